@@ -1,0 +1,19 @@
+package ir
+
+import "fmt"
+
+// A Pos is a line of a file. Lines count from 1.
+type Pos struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+func (p Pos) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+
+// A Diagnostic is something wrong with a page.
+type Diagnostic struct {
+	Pos
+	Message string `json:"message"`
+}
+
+func (d Diagnostic) String() string { return fmt.Sprintf("%s: %s", d.Pos, d.Message) }
