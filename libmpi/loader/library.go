@@ -1,0 +1,151 @@
+package loader
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/mpigen/mpigen/internal/launcher"
+	"github.com/mpigen/mpigen/libmpi/abi"
+)
+
+// A Library is the MPI library of this process.
+type Library struct {
+	Path       string // of the file that was loaded
+	Found      string // how it was chosen, such as "named by MPIGEN_LIBMPI"
+	Version    string // the vendor and release, such as "Open MPI 4.1.4"
+	Family     abi.Family
+	Major      int // the vendor's major release; 0 if it does not say
+	HandleSize int // 4 or 8; MPI_File and the MPI_T handles always take 8
+	Status     abi.StatusLayout
+
+	constants map[string]int
+	launch    launcher.Launch
+}
+
+func (l *Library) String() string { return fmt.Sprintf("%s (%s, %s)", l.Version, l.Path, l.Found) }
+
+// Symbol returns the address of a procedure or variable, or 0 if it is absent.
+// The whole process is searched, as for a C program, so that a PMPI tool
+// interposes and a variable that the linker copied into the executable is found
+// there.
+func (l *Library) Symbol(name string) uintptr { return process.symbol(name) }
+
+// Constant returns the library's own value of one of [abi.Constants], widened
+// with its sign. It reports false if the library lacks the constant, or defines
+// a datatype as the null datatype. It may be called before MPI_Init.
+func (l *Library) Constant(name string) (value int, ok bool) {
+	value, ok = l.constants[name]
+	return value, ok
+}
+
+// marker is a symbol that every library has and no PMPI tool defines.
+const marker = "PMPI_Initialized"
+
+// vendors lists the libraries whose native interface we know, by how they
+// describe themselves. Derivatives come first, since they also name their base.
+var vendors = []struct {
+	name    string
+	release string // a pattern whose group is the release
+	family  abi.Family
+	derived bool // it numbers its releases in its own way, so the oldest table serves
+}{
+	{"Intel MPI", `^Intel\(R\) MPI Library (\d[\w.]*)`, abi.MPICH, true},
+	{"Cray MPICH", `CRAY MPICH version (\d[\w.]*)`, abi.MPICH, true},
+	{"MVAPICH", `^MVAPICH\S* Version\s*:\s*(\d[\w.]*)`, abi.MPICH, true},
+	{"MPICH", `^MPICH Version:\s*(\d[\w.]*)`, abi.MPICH, false},
+	{"Open MPI", `^Open MPI v(\d[\w.]*)`, abi.OpenMPI, false},
+}
+
+// firstMajor is the release with which both Open MPI and MPICH began their
+// present interfaces.
+const firstMajor = 3
+
+// identify tells the interface of a library from its description and from the
+// major version of the standard ABI that it claims. It also returns the release
+// whose definitions apply.
+func identify(description string, standard int) (l *Library, release int, err error) {
+	headline, _, _ := strings.Cut(description, "\n")
+	l = &Library{Version: headline}
+	for _, v := range vendors {
+		if m := regexp.MustCompile(v.release).FindStringSubmatch(description); m != nil {
+			major, _, _ := strings.Cut(m[1], ".")
+			l.Version, l.Family = v.name+" "+m[1], v.family
+			l.Major, _ = strconv.Atoi(major)
+			if release = l.Major; v.derived {
+				release = firstMajor
+			}
+			break
+		}
+	}
+	switch {
+	case standard > abi.Standard.Table().Newest:
+		return nil, 0, fmt.Errorf("%s has version %d of the standard ABI, which is not known", l.Version, standard)
+	case standard > 0: // native libraries have MPI_Abi_get_version too, and answer -1
+		l.Family, release = abi.Standard, standard
+	case l.Family == 0:
+		return nil, 0, fmt.Errorf("it calls itself %q, and its ABI is not known", headline)
+	case release < firstMajor || release > l.Family.Table().Newest:
+		return nil, 0, fmt.Errorf("the ABI of %s is not known (releases %d to %d are); use its libmpi_abi.so if it has one",
+			l.Version, firstMajor, l.Family.Table().Newest)
+	}
+	l.HandleSize, l.Status = l.Family.Table().HandleSize, l.Family.Table().Status
+	return l, release, nil
+}
+
+// load loads one file. Its symbols stay private until it is known to be usable,
+// so that a refused library does not shadow the next.
+func load(path string) (*Library, error) {
+	o, err := open(path, private)
+	if err != nil {
+		return nil, err
+	}
+	address := o.symbol(marker)
+	if address == 0 {
+		return nil, errors.New("not an MPI library: it has no " + marker)
+	}
+	if other := process.symbol(marker); other != 0 && other != address {
+		return nil, fmt.Errorf("another MPI library, %s, is already in the process", fileOf(other))
+	}
+	standard, _ := o.version("PMPI_Abi_get_version")
+	l, release, err := identify(o.description(), standard)
+	if err != nil {
+		return nil, err
+	}
+	// The library's plug-ins take its symbols from the global scope.
+	if _, err := open(path, makeGlobal); err != nil {
+		return nil, err
+	}
+	l.Path, l.constants = fileOf(address), constants(l.Family.Table().Definitions(release))
+	return l, nil
+}
+
+// constants evaluates definitions in this process.
+func constants(definitions map[string]abi.Definition) map[string]int {
+	values := make(map[string]int, len(definitions))
+	for name, d := range definitions {
+		if d.Kind == abi.Literal {
+			values[name] = d.Value
+		} else if address := process.symbol(d.Symbol); address != 0 {
+			if d.Kind == abi.Variable {
+				address = pointerAt(address)
+			}
+			values[name] = int(address)
+		}
+	}
+	const null = "MPI_DATATYPE_NULL"
+	for _, c := range abi.Constants {
+		if c.Type == "Datatype" && c.Name != null && values[c.Name] == values[null] {
+			delete(values, c.Name)
+		}
+	}
+	// These two move between minor releases.
+	values["MPI_VERSION"], values["MPI_SUBVERSION"] = process.version("PMPI_Get_version")
+	// Libraries older than the table lack this handler, which came with sessions.
+	if process.symbol("PMPI_Session_init") == 0 {
+		delete(values, "MPI_ERRORS_ABORT")
+	}
+	return values
+}

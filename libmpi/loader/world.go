@@ -1,0 +1,52 @@
+package loader
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/mpigen/mpigen/internal/launcher"
+	"github.com/mpigen/mpigen/libmpi/abi"
+)
+
+// CheckWorld compares the size of MPI_COMM_WORLD with the number of processes
+// that the launcher started. Under another vendor's launcher a library does not
+// fail: it runs each process as a world of one. Under srun, where independent
+// tasks may be meant, a mismatch is only a warning on standard error.
+//
+// Call it once MPI is initialized. From then on, a program that this process
+// runs is a world of its own.
+func (l *Library) CheckWorld(size int) error {
+	if err := launcher.TakeRank(); err != nil {
+		return err
+	}
+	started := l.launch.Size
+	if started == 0 {
+		started = max(size, l.launch.LocalSize)
+	}
+	if size == started {
+		return nil
+	}
+	problem := fmt.Sprintf("%v started %d processes, but %v made a world of %d", l.launch, started, l, size)
+	if !l.launch.Slurm {
+		return fmt.Errorf("%s: %s", problem, mismatchHint)
+	}
+	if task := os.Getenv("SLURM_PROCID"); task == "" || task == "0" {
+		fmt.Fprintf(os.Stderr, "mpi: warning: %s; for one job, give srun the --mpi option that the library needs (see srun --mpi=list)\n", problem)
+	}
+	return nil
+}
+
+const mismatchHint = "use the library's own mpiexec, or set " + launcher.LibraryVariable + " to the launcher's library"
+
+// checkLauncher refuses the one pair for which MPI_Init would not return to let
+// CheckWorld speak: MPICH, built without PMIx, aborts under a PMIx launcher.
+// Older releases ignore the launcher instead, which is right for one process.
+func (l *Library) checkLauncher() error {
+	needsPMIx := os.Getenv("PMIX_NAMESPACE") != "" && l.launch.Name != "" && l.launch.Family != abi.MPICH
+	lacksPMIx := strings.HasPrefix(l.Version, "MPICH ") && l.Symbol("PMIx_Init") == 0
+	if needsPMIx && lacksPMIx && (l.Major >= 5 || l.launch.Size > 1 && !l.launch.Slurm) {
+		return fmt.Errorf("%v needs PMIx, which %v was built without: %s", l.launch, l, mismatchHint)
+	}
+	return nil
+}
