@@ -97,9 +97,9 @@ func describesRank(entry string) bool {
 // debuggers. It also reports whether it passed a process that took the rank.
 func nearestLauncher() (program string, inherited bool) {
 	owner := number(ownerVariable)
-	for pid := os.Getppid(); pid > 0; pid = readProcess(pid).parent {
+	for pid := os.Getppid(); pid > 0; pid = parentOf(pid) {
 		inherited = inherited || pid == owner
-		if path, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid)); programs[filepath.Base(path)] != 0 {
+		if path := executableOf(pid); programs[filepath.Base(path)] != 0 {
 			return path, inherited
 		}
 	}
