@@ -1,0 +1,96 @@
+package libmpi
+
+// Length passes the common length of arrays that must be equally long.
+func (c *Call) Length(i int, lengths ...int) {
+	for _, n := range lengths[1:] {
+		if n != lengths[0] {
+			c.Fail(ErrArg, "slices of %d and %d elements must be equally long", lengths[0], n)
+		}
+	}
+	c.Int(i, lengths[0])
+}
+
+// Enough refuses a slice of fewer than need elements.
+func (c *Call) Enough(what string, have, need int) bool {
+	if have < need {
+		c.Fail(ErrArg, "%s has %d elements, and needs %d", what, have, need)
+	}
+	return c.err == nil
+}
+
+// Ints passes an array of C ints.
+func (c *Call) Ints(i int, values []int) {
+	out := array[int32](c, i, len(values))
+	for k, v := range values {
+		if !fitsInt32(v) {
+			c.tooWide(v)
+		}
+		out[k] = int32(v)
+	}
+}
+
+// Words passes an array of 64-bit integers.
+func (c *Call) Words(i int, values []int) { copy(array[int](c, i, len(values)), values) }
+
+// Bools passes an array of logicals.
+func (c *Call) Bools(i int, values []bool) {
+	out := array[int32](c, i, len(values))
+	for k, v := range values {
+		out[k] = boolInt(v)
+	}
+}
+
+// Members passes an array of ranks.
+func (c *Call) Members(i int, ranks []int) {
+	for _, rank := range ranks {
+		c.Member(i, rank, ErrRank)
+	}
+	c.Ints(i, ranks)
+}
+
+// OutInts passes storage for n C ints.
+func (c *Call) OutInts(i, n int) {
+	c.cell[i] = cell(n)
+	clear(array[int32](c, i, n))
+}
+
+// GotInts reads the array of OutInts.
+func (c *Call) GotInts(i int) []int {
+	return readInts(c, i, func(v int) int { return v })
+}
+
+// GotRanks reads the array of OutInts as ranks, which may be special.
+func (c *Call) GotRanks(i int) []int { return readInts(c, i, standardRank) }
+
+// GotBools reads the array of OutInts as logicals.
+func (c *Call) GotBools(i int) []bool {
+	return readInts(c, i, func(v int) bool { return v != 0 })
+}
+
+// GotCodes reads the array of OutInts as error codes.
+func (c *Call) GotCodes(i int) []Code { return readInts(c, i, standardCode) }
+
+func readInts[T any](c *Call, i int, convert func(int) T) []T {
+	if c.cell[i] == 0 {
+		return nil
+	}
+	values := make([]T, c.cell[i])
+	for k, v := range arrayAt[int32](c, i, len(values)) {
+		values[k] = convert(int(v))
+	}
+	return values
+}
+
+// InBytes passes a copy of data.
+func (c *Call) InBytes(i int, data []byte) { copy(array[byte](c, i, len(data)), data) }
+
+// OutBytes passes storage for n bytes.
+func (c *Call) OutBytes(i, n int) {
+	c.cell[i] = cell(n)
+	clear(array[byte](c, i, n))
+}
+
+// GotBytes reads the array of OutBytes.
+func (c *Call) GotBytes(i int) []byte {
+	return append([]byte(nil), arrayAt[byte](c, i, int(c.cell[i]))...)
+}

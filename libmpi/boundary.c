@@ -1,0 +1,46 @@
+#include "boundary.h"
+
+#include <pthread.h>
+
+// The Go call that this thread is inside, or null where C or Fortran called MPI.
+static __thread mpigen_frame *current;
+
+int mpigen_take_turns;
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+
+void mpigen_invoke(mpigen_frame *frame, char *a, char *b, char *c) {
+	mpigen_frame *outer = current;
+	const word *x = frame->arg;
+	// A call from inside a callback already has the turn.
+	int lock = mpigen_take_turns && !outer;
+	if (lock) pthread_mutex_lock(&turn);
+	current = frame;
+	frame->result = ((word(*)(word, ...))frame->fn)(x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7],
+	                                                x[8], x[9], x[10], x[11], x[12], x[13], x[14], x[15]);
+	current = outer;
+	if (lock) pthread_mutex_unlock(&turn);
+}
+
+double mpigen_seconds(word fn) { return ((double (*)(void))fn)(); }
+
+// Aborting must not wait for the turn of a call that will never return.
+void mpigen_abort(word fn, word comm, int code) { ((int (*)(word, int))fn)(comm, code); }
+
+extern int mpigenDispatch(mpigen_frame *frame, int which, word *arg);
+
+// Each callback has a C entry of its own, which only says which one it is. The
+// numbers are those of the callback type in callback.go.
+#define ENTRY(which)                                                   \
+	static int entry##which(word a, word b, word c, word d, word e, word f) { \
+		word arg[] = {a, b, c, d, e, f};                               \
+		return mpigenDispatch(current, which, arg);                    \
+	}
+#define ADDRESS(which) (word) entry##which,
+#define EACH(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17)
+
+EACH(ENTRY)
+
+word mpigen_callback(int which) {
+	static const word entries[] = {EACH(ADDRESS)};
+	return entries[which];
+}

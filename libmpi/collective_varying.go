@@ -1,0 +1,158 @@
+package libmpi
+
+// Varying describes a buffer whose blocks each have a count and a displacement
+// and, in the w forms, a datatype.
+type Varying struct {
+	Buffer
+	// Displacements are in elements, or in bytes where there are Types. Nil means packed.
+	Counts, Displacements []int
+	Types                 []Handle
+}
+
+// A layout says how C takes a Varying.
+type layout struct {
+	// typed says that each block has a datatype; wordDispls that displacements are always 64 bits wide.
+	typed, wordDispls bool
+}
+
+// varying passes an address, counts, displacements and a datatype or datatypes, for
+// n blocks. It returns the size in bytes of block own.
+func (c *Call) varying(i int, v Varying, n int, l layout, own int) (bytes int) {
+	if !c.Enough("the slice of counts", len(v.Counts), n) ||
+		v.Displacements != nil && !c.Enough("the slice of displacements", len(v.Displacements), n) ||
+		l.typed && !c.Enough("the slice of datatypes", len(v.Types), n) {
+		return 0
+	}
+	var t *datatype
+	var types handleArray
+	if l.typed {
+		types = c.handleArray(i+3, KindDatatype, n)
+	} else if t = c.typeOf(v.Buffer); t != nil {
+		c.arg[i+3] = t.raw
+	}
+	c.Address(i, v.Buffer)
+	c.Counts(i+1, v.Counts[:n])
+	displacements := c.displacementArray(i+2, n, l)
+	next := 0
+	for k := 0; k < n && c.err == nil; k++ {
+		count, unit := v.Counts[k], 1
+		if l.typed {
+			if t = c.blockType(v.Types[k], count); t == nil {
+				return 0
+			}
+			types.set(k, t.raw)
+		} else {
+			unit = t.extent
+		}
+		if v.Displacements != nil {
+			next = v.Displacements[k]
+		}
+		offset, ok := multiply(next, unit)
+		if !ok {
+			c.Fail(ErrDisp, "the displacement %d is more than memory can hold", next)
+		}
+		c.holds(v.Buffer, t, offset, count)
+		if displacements[k] = int64(next); !l.wordDispls {
+			c.widen(next)
+		}
+		if k == own {
+			bytes = count * t.size
+		}
+		if l.typed {
+			count *= t.extent
+		}
+		next += count
+	}
+	return bytes
+}
+
+func (c *Call) displacementArray(i, n int, l layout) []int64 {
+	if l.wordDispls {
+		return array[int64](c, i, n)
+	}
+	return c.wideArray(i, n)
+}
+
+// blockType lets an empty block go without a datatype.
+func (c *Call) blockType(h Handle, count int) *datatype {
+	if h.obj == nil && count == 0 {
+		return c.committed(byteType)
+	}
+	return c.committedHandle(h)
+}
+
+func (c *Call) unusedVarying(i int) {
+	c.arg[i], c.arg[i+1], c.arg[i+2], c.arg[i+3] = 0, 0, 0, byteType.raw
+}
+
+func (c *Call) ownRank() int {
+	if m := c.comm(); m != nil {
+		return m.rank
+	}
+	return -1
+}
+
+// Gatherv is Gather with varying blocks.
+func (c *Call) Gatherv(i int, send Buffer, recv Varying, root int) {
+	c.gatherv(i, send, recv, c.root(i+7, root))
+}
+
+// Allgatherv is Allgather with varying blocks.
+func (c *Call) Allgatherv(i int, send Buffer, recv Varying) { c.gatherv(i, send, recv, everyRank) }
+
+func (c *Call) gatherv(i int, send Buffer, recv Varying, r role) {
+	if bytes := c.ownBlock(i, send, r); r.isRoot {
+		c.apart(send, recv.Buffer)
+		c.ownBlockFits(bytes, c.varying(i+3, recv, c.peers, layout{}, c.ownRank()))
+	} else {
+		c.unusedVarying(i + 3)
+	}
+}
+
+// Scatterv is Scatter with varying blocks.
+func (c *Call) Scatterv(i int, send Varying, recv Buffer, root int) {
+	r := c.root(i+7, root)
+	if room := c.ownBlock(i+4, recv, r); r.isRoot {
+		c.apart(send.Buffer, recv)
+		c.ownBlockFits(c.varying(i, send, c.peers, layout{}, c.ownRank()), room)
+	} else {
+		c.unusedVarying(i)
+	}
+}
+
+// Alltoallv is Alltoall with varying blocks.
+func (c *Call) Alltoallv(i int, send, recv Varying) { c.alltoallv(i, send, recv, layout{}) }
+
+// Alltoallw is Alltoallv with a datatype for each block.
+func (c *Call) Alltoallw(i int, send, recv Varying) { c.alltoallv(i, send, recv, layout{typed: true}) }
+
+func (c *Call) alltoallv(i int, send, recv Varying, l layout) {
+	room := c.varying(i+4, recv, c.peers, l, c.ownRank())
+	if c.inPlace(send.Buffer, everyRank) {
+		copy(c.arg[i:i+4], c.arg[i+4:])
+		c.arg[i] = native.inPlace
+		return
+	}
+	c.ownBlockFits(c.varying(i, send, c.peers, l, c.ownRank()), room)
+}
+
+// NeighborAllgatherv is NeighborAllgather with varying blocks.
+func (c *Call) NeighborAllgatherv(i int, send Buffer, recv Varying) {
+	t := c.topology(0)
+	c.ownBlock(i, send, role{contributes: true})
+	c.varying(i+3, recv, t.in, layout{}, -1)
+}
+
+// NeighborAlltoallv is NeighborAlltoall with varying blocks.
+func (c *Call) NeighborAlltoallv(i int, send, recv Varying) { c.exchange(i, send, recv, layout{}) }
+
+// NeighborAlltoallw is NeighborAlltoallv with a datatype for each block.
+func (c *Call) NeighborAlltoallw(i int, send, recv Varying) {
+	c.exchange(i, send, recv, layout{typed: true, wordDispls: true})
+}
+
+func (c *Call) exchange(i int, send, recv Varying, l layout) {
+	t := c.topology(0)
+	c.varying(i, send, t.out, l, -1)
+	c.varying(i+4, recv, t.in, l, -1)
+}

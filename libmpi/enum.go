@@ -1,0 +1,154 @@
+package libmpi
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/mpigen/mpigen/libmpi/abi"
+)
+
+// An Enum translates one enumeration, or one set of flags, between the
+// standard's values and the library's.
+type Enum struct {
+	name    string
+	class   Code // of a value that is no member
+	flags   bool
+	members []member
+}
+
+type member struct {
+	name             string
+	standard, native int
+	present          bool
+}
+
+// The enumerations, each named after its Go type.
+var (
+	AccessModeEnum     = newFlags("AccessMode", ErrAmode)
+	AssertionEnum      = newFlags("Assertion", ErrAssert)
+	BindingEnum        = newEnum("Binding", ErrArg)
+	CallbackSafetyEnum = newEnum("CallbackSafety", ErrArg)
+	CombinerEnum       = newEnum("Combiner", ErrArg)
+	ComparisonEnum     = newEnum("Comparison", ErrArg)
+	DistributionEnum   = newEnum("Distribution", ErrArg)
+	LockTypeEnum       = newEnum("LockType", ErrLocktype)
+	MemoryModelEnum    = newEnum("MemoryModel", ErrArg)
+	OrderEnum          = newEnum("Order", ErrArg)
+	PvarClassEnum      = newEnum("PvarClass", ErrArg)
+	ScopeEnum          = newEnum("Scope", ErrArg)
+	SourceOrderEnum    = newEnum("SourceOrder", ErrArg)
+	SplitTypeEnum      = newEnum("SplitType", ErrArg, "MPI_UNDEFINED")
+	ThreadLevelEnum    = newEnum("ThreadLevel", ErrArg)
+	TopologyEnum       = newEnum("Topology", ErrArg, "MPI_UNDEFINED")
+	TypeClassEnum      = newEnum("TypeClass", ErrArg)
+	VerbosityEnum      = newEnum("Verbosity", ErrArg)
+	WhenceEnum         = newEnum("Whence", ErrArg)
+	WinFlavorEnum      = newEnum("WinFlavor", ErrArg)
+
+	errorClasses = newEnum("ErrorCode", ErrArg)
+)
+
+var enums []*Enum
+
+func newEnum(name string, class Code, also ...string) *Enum {
+	e := &Enum{name: name, class: class}
+	for _, k := range abi.Constants {
+		if k.Type == name || len(also) > 0 && k.Name == also[0] {
+			e.members = append(e.members, member{name: k.Name, standard: k.Value})
+		}
+	}
+	enums = append(enums, e)
+	return e
+}
+
+func newFlags(name string, class Code) *Enum {
+	e := newEnum(name, class)
+	e.flags = true
+	return e
+}
+
+func bindEnums() {
+	for _, e := range enums {
+		for i := range e.members {
+			m := &e.members[i]
+			m.native, m.present = lib.Constant(m.name)
+		}
+	}
+}
+
+// Format spells a value with the names of the standard.
+func (e *Enum) Format(value int) string {
+	var names []string
+	for _, m := range e.members {
+		if m.standard == value && !e.flags {
+			return m.name
+		}
+		if e.flags && value&m.standard != 0 {
+			names, value = append(names, m.name), value&^m.standard
+		}
+	}
+	if value != 0 || names == nil {
+		names = append(names, fmt.Sprintf("%s(%d)", e.name, value))
+	}
+	return strings.Join(names, "|")
+}
+
+// unknownMember lifts the values that only the library knows clear of the standard's.
+const unknownMember = 16384
+
+func (e *Enum) toNative(value int) (result int, ok bool) {
+	if e.flags && value == 0 {
+		return 0, true
+	}
+	for i := range e.members {
+		switch m := &e.members[i]; {
+		case !m.present:
+		case !e.flags && m.standard == value:
+			return m.native, true
+		case e.flags && value&m.standard != 0:
+			result, value = result|m.native, value&^m.standard
+		}
+	}
+	return result, e.flags && value == 0
+}
+
+func (e *Enum) toStandard(value int) (result int) {
+	for i := range e.members {
+		switch m := &e.members[i]; {
+		case !m.present:
+		case !e.flags && m.native == value:
+			return m.standard
+		case e.flags && value&m.native != 0:
+			result |= m.standard
+		}
+	}
+	if e.flags {
+		return result
+	}
+	return value + unknownMember
+}
+
+// Enum passes a member of e.
+func (c *Call) Enum(i int, e *Enum, value int) { c.arg[i] = uintptr(c.translate(e, value)) }
+
+// Enums passes an array of members of e.
+func Enums[E ~int](c *Call, i int, e *Enum, values []E) {
+	out := array[int32](c, i, len(values))
+	for k, value := range values {
+		out[k] = int32(c.translate(e, int(value)))
+	}
+}
+
+func (c *Call) translate(e *Enum, value int) int {
+	if c.err != nil {
+		return 0
+	}
+	result, ok := e.toNative(value)
+	if !ok {
+		c.Fail(e.class, "%s is not a %s that this library knows", e.Format(value), e.name)
+	}
+	return result
+}
+
+// GotEnum reads an output that is a member of e.
+func (c *Call) GotEnum(i int, e *Enum) int { return e.toStandard(c.GotInt(i)) }

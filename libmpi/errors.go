@@ -1,0 +1,192 @@
+package libmpi
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+)
+
+// A Code is an MPI error class or error code. The predefined classes have the
+// values of the standard ABI; all other codes lie above MPI_ERR_LASTCODE.
+type Code int
+
+// The classes that the run time raises itself.
+const (
+	ErrBuffer               Code = 1
+	ErrCount                Code = 2
+	ErrType                 Code = 3
+	ErrTag                  Code = 4
+	ErrComm                 Code = 5
+	ErrRank                 Code = 6
+	ErrRequest              Code = 7
+	ErrRoot                 Code = 8
+	ErrGroup                Code = 9
+	ErrOp                   Code = 10
+	ErrTopology             Code = 11
+	ErrDims                 Code = 12
+	ErrArg                  Code = 13
+	ErrUnknown              Code = 14
+	ErrTruncate             Code = 15
+	ErrOther                Code = 16
+	ErrPending              Code = 18
+	ErrInStatus             Code = 19
+	ErrAmode                Code = 21
+	ErrAssert               Code = 22
+	ErrBadFile              Code = 23
+	ErrBase                 Code = 24
+	ErrDisp                 Code = 26
+	ErrFile                 Code = 30
+	ErrInfoKey              Code = 31
+	ErrInfoNokey            Code = 32
+	ErrInfoValue            Code = 33
+	ErrInfo                 Code = 34
+	ErrKeyval               Code = 36
+	ErrLocktype             Code = 37
+	ErrNoMem                Code = 39
+	ErrPort                 Code = 43
+	ErrRmaAttach            Code = 46
+	ErrRmaRange             Code = 48
+	ErrSize                 Code = 52
+	ErrUnsupportedOperation Code = 55
+	ErrWin                  Code = 56
+	ErrRmaFlavor            Code = 57
+	ErrValueTooLarge        Code = 59
+	ErrSession              Code = 60
+	ErrErrhandler           Code = 61
+	ErrToolsNotInitialized  Code = 1003
+	ErrToolsInvalidHandle   Code = 1010
+	ErrToolsInvalidSession  Code = 1009
+
+	lastCode Code = unknownMember - 1
+)
+
+// Error returns the name of a predefined class, or else the number.
+func (code Code) Error() string { return errorClasses.Format(int(code)) }
+
+// String is the same as Error.
+func (code Code) String() string { return code.Error() }
+
+// An Error is the failure of an MPI procedure. With errors.Is it matches its
+// class, its code, and the error of a callback that caused it.
+type Error struct {
+	// Procedure is the MPI name of what failed.
+	Procedure   string
+	Class, Code Code
+	// Text is the library's account of the failure, or that of the check that refused the call.
+	Text  string
+	cause error
+}
+
+func newError(procedure string, class Code, format string, args ...any) *Error {
+	return &Error{Procedure: procedure, Class: class, Code: class, Text: fmt.Sprintf(format, args...)}
+}
+
+func (e *Error) Error() string {
+	if strings.Contains(e.Text, e.Class.Error()) {
+		return e.Procedure + ": " + e.Text
+	}
+	return fmt.Sprintf("%s: %s (%v)", e.Procedure, e.Text, e.Class)
+}
+
+// Is reports whether target is the error's class or code.
+func (e *Error) Is(target error) bool {
+	code, ok := target.(Code)
+	return ok && (code == e.Class || code == e.Code)
+}
+
+// Unwrap returns the error that caused this one, if any.
+func (e *Error) Unwrap() error { return e.cause }
+
+// CodeOf returns the MPI error code that err carries: zero for nil, and
+// MPI_ERR_OTHER for an error that has none.
+func CodeOf(err error) Code {
+	if err == nil {
+		return 0
+	}
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Code
+	}
+	if code, ok := errors.AsType[Code](err); ok && code != 0 {
+		return code
+	}
+	return ErrOther
+}
+
+var (
+	procErrorClass  = Proc{Name: "MPI_Error_class"}
+	procErrorString = Proc{Name: "MPI_Error_string"}
+)
+
+// libraryError describes a code of the library's.
+func libraryError(procedure string, code int) *Error {
+	e := newError(procedure, standardCode(code), "the library reported a failure")
+	// The codes of the tools interface are their own classes, and have no text.
+	if strings.HasPrefix(procedure, "MPI_T_") || strings.HasPrefix(procedure, "MPI_Error_") || !(Running | Early).current() {
+		return e
+	}
+	if class, err := ask(&procErrorClass, 1, uintptr(code)); err == nil {
+		e.Class = standardCode(class[0].int())
+	}
+	c := open(&procErrorString)
+	c.arg[0] = uintptr(code)
+	c.OutString(1)
+	c.Out(2)
+	if c.Invoke() && c.GotString(1) != "" {
+		e.Text = strings.TrimSpace(c.GotString(1))
+	}
+	_ = c.close()
+	return e
+}
+
+func standardCode(code int) Code {
+	if code == 0 {
+		return 0
+	}
+	return Code(errorClasses.toStandard(code))
+}
+
+// native gives the library's number for a code. A class that the library lacks
+// becomes MPI_ERR_OTHER.
+func (code Code) native() (value int, ok bool) {
+	if code > lastCode {
+		return int(code - unknownMember), code-unknownMember <= math.MaxInt32
+	}
+	if value, ok = errorClasses.toNative(int(code)); ok {
+		return value, true
+	}
+	value, _ = errorClasses.toNative(int(ErrOther))
+	return value, strings.HasPrefix(code.Error(), "MPI_")
+}
+
+// Code passes an error code or class.
+func (c *Call) Code(i int, code Code) {
+	if c.err != nil {
+		return
+	}
+	value, ok := code.native()
+	if !ok {
+		c.Fail(ErrArg, "%d is not an error code", int(code))
+	}
+	c.arg[i] = uintptr(value)
+}
+
+// GotCode reads an output that is an error code or class.
+func (c *Call) GotCode(i int) Code { return standardCode(c.GotInt(i)) }
+
+// GotClassOf reads the class of code. A predefined class is its own, also where
+// the library lacks it.
+func (c *Call) GotClassOf(i int, code Code) Code {
+	if code < lastCode {
+		return code
+	}
+	return c.GotCode(i)
+}
+
+// Refuse reports an error that was found before a call began, through the
+// handler of the object that the call would have acted on.
+func Refuse(procedure string, on Handle, class Code, format string, args ...any) error {
+	err := newError(procedure, class, format, args...)
+	raise(on.obj, nil, err, false)
+	return err
+}

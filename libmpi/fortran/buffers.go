@@ -1,0 +1,133 @@
+package fortran
+
+import (
+	"math"
+	"reflect"
+	"unsafe"
+
+	"github.com/mpigen/mpigen/libmpi"
+)
+
+// Memory returns the whole of a choice argument: a slice, a pointer or a
+// [libmpi.Buffer]. It is a type parameter, as an interface would cost an allocation.
+func Memory[B any](choice B) libmpi.Buffer {
+	at := unsafe.Pointer(&choice)
+	switch t := reflect.TypeFor[B](); t.Kind() {
+	case reflect.Slice:
+		header := *(*[]byte)(at)
+		return libmpi.Elements(unsafe.Pointer(unsafe.SliceData(header)), len(header), t.Elem())
+	case reflect.Pointer:
+		return single(*(*unsafe.Pointer)(at), t.Elem())
+	case reflect.UnsafePointer:
+		return libmpi.Raw(*(*unsafe.Pointer)(at), 0, byteType)
+	case reflect.Interface:
+		if t.NumMethod() == 0 {
+			return boxed(*(*any)(at))
+		}
+	case reflect.Struct:
+		if t == reflect.TypeFor[libmpi.Buffer]() {
+			return *(*libmpi.Buffer)(at)
+		}
+	}
+	return notMemory(reflect.TypeFor[B]())
+}
+
+var byteType = libmpi.Predefined("MPI_BYTE")
+
+func single(address unsafe.Pointer, element reflect.Type) libmpi.Buffer {
+	if address == nil {
+		return libmpi.Buffer{}
+	}
+	return libmpi.Elements(address, 1, element)
+}
+
+func boxed(choice any) libmpi.Buffer {
+	switch known := choice.(type) {
+	case nil:
+		return libmpi.Buffer{}
+	case libmpi.Buffer:
+		return known
+	case unsafe.Pointer:
+		return Memory(known)
+	}
+	switch v := reflect.ValueOf(choice); v.Kind() {
+	case reflect.Slice:
+		return libmpi.Elements(v.UnsafePointer(), v.Len(), v.Type().Elem())
+	case reflect.Pointer:
+		return single(v.UnsafePointer(), v.Type().Elem())
+	default:
+		return notMemory(v.Type())
+	}
+}
+
+func notMemory(t reflect.Type) libmpi.Buffer {
+	return libmpi.Faulty(libmpi.ErrBuffer, "a buffer must be a slice or a pointer, not %v", t)
+}
+
+// Buffer joins a choice argument, a count and a datatype.
+func Buffer[B any, H AnyHandle](choice B, count int, datatype H) libmpi.Buffer {
+	b, t := Memory(choice), Handle(libmpi.KindDatatype, datatype)
+	if libmpi.MismatchedWidth(b, t) {
+		return libmpi.Faulty(libmpi.ErrType, "the numbers in a %v are not as wide as those of the datatype; "+
+			"MPI_INTEGER and MPI_LOGICAL go with int32, MPI_INTEGER8 with int, and MPI_C_BOOL with bool", reflect.TypeFor[B]())
+	}
+	return libmpi.Retype(b, count, t)
+}
+
+// Blocks is Buffer where count is that of one block, and the communicator says how many there are.
+func Blocks[B any, H, C AnyHandle](choice B, count int, datatype H, comm C, spread libmpi.Spread) libmpi.Buffer {
+	return Buffer(choice, Times(count, libmpi.BlocksOf(Handle(libmpi.KindComm, comm), spread)), datatype)
+}
+
+// Times multiplies counts. What is negative or overflows stays invalid.
+func Times(count, n int) int {
+	switch {
+	case count < 0 || n < 0:
+		return min(count, n)
+	case n > 0 && count > math.MaxInt/n:
+		return math.MaxInt
+	}
+	return count * n
+}
+
+// Total is the count of a buffer that holds the shares of all members of a communicator.
+func Total[C AnyHandle](counts []int, comm C) (total int) {
+	for _, count := range Head(counts, libmpi.BlocksOf(Handle(libmpi.KindComm, comm), libmpi.PerMember)) {
+		total += min(max(count, 0), math.MaxInt-total)
+	}
+	return total
+}
+
+// Share is the count of the receive buffer of a scattered reduction: the caller's
+// own, or all of them if the data is in place.
+func Share[B any, C AnyHandle](send B, counts []int, comm C) int {
+	if libmpi.IsInPlace(Memory(send)) {
+		return Total(counts, comm)
+	}
+	h := Handle(libmpi.KindComm, comm)
+	if h.Valid() {
+		if rank := libmpi.Rank(libmpi.KindComm, h); rank >= 0 && rank < len(counts) {
+			return counts[rank]
+		}
+	}
+	return 0
+}
+
+// EqualShare is Share where all counts are the same.
+func EqualShare[B any, C AnyHandle](send B, count int, comm C) int {
+	if libmpi.IsInPlace(Memory(send)) {
+		return Times(count, libmpi.BlocksOf(Handle(libmpi.KindComm, comm), libmpi.PerMember))
+	}
+	return count
+}
+
+// Sized is the first size bytes of a choice argument.
+func Sized[B any](choice B, size int) libmpi.Buffer {
+	return libmpi.Retype(Memory(choice), size, byteType)
+}
+
+// Room returns the number of bytes that a choice argument has.
+func Room[B any](choice B) int { return libmpi.Room(Memory(choice)) }
+
+// Bytes returns the first size bytes of a choice argument that has the Room.
+func Bytes[B any](choice B, size int) []byte { return libmpi.Bytes(Memory(choice), size) }

@@ -1,0 +1,146 @@
+package libmpi
+
+import (
+	"errors"
+	"io"
+	"unsafe"
+)
+
+// A Memory is memory that the library allocated: by MPI_Alloc_mem, or for a window.
+// Its methods fail once it has been freed. The zero Memory is empty.
+type Memory struct {
+	address uintptr
+	size    int
+	// owner is the window, or an object of no kind for an allocation.
+	owner *Object
+}
+
+// allocations is keyed by address, which is all that Fortran gives MPI_Free_mem.
+var allocations tokens[Memory]
+
+func retireMemory() {
+	allocations.Lock()
+	defer allocations.Unlock()
+	for _, m := range allocations.values {
+		m.owner.store(freed)
+	}
+	allocations.values = nil
+}
+
+var errFreedMemory = newError("Memory", ErrBase, "the memory has been freed")
+
+func (m Memory) bytes() ([]byte, error) {
+	if m.owner != nil && m.owner.load() == freed {
+		return nil, errFreedMemory
+	}
+	return unsafe.Slice(foreign[byte](m.address), m.size), nil
+}
+
+// Len returns the size in bytes.
+func (m Memory) Len() int { return m.size }
+
+// Pointer returns the address, or nil once the memory has been freed.
+func (m Memory) Pointer() unsafe.Pointer {
+	bytes, _ := m.bytes()
+	return unsafe.Pointer(unsafe.SliceData(bytes))
+}
+
+// ReadAt copies bytes out of the memory, as [io.ReaderAt] does.
+func (m Memory) ReadAt(p []byte, offset int64) (n int, err error) {
+	rest, err := m.from(offset)
+	if n = copy(p, rest); err == nil && n < len(p) {
+		err = io.EOF
+	}
+	return n, err
+}
+
+// WriteAt copies bytes into the memory, as [io.WriterAt] does.
+func (m Memory) WriteAt(p []byte, offset int64) (n int, err error) {
+	rest, err := m.from(offset)
+	if n = copy(rest, p); err == nil && n < len(p) {
+		err = io.ErrShortWrite
+	}
+	return n, err
+}
+
+func (m Memory) from(offset int64) ([]byte, error) {
+	bytes, err := m.bytes()
+	if offset < 0 {
+		return nil, errors.New("mpi: negative offset")
+	}
+	return bytes[min(offset, int64(len(bytes))):], err
+}
+
+// UnsafeSlice views m as elements of type T. The slice dangles once m is freed.
+func UnsafeSlice[T any](m Memory) ([]T, error) {
+	var zero T
+	bytes, err := m.bytes()
+	switch t := typeFor[T](); {
+	case err != nil || len(bytes) == 0:
+		return nil, err
+	case t.fault != nil || unsafe.Sizeof(zero) == 0 || m.address%unsafe.Alignof(zero) != 0:
+		return nil, newError("UnsafeSlice", ErrType, "this memory cannot hold elements of type %T", zero)
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(&bytes[0])), len(bytes)/int(unsafe.Sizeof(zero))), nil
+}
+
+// maxAllocation is more than any address space, and less than what overflows a library's rounding.
+const maxAllocation = 1 << 48
+
+// Allocation passes a size to allocate.
+func (c *Call) Allocation(i, size int) {
+	if c.Size(i, size, ErrSize); size > maxAllocation {
+		c.Fail(ErrNoMem, "%d bytes are more than memory can hold", size)
+	}
+}
+
+// GotAllocation reads the address of size bytes that the caller must free.
+func (c *Call) GotAllocation(i, size int) Memory {
+	if c.cell[i] == 0 {
+		return Memory{}
+	}
+	m := Memory{uintptr(c.cell[i]), size, &Object{state: claimed}}
+	allocations.put(m.address, m)
+	return m
+}
+
+// GotWindowMemory reads the address of size bytes that belong to a window.
+func (c *Call) GotWindowMemory(i, size int, window Handle) Memory {
+	if c.cell[i] == 0 || size == 0 {
+		return Memory{}
+	}
+	return Memory{uintptr(c.cell[i]), size, window.obj}
+}
+
+// AllocationAt returns the allocation that starts where b does, or else a freed one.
+func AllocationAt(b Buffer) Memory {
+	m, ok := allocations.get(uintptr(b.ptr))
+	if !ok && b.ptr != nil {
+		m.owner = &noObject[0].Object
+	}
+	return m
+}
+
+// InvokeFreeMem passes an allocation, and is Invoke for MPI_Free_mem.
+func (c *Call) InvokeFreeMem(i int, m Memory) bool {
+	switch {
+	case c.err != nil:
+	case m.owner == nil:
+		return true
+	case m.owner.kind == KindWin:
+		c.Fail(ErrBase, "a window's memory is freed with the window")
+	case !m.owner.swap(claimed, freed):
+		c.Fail(ErrBase, "the memory has been freed, or did not come from MPI_Alloc_mem")
+	default:
+		allocations.drop(m.address)
+	}
+	c.arg[i] = m.address
+	return c.Invoke()
+}
+
+// Shared refuses a window whose memory cannot be queried.
+func (c *Call) Shared() {
+	if w := c.window(); w != nil && w.flavor == flavorDynamic {
+		c.Fail(ErrRmaFlavor, "a dynamic window has no memory to query")
+	}
+}

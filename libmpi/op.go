@@ -1,0 +1,233 @@
+package libmpi
+
+import (
+	"reflect"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+)
+
+// C gives a user's function no argument of its own to say which closure is meant.
+// So each operation reduces under private aliases of the datatypes that it is used
+// with, and the one C entry finds the closure by the datatype that it is handed.
+type op struct {
+	Object
+	Reduction
+	// refs counts the user's handle and the calls and requests that use the aliases.
+	refs    atomic.Int32
+	mutex   sync.Mutex
+	aliases atomic.Pointer[[]*alias]
+}
+
+type alias struct {
+	raw uintptr
+	of  *datatype
+	op  *op
+}
+
+// aliases is keyed by the library's handle.
+var aliases tokens[*alias]
+
+// A Reduction is a user's function on slices of one element type.
+type Reduction struct {
+	element reflect.Type
+	apply   func(in, inout unsafe.Pointer, bytes, count int, datatype Handle)
+	// strict refuses predefined and Go datatypes other than the element type's.
+	strict *datatype
+}
+
+// Reduce makes a Reduction that combines the elements of in into those of inout.
+func Reduce[T any](combine func(in, inout []T)) Reduction {
+	if combine == nil {
+		return Reduction{}
+	}
+	r := ReduceCounted(func(in, inout []T, _ int, _ Handle) { combine(in, inout) })
+	r.strict = typeFor[T]()
+	return r
+}
+
+// ReduceCounted is Reduce for a function that is also told the count and the datatype.
+func ReduceCounted[T any](combine func(in, inout []T, count int, datatype Handle)) Reduction {
+	size := int(reflect.TypeFor[T]().Size())
+	return Reduction{element: reflect.TypeFor[T](), apply: func(in, inout unsafe.Pointer, bytes, count int, datatype Handle) {
+		combine(unsafe.Slice((*T)(in), bytes/size), unsafe.Slice((*T)(inout), bytes/size), count, datatype)
+	}}
+}
+
+var procOpCreate = Proc{Name: "MPI_Op_create", Large: "MPI_Op_create_c"}
+
+// OpCreate makes an operation of a Reduction.
+func OpCreate(r Reduction, commute bool) (h Handle, err error) {
+	c := Begin(&procOpCreate)
+	if c.Function(r.apply != nil); c.err == nil {
+		if fault := entryFor(r.element).typ.fault; fault != nil {
+			c.failWith(fault)
+		} else if r.element.Size() == 0 {
+			c.Fail(ErrType, "elements of type %v are empty", r.element)
+		}
+	}
+	c.PreferLarge()
+	c.arg[0] = onReduce.entry()
+	c.Bool(1, commute)
+	c.OutHandle(2, KindOp)
+	if c.Invoke() {
+		o := as[op](newObject(KindOp, c.gotRaw(2, KindOp), owned))
+		o.Reduction = r
+		o.refs.Store(1)
+		o.aliases.Store(new([]*alias))
+		publish(&o.Object)
+		h.obj = &o.Object
+	}
+	return h, c.End()
+}
+
+func init() { callbacks[onReduce] = reduceForLibrary }
+
+func reduceForLibrary(_ *frame, args *callbackArgs) error {
+	count, raw := int(*foreign[int32](args[2])), uintptr(*foreign[int32](args[3]))
+	if procOpCreate.largeFn.Load() != 0 {
+		count = *foreign[int](args[2])
+	}
+	if !kinds[KindDatatype].narrow {
+		raw = *foreign[uintptr](args[3])
+	}
+	a, ok := aliases.get(raw)
+	if !ok {
+		panic("mpi: an operation made in Go can be used only in calls from Go")
+	}
+	in, inout, t := unsafe.Pointer(foreign[byte](args[0])), unsafe.Pointer(foreign[byte](args[1])), a.of
+	// The library's own buffers end with the last element's data, before its padding.
+	padded := int(boolInt(count > 0 && t.trueLB+t.trueExtent < t.extent))
+	bytes := (count - padded) * t.extent
+	if bytes > 0 {
+		a.op.apply(in, inout, bytes, count-padded, Handle{&t.Object})
+	}
+	if padded == 1 {
+		a.applyToCopy(unsafe.Add(in, bytes), unsafe.Add(inout, bytes))
+	}
+	return nil
+}
+
+func (a *alias) applyToCopy(in, inout unsafe.Pointer) {
+	t := a.of
+	words := (t.extent + 7) / 8
+	room := spareWords.Get().(*[]uint64)
+	defer spareWords.Put(room)
+	if len(*room) < 2*words {
+		*room = make([]uint64, 2*words)
+	}
+	x, y := unsafe.Pointer(&(*room)[0]), unsafe.Pointer(&(*room)[words])
+	data := func(p unsafe.Pointer) []byte { return unsafe.Slice((*byte)(p), t.trueExtent) }
+	copy(data(x), data(in))
+	copy(data(y), data(inout))
+	a.op.apply(x, y, t.extent, 1, Handle{&t.Object})
+	copy(data(inout), data(y))
+}
+
+var spareWords = sync.Pool{New: func() any { return new([]uint64) }}
+
+// aliasOf returns the operation's own datatype for t.
+func (c *Call) aliasOf(o *op, t *datatype) uintptr {
+	find := func() *alias {
+		for _, a := range *o.aliases.Load() {
+			if a.of == t {
+				return a
+			}
+		}
+		return nil
+	}
+	if a := find(); a != nil {
+		return a.raw
+	}
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	if a := find(); a != nil {
+		return a.raw
+	}
+	// A type made by the user may hold any number of elements.
+	named := t.origin == permanent && t.basic != nil || t.goType != nil
+	if o.strict != nil && named && c.committed(o.strict) != nil && !alike(t, o.strict) && !(t.gapless() && alike(t.basic, o.strict)) ||
+		t.trueLB != 0 || t.trueExtent > t.extent || t.extent%int(o.element.Size()) != 0 {
+		c.Fail(ErrType, "the operation works on elements of type %v, and the buffer holds others", o.element)
+	}
+	a := &alias{raw: c.compose([]part{{0, 1, t}}, 0, t.extent), of: t, op: o}
+	if c.err == nil {
+		aliases.put(a.raw, a)
+		o.aliases.Store(new(append(o.liveAliases(), a)))
+	}
+	return a.raw
+}
+
+// liveAliases returns a copy of the aliases, less those that no call can use again.
+func (o *op) liveAliases() (live []*alias) {
+	for _, a := range *o.aliases.Load() {
+		// Two references are the user's and this call's.
+		if a.of.load() == freed && o.refs.Load() <= 2 {
+			a.free()
+		} else {
+			live = append(live, a)
+		}
+	}
+	return live
+}
+
+func (a *alias) free() {
+	aliases.drop(a.raw)
+	if Running.current() {
+		_ = askByRef(&procTypeFree, a.raw)
+	}
+}
+
+func (o *op) release() {
+	if o != nil && o.apply != nil && o.refs.Add(-1) == 0 {
+		for _, a := range *o.aliases.Swap(new([]*alias)) {
+			a.free()
+		}
+	}
+}
+
+// opFamilies gives the datatypes that each predefined operation applies to.
+var opFamilies = func() (families [64]family) {
+	for names, f := range map[[3]string]family{
+		{"MPI_MAX", "MPI_MIN"}:              integers | floats,
+		{"MPI_SUM", "MPI_PROD"}:             integers | floats | complexes,
+		{"MPI_LAND", "MPI_LOR", "MPI_LXOR"}: integers | logicals,
+		{"MPI_BAND", "MPI_BOR", "MPI_BXOR"}: integers | rawBytes,
+		{"MPI_MINLOC", "MPI_MAXLOC"}:        pairs,
+	} {
+		for _, name := range names {
+			if name != "" {
+				families[predefined[name].number] = f
+			}
+		}
+	}
+	return families
+}()
+
+// operation passes a datatype and an operation on it. A predefined operation
+// works on the numbers within arrays and structs too: counts are then scaled.
+func (c *Call) operation(i int, h Handle, t *datatype, count int) (scale int) {
+	o := as[op](c.usable(KindOp, h))
+	if o == nil || c.err != nil {
+		return 1
+	}
+	c.arg[i], c.arg[i+1] = t.raw, o.raw
+	switch {
+	case o.apply != nil:
+		o.refs.Add(1)
+		c.untidy, c.op = true, o
+		if count > 0 {
+			c.arg[i] = c.aliasOf(o, t)
+		}
+	case o.origin != permanent, t.basic == t && t.family&opFamilies[o.number] != 0:
+	case t.gapless() && t.basic.family&opFamilies[o.number] != 0:
+		c.arg[i] = t.basic.raw
+		return max(t.size/t.basic.size, 1)
+	case count == 0 && opFamilies[o.number]&integers != 0:
+		// An empty buffer has no type of its own to speak of.
+		c.arg[i] = predefined["MPI_INT"].raw
+	case t.origin != borrowed:
+		c.Fail(ErrOp, "%s does not apply to this datatype", predefinedNames[&o.Object])
+	}
+	return 1
+}

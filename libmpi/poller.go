@@ -1,0 +1,169 @@
+package libmpi
+
+import (
+	"runtime"
+	"sync"
+	"time"
+)
+
+// MPI has no way to be woken, so one goroutine polls on behalf of all that wait.
+// It runs only while there is something to poll.
+var poller struct {
+	sync.Mutex
+	added            []*watch
+	running, stopped bool
+	// sweeping is held while the poller is in the library.
+	sweeping sync.Mutex
+}
+
+// nudge cuts the poller's sleep short.
+var nudge = make(chan struct{}, 1)
+
+// A watch is polled until check reports true. If MPI ends first, it is told so instead.
+type watch struct {
+	check func() bool
+	ended func()
+}
+
+const (
+	// eager is how long the poller goes without sleeping after something happened.
+	eager = 200 * time.Microsecond
+	// It then sleeps for 1/lateness of the time since, which bounds the delay that it adds.
+	lateness = 8
+	maxSleep = 4 * time.Millisecond
+	// A long wait sleeps at least idleRatio times as long as it polls, however many are waiting.
+	idleRatio = 40
+)
+
+func startWatching(w *watch) {
+	poller.Lock()
+	stopped := poller.stopped
+	if !stopped {
+		poller.added = append(poller.added, w)
+		if !poller.running {
+			poller.running = true
+			go poll()
+		}
+	}
+	poller.Unlock()
+	if stopped {
+		w.ended()
+	}
+	wakePoller()
+}
+
+func wakePoller() {
+	select {
+	case nudge <- struct{}{}:
+	default:
+	}
+}
+
+// watching belongs to whoever holds poller.sweeping.
+var watching []*watch
+
+func poll() {
+	timer := time.NewTimer(time.Hour)
+	defer timer.Stop()
+	for lastEvent := time.Now(); ; {
+		began := time.Now()
+		eventful, more := sweep()
+		if !more {
+			return
+		}
+		now := time.Now()
+		if eventful {
+			lastEvent = now
+		}
+		idle := now.Sub(lastEvent)
+		if idle < eager {
+			runtime.Gosched()
+			continue
+		}
+		timer.Reset(max(min(idle/lateness, maxSleep), min(idleRatio*now.Sub(began), idle)))
+		select {
+		case <-timer.C:
+		case <-nudge:
+		}
+	}
+}
+
+// sweep checks each watch once. It reports whether any came or went, and whether any is left.
+func sweep() (eventful, more bool) {
+	poller.sweeping.Lock()
+	defer poller.sweeping.Unlock()
+	poller.Lock()
+	eventful = len(poller.added) > 0
+	watching, poller.added = append(watching, poller.added...), nil
+	poller.running = len(watching) > 0
+	poller.Unlock()
+	if len(watching) == 0 {
+		return false, false
+	}
+	left := watching[:0]
+	for _, w := range watching {
+		if !w.check() {
+			left = append(left, w)
+		}
+	}
+	clear(watching[len(left):])
+	eventful, watching = eventful || len(left) < len(watching), left
+	return eventful, true
+}
+
+// stopPolling ends all watches, and returns once the poller has left the library.
+func stopPolling() {
+	poller.sweeping.Lock()
+	defer poller.sweeping.Unlock()
+	poller.Lock()
+	poller.stopped = true
+	all := append(watching, poller.added...)
+	watching, poller.added = nil, nil
+	poller.Unlock()
+	for _, w := range all {
+		if !w.check() {
+			w.ended()
+		}
+	}
+}
+
+func resumePolling() {
+	poller.Lock()
+	defer poller.Unlock()
+	poller.stopped = false
+}
+
+var (
+	procTest        = Proc{Name: "MPI_Test"}
+	procRequestFree = Proc{Name: "MPI_Request_free"}
+)
+
+// adoptOrphan sees a freed request to its end.
+func adoptOrphan(r *request) {
+	w := &watch{
+		check: func() bool {
+			c := open(&procTest)
+			c.ref(0, cell(r.raw))
+			c.Out(1)
+			c.OutStatus(2)
+			complete := !c.Invoke() || c.GotBool(1)
+			r.raw = c.gotRaw(0, KindRequest)
+			if _ = c.close(); complete {
+				r.freeRaw()
+				r.letGo()
+			}
+			return complete
+		},
+		// The pins stay, and are abandoned.
+		ended: r.freeRaw,
+	}
+	if !w.check() {
+		startWatching(w)
+	}
+}
+
+func (r *request) freeRaw() {
+	if r.raw != kinds[KindRequest].null {
+		_ = askByRef(&procRequestFree, r.raw)
+	}
+}

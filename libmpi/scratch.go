@@ -1,0 +1,76 @@
+package libmpi
+
+import (
+	"runtime"
+	"unsafe"
+)
+
+const (
+	inlineWords = 512
+	// keptWords bounds the spill area that a pooled call keeps between uses.
+	keptWords = 1 << 17
+	// asyncWords is enough for all the arrays of a collective on a small group.
+	asyncWords = 64
+)
+
+// scratch is memory for the arrays and strings that are translated for a call.
+type scratch struct {
+	used  int // words of frame.inline
+	spill []int64
+	free  []int64 // what is left of the chunk in use
+	// pinner holds the spill area for one call.
+	pinner runtime.Pinner
+}
+
+// words returns n words, not cleared, that the library may use for as long as it
+// may use the call's buffers. Their address is never null.
+func (c *Call) words(n int) []int64 {
+	size := max(n, 1)
+	if !c.proc.Async && size <= inlineWords-c.used {
+		c.used += size
+		return c.inline[c.used-size : c.used][:n]
+	}
+	if size > len(c.free) {
+		c.refill(size)
+	}
+	words := c.free[:n:size]
+	c.free = c.free[size:]
+	return words
+}
+
+func (c *Call) refill(size int) {
+	c.untidy = true
+	if c.proc.Async {
+		c.free = make([]int64, max(size, asyncWords))
+		c.hold(unsafe.Pointer(&c.free[0]), 0)
+		return
+	}
+	// Doubling lets the next such call fit all its arrays in one chunk.
+	if c.free != nil || size > len(c.spill) {
+		c.spill = make([]int64, max(size, 2*min(len(c.spill), keptWords)))
+	}
+	c.free = c.spill
+	c.pinner.Pin(&c.spill[0])
+}
+
+func (c *Call) releaseScratch() {
+	if c.free == nil {
+		return
+	}
+	c.free = nil
+	c.pinner.Unpin()
+	if len(c.spill) > keptWords {
+		c.spill = nil
+	}
+}
+
+// array makes argument i an array of n elements in scratch memory, not cleared.
+func array[T any](c *Call, i, n int) []T {
+	var zero T
+	start := unsafe.Pointer(unsafe.SliceData(c.words((n*int(unsafe.Sizeof(zero)) + 7) / 8)))
+	c.arg[i] = uintptr(start)
+	return unsafe.Slice((*T)(start), n)
+}
+
+// arrayAt is the array that argument i points to.
+func arrayAt[T any](c *Call, i, n int) []T { return unsafe.Slice(foreign[T](c.arg[i]), n) }

@@ -1,0 +1,76 @@
+package libmpi
+
+import "github.com/mpigen/mpigen/libmpi/loader"
+
+var (
+	procSessionInfo = Proc{Name: "MPI_Session_get_info"}
+	procNumPsets    = Proc{Name: "MPI_Session_get_num_psets"}
+)
+
+const threadLevelKey = "thread_level"
+
+// InvokeSessionInit is Invoke for MPI_Session_init, whose info is argument i.
+// Unless that names a thread level, it asks for the highest, as Init does.
+func (c *Call) InvokeSessionInit(i int) bool {
+	if c.err != nil {
+		return false
+	}
+	if level, _ := infoValue(c.arg[i], threadLevelKey); level != "MPI_THREAD_MULTIPLE" {
+		wanted := "MPI_THREAD_SERIALIZED"
+		if level == "" {
+			wanted = "MPI_THREAD_MULTIPLE"
+		}
+		c.amendInfo(i, threadLevelKey, wanted)
+	}
+	lifecycle.Lock()
+	defer lifecycle.Unlock()
+	if !c.InvokeKeepingSignals() {
+		return false
+	}
+	lifecycle.sessions++
+	enter(Running)
+	return true
+}
+
+// GotSession reads a new session.
+func (c *Call) GotSession(i int) Handle {
+	h := c.GotHandle(i, KindSession)
+	if commWorld.is(KindComm) {
+		return h
+	}
+	// The first session decides whether the library is safe for threads.
+	info := KindInfo.trim(uintptr(c.ask(&procSessionInfo, 1, h.obj.raw)[0]))
+	if c.err == nil {
+		if level, _ := infoValue(info, threadLevelKey); level != "MPI_THREAD_MULTIPLE" {
+			takeTurns()
+		}
+		c.failWith(askByRef(&procInfoFree, info))
+	}
+	return h
+}
+
+// InvokeSessionFinalize is Invoke for MPI_Session_finalize.
+func (c *Call) InvokeSessionFinalize() bool {
+	if c.err != nil {
+		return false
+	}
+	quiesce()
+	var ok bool
+	loader.KeepSignals(func() { ok = c.InvokeFree() })
+	lifecycle.Lock()
+	defer lifecycle.Unlock()
+	if !ok {
+		resumePolling()
+		return false
+	}
+	lifecycle.sessions--
+	shutDownIfIdle()
+	return true
+}
+
+// PsetIndex passes the index of a process set of the call's session.
+func (c *Call) PsetIndex(i, n int) {
+	if c.err == nil {
+		c.Below(i, n, c.ask(&procNumPsets, 1, c.on.raw, kinds[KindInfo].null)[0].int(), ErrArg)
+	}
+}

@@ -1,0 +1,71 @@
+package libmpi
+
+// maxSpawned keeps an absurd request from costing memory for its error codes.
+const maxSpawned = 1 << 24
+
+// leads passes a root of an intracommunicator, and reports whether it is the caller.
+func (c *Call) leads(i, root int) bool {
+	c.Intra()
+	c.Member(i, root, ErrRoot)
+	return c.err == nil && c.comm().rank == root
+}
+
+// Port passes a port's name, an info object and the root, at which alone the two count.
+func (c *Call) Port(i int, name string, info Handle, root int) {
+	if !c.leads(i+2, root) {
+		name, info = "", Handle{}
+	} else if name == "" {
+		c.Fail(ErrPort, "the port's name is empty")
+	}
+	c.Name(i, name, "MPI_MAX_PORT_NAME", ErrPort)
+	c.HandleOrNull(i+1, KindInfo, info)
+}
+
+// Spawn passes what MPI_Comm_spawn takes before its communicator, and storage for the error codes.
+func (c *Call) Spawn(i, codes int, command string, argv []string, processes int, info Handle, root int) {
+	leads := c.leads(i+4, root)
+	if !leads {
+		command, argv, processes, info = "", nil, 1, Handle{}
+	}
+	c.String(i, command)
+	c.Strings(i+1, argv)
+	c.Int(i+2, processes)
+	c.HandleOrNull(i+3, KindInfo, info)
+	c.spawnCodes(codes, leads, []int{processes})
+}
+
+// SpawnMultiple is Spawn for MPI_Comm_spawn_multiple. Its arguments and infos may be nil.
+func (c *Call) SpawnMultiple(i, codes int, commands []string, argvs [][]string, processes []int, infos []Handle, root int) {
+	leads := c.leads(i+5, root)
+	if !leads {
+		commands, argvs, processes, infos = []string{""}, nil, []int{1}, nil
+	}
+	if argvs == nil {
+		argvs = make([][]string, len(commands))
+	}
+	if infos == nil {
+		infos = make([]Handle, len(commands))
+	}
+	c.Enough("commands", len(commands), 1)
+	c.Length(i, len(commands), len(argvs), len(processes), len(infos))
+	c.Strings(i+1, commands)
+	c.pointers(i+2, len(argvs), func(k int) { c.Strings(i+2, argvs[k]) })
+	c.Ints(i+3, processes)
+	c.Handles(i+4, KindInfo, infos)
+	c.spawnCodes(codes, leads, processes)
+}
+
+// spawnCodes gives only the root an array, since only it knows the length.
+func (c *Call) spawnCodes(i int, leads bool, processes []int) {
+	total := 0
+	for _, n := range processes {
+		if total += n; n < 1 || n > maxSpawned || total > maxSpawned {
+			c.Fail(ErrArg, "cannot spawn %d processes", n)
+		}
+	}
+	if leads && c.err == nil {
+		c.OutInts(i, total)
+	} else {
+		c.arg[i], c.cell[i] = 0, 0
+	}
+}
