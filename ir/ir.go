@@ -12,17 +12,32 @@ const (
 	InOut Direction = "inout"
 )
 
+// A Syntax is a language in which a page declares a procedure.
+type Syntax string
+
+// The syntaxes.
+const (
+	C       Syntax = "c"
+	Fortran Syntax = "fortran"
+	F08     Syntax = "f08"
+	CXX     Syntax = "cxx"
+)
+
 // A Procedure is one C procedure with its other forms. A large-count form
 // (MPI_Send_c) is a Procedure of its own, which holds the large F08 overload.
 type Procedure struct {
-	Name    string `json:"name"`
-	Pos     Pos    `json:"pos"`
+	Name string `json:"name"`
+	Pos  Pos    `json:"pos"`
+	// Syntaxes lists the languages that the page declares the procedure in.
+	Syntaxes []Syntax `json:"syntaxes"`
+	// Returns is empty for a procedure that only Fortran has.
 	Returns string `json:"returns"`
 	// Params are the C parameters in order.
 	Params []Param `json:"params"`
 
 	Fortran *Subroutine `json:"fortran,omitempty"`
 	F08     *Subroutine `json:"f08,omitempty"`
+	CXX     []Method    `json:"cxx,omitempty"`
 
 	// Summary is the procedure's line in NAME, without the name and the dash.
 	Summary string `json:"summary,omitempty"`
@@ -32,11 +47,12 @@ type Procedure struct {
 
 // A Param is a parameter of a C prototype.
 type Param struct {
+	// Name is empty for "..." and where the page gives none.
 	Name string `json:"name"`
 	// CType is spelled one way: "int", "const void*", "char***", "const int[]",
 	// "int[][3]", "MPI_User_function*" or "...".
 	CType     string    `json:"ctype"`
-	Direction Direction `json:"direction"`
+	Direction Direction `json:"direction,omitempty"`
 	// Doc is the parameter's entry in the page's lists.
 	Doc string `json:"doc,omitempty"`
 	Pos Pos    `json:"pos"`
@@ -56,7 +72,8 @@ type Subroutine struct {
 type Arg struct {
 	Name string `json:"name"`
 	// Type has no spaces and upper-case keywords: "INTEGER", "LOGICAL",
-	// "INTEGER(KIND=MPI_ADDRESS_KIND)", "TYPE(MPI_Comm)", "<type>".
+	// "INTEGER(KIND=MPI_ADDRESS_KIND)", "TYPE(MPI_Comm)", "<type>",
+	// "DOUBLEPRECISION", "EXTERNAL". It is empty where the page declares none.
 	Type string `json:"type"`
 	// Dims is an array's shape without parentheses: "*", "count", "3,*", "..".
 	Dims string `json:"dims,omitempty"`
@@ -65,4 +82,15 @@ type Arg struct {
 	Optional     bool      `json:"optional,omitempty"`
 	Asynchronous bool      `json:"asynchronous,omitempty"`
 	Pos          Pos       `json:"pos"`
+}
+
+// A Method is a C++ form of a procedure.
+type Method struct {
+	// Name is qualified as the page has it: "MPI::Win::Put".
+	Name    string `json:"name"`
+	Returns string `json:"returns"`
+	// Params have no direction.
+	Params []Param `json:"params"`
+	Const  bool    `json:"const,omitempty"`
+	Pos    Pos     `json:"pos"`
 }

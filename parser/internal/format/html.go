@@ -1,0 +1,135 @@
+package format
+
+import (
+	"bytes"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/mpigen/mpigen/ir"
+)
+
+// An htmlReader works on tokens, not on a tree, because only they tell the line.
+type htmlReader struct {
+	builder
+	pos       ir.Pos
+	line      strings.Builder
+	lineStart ir.Pos
+	pre       bool
+	// hidden is the element whose content is being skipped, such as a menu.
+	hidden atom.Atom
+}
+
+func readHTML(s Source) []Block {
+	// A documentation site marks its content; its menus can be ten times as long.
+	start := 0
+	for _, mark := range []string{`role="main"`, "<main"} {
+		if i := strings.Index(s.Text, mark); i >= 0 {
+			start = max(strings.LastIndexByte(s.Text[:i+1], '<'), 0)
+			break
+		}
+	}
+	return readHTMLAt(ir.Pos{File: s.Name, Line: 1 + strings.Count(s.Text[:start], "\n")}, s.Text[start:])
+}
+
+func readHTMLAt(pos ir.Pos, text string) []Block {
+	r := &htmlReader{pos: pos}
+	tokens := html.NewTokenizer(strings.NewReader(text))
+	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
+		next := r.pos.Line + bytes.Count(tokens.Raw(), []byte("\n"))
+		switch kind {
+		case html.TextToken:
+			r.text(tokens.Text())
+		case html.StartTagToken, html.SelfClosingTagToken, html.EndTagToken:
+			name, _ := tokens.TagName()
+			r.tag(name, kind)
+		}
+		r.pos.Line = next
+	}
+	r.endLine()
+	return r.blocks
+}
+
+// isHTMLTag tells markup from the likes of <type> and <mpi.h>.
+func isHTMLTag(tag string) bool {
+	name, _, _ := strings.Cut(strings.ToLower(strings.Trim(tag, "</>")), " ")
+	return name != "type" && name != "mpi.h"
+}
+
+func (r *htmlReader) text(text []byte) {
+	if r.hidden != 0 {
+		return
+	}
+	for line := range bytes.Lines(text) {
+		if r.line.Len() == 0 {
+			r.lineStart = r.pos
+		}
+		r.line.Write(line)
+		if line[len(line)-1] == '\n' {
+			r.endLine()
+			r.pos.Line++
+		}
+	}
+}
+
+func (r *htmlReader) endLine() {
+	line := strings.ReplaceAll(r.line.String(), "¶", "")
+	r.line.Reset()
+	if r.pre && line != "" {
+		r.add(r.lineStart, line)
+	} else if line = strings.TrimSpace(line); line != "" {
+		r.add(r.lineStart, line)
+	}
+}
+
+func (r *htmlReader) tag(name []byte, kind html.TokenType) {
+	tag, opens := atom.Lookup(name), kind != html.EndTagToken
+	if r.hidden != 0 {
+		if tag == r.hidden && !opens {
+			r.hidden = 0
+		}
+		return
+	}
+	switch tag {
+	case atom.Title, atom.Script, atom.Style, atom.Nav, atom.Footer, atom.Button:
+		if kind == html.StartTagToken {
+			r.hidden = tag
+		}
+	case atom.Br:
+		r.endLine()
+	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
+		r.boundary(opens, Heading, int(name[1]-'0'))
+	case atom.Li, atom.Dt, atom.Tr:
+		r.boundary(opens, Item, 0)
+	case atom.Pre:
+		r.endLine()
+		r.pre = opens
+		r.boundary(false, Paragraph, 0)
+	case atom.Dd, atom.Td, atom.Th:
+		r.endLine()
+	case atom.P, atom.Div, atom.Blockquote:
+		// Inside an item these only wrap its text.
+		if r.endLine(); r.next.Kind != Item {
+			r.boundary(false, Paragraph, 0)
+		}
+	case atom.Ul, atom.Ol, atom.Dl, atom.Table, atom.Hr, atom.Section:
+		r.boundary(false, Paragraph, 0)
+	case atom.Type:
+		r.text([]byte("<type>")) // converters forget to escape it
+	}
+}
+
+// boundary ends the current block. If an element opens, the next is of its kind.
+func (r *htmlReader) boundary(opens bool, kind Kind, level int) {
+	r.endLine()
+	switch {
+	case opens:
+		r.start(kind, level)
+	case r.pre:
+		// Converters put a whole page in one <pre>, so it need not be code.
+		r.start(Plain, 0)
+	default:
+		r.start(Paragraph, 0)
+	}
+}

@@ -1,0 +1,71 @@
+package format
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+var (
+	// terminalCode matches colours and other control sequences, and hyperlinks.
+	terminalCode = regexp.MustCompile("\x1b(?:\\[[0-?]*[ -/]*[@-~]|\\][^\a\x1b\n]*(?:\a|\x1b\\\\)|\\([A-Z])")
+	// runningTitle matches the header and footer that man prints on each sheet.
+	runningTitle = regexp.MustCompile(`^\S.*   \S+\(\d\w*\)$`)
+)
+
+// readText reads plain text, and what man prints.
+func readText(s Source) []Block {
+	if strings.Contains(s.Text, "\x1b") {
+		s.Text = terminalCode.ReplaceAllString(s.Text, "")
+	}
+	s.Text = strike(s.Text)
+	var b builder
+	b.start(Plain, 0)
+	for _, line := range s.lines() {
+		if !strings.Contains(line.Text, "(3") || !runningTitle.MatchString(printable(line.Text)) {
+			b.add(line.Pos, line.Text)
+		}
+	}
+	for i := range b.blocks {
+		b.blocks[i].Lines = dehyphenate(b.blocks[i].Lines)
+	}
+	return b.blocks
+}
+
+// strike applies backspaces: of two characters in one place, the later stays.
+func strike(text string) string {
+	if !strings.Contains(text, "\b") {
+		return text
+	}
+	out := make([]byte, 0, len(text))
+	for i := range len(text) {
+		if text[i] != '\b' {
+			out = append(out, text[i])
+		} else if r, size := utf8.DecodeLastRune(out); r != '\n' {
+			out = out[:len(out)-size]
+		}
+	}
+	return string(out)
+}
+
+// dehyphenate moves the second half of a broken word up to the first.
+func dehyphenate(lines []Line) []Line {
+	out := lines[:1]
+	for _, line := range lines[1:] {
+		above := &out[len(out)-1]
+		stem, broken := strings.CutSuffix(above.Text, "-")
+		indent := line.Indent()
+		if broken && stem != "" && len(stem) < 1024 && isWordByte(stem[len(stem)-1]) && isWordByte(line.Text[indent]) {
+			end, rest, _ := strings.Cut(line.Text[indent:], " ")
+			above.Text, line.Text = stem+end, line.Text[:indent]+strings.TrimLeft(rest, " ")
+		}
+		if !line.Blank() {
+			out = append(out, line)
+		}
+	}
+	return out
+}
+
+func isWordByte(c byte) bool {
+	return c == '_' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+}

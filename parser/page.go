@@ -1,0 +1,207 @@
+package parser
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mpigen/mpigen/ir"
+	"github.com/mpigen/mpigen/parser/internal/format"
+	"github.com/mpigen/mpigen/parser/internal/syntax"
+)
+
+// A document is a page divided into sections.
+type document []section
+
+func (d document) about(topics ...topic) (found document) {
+	for _, s := range d {
+		if slices.Contains(topics, s.topic) {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+func (d document) blocks() (blocks []format.Block) {
+	for _, s := range d {
+		blocks = append(blocks, s.blocks...)
+	}
+	return blocks
+}
+
+// parsePage returns what the page declares, which may be nothing.
+func parsePage(file string, d document) (*ir.Page, error) {
+	front := d.about(preamble, naming)
+	summaries := syntax.Summaries(d.about(naming).blocks())
+	if len(summaries) == 0 {
+		summaries = syntax.Summaries(front.blocks())
+	}
+	var found syntax.Declarations
+	for _, s := range d.about(declaring) {
+		found.Scan(s.blocks, s.language)
+	}
+	headless := len(found.C) == 0
+	if headless {
+		found.Scan(front.blocks(), "")
+	}
+	if found.Len() > maxDeclarations {
+		return nil, fmt.Errorf("the page has more than %d declarations, the limit", maxDeclarations)
+	}
+	if headless {
+		dropExamples(&found, summaries)
+	}
+	page := &ir.Page{File: file}
+	page.Procedures, page.Slips = join(&found, summaries)
+	if !concernsMPI(page, d) {
+		return &ir.Page{File: file}, nil
+	}
+	page.Name = pageName(page)
+	page.Entries = entries(d, page.Procedures)
+	page.Callbacks = syntax.Typedefs(d.blocks())
+	direct(page)
+	summarize(page, summaries, front.blocks())
+	return page, describe(page, d)
+}
+
+// dropExamples thins out what was found on a page with no syntax heading, where
+// nothing sets the examples apart: after the first prototype, each must be
+// listed in NAME or share the first one's prefix.
+func dropExamples(found *syntax.Declarations, summaries []syntax.Summary) {
+	listed, prefix := listedNames(summaries), ""
+	found.C = slices.DeleteFunc(found.C, func(p *ir.Procedure) bool {
+		own, _, ok := strings.Cut(p.Name, "_")
+		if prefix == "" && ok {
+			prefix = own
+		}
+		return listed[strings.ToLower(p.Name)] == "" && (own != prefix || ir.Param{CType: p.Name}.IsCallback())
+	})
+}
+
+// listedNames maps each name in NAME, in lower case, to its spelling there.
+func listedNames(summaries []syntax.Summary) map[string]string {
+	listed := map[string]string{}
+	for _, s := range summaries {
+		for _, name := range s.Names {
+			listed[strings.ToLower(name)] = name
+		}
+	}
+	return listed
+}
+
+// concernsMPI tells an MPI page from the others in a man3 folder: it has an MPI
+// name, returns an error code for an MPI handle, or includes MPI's header.
+func concernsMPI(page *ir.Page, d document) bool {
+	for _, p := range page.Procedures {
+		takesHandle := slices.ContainsFunc(p.Params, func(q ir.Param) bool { return syntax.IsMPIName(q.Base()) })
+		if syntax.IsMPIName(p.Name) && p.Name != strings.ToLower(p.Name) || takesHandle && p.Returns == "int" {
+			return true
+		}
+	}
+	for _, block := range d.about(preamble, naming, declaring).blocks() {
+		if text := block.Text(); strings.Contains(text, "<mpi.h>") || strings.Contains(text, `"mpi.h"`) {
+			return len(page.Procedures) > 0
+		}
+	}
+	return false
+}
+
+// stem returns a file's name up to the first dot.
+func stem(file string) string {
+	name, _, _ := strings.Cut(filepath.Base(file), ".")
+	return name
+}
+
+func pageName(page *ir.Page) string {
+	for _, p := range page.Procedures {
+		if strings.EqualFold(p.Name, stem(page.File)) {
+			return p.Name
+		}
+	}
+	return page.Procedures[0].Name
+}
+
+// entries reads the parameter lists. On a page without any, it looks for
+// entries in the running text.
+func entries(d document, procedures []*ir.Procedure) []ir.Entry {
+	declared := map[string]bool{}
+	for _, p := range procedures {
+		for _, param := range p.Params {
+			declared[param.Name] = true
+		}
+		for _, sub := range []*ir.Subroutine{p.Fortran, p.F08} {
+			for i := 0; sub != nil && i < len(sub.Args); i++ {
+				declared[sub.Args[i].Name] = true
+			}
+		}
+	}
+	var found []ir.Entry
+	for _, s := range d.about(listing) {
+		found = append(found, syntax.Entries(s.blocks, s.direction, declared)...)
+	}
+	if len(d) > 1 {
+		return found
+	}
+	blocks := d.blocks()
+	start := slices.IndexFunc(blocks, func(b format.Block) bool { return declared[strings.TrimSpace(b.Lines[0].Text)] })
+	if start < 0 {
+		return nil
+	}
+	return slices.DeleteFunc(syntax.Entries(blocks[start:], "", declared), func(e ir.Entry) bool { return !declared[e.Name] })
+}
+
+// summarize gives each procedure its line of NAME. If the page has only one, they all share it.
+func summarize(page *ir.Page, summaries []syntax.Summary, front []format.Block) {
+	texts := map[string]string{}
+	for _, s := range slices.Backward(summaries) {
+		for _, name := range s.Names {
+			if s.Text != "" {
+				texts[strings.ToLower(name)] = s.Text
+			}
+		}
+	}
+	used, shared := map[string]bool{}, ""
+	for _, p := range page.Procedures {
+		name := strings.ToLower(p.Name)
+		if p.Summary = texts[name]; p.Summary == "" {
+			p.Summary = texts[strings.TrimSuffix(name, "_c")]
+		}
+		if p.Summary != "" {
+			used[p.Summary], shared = true, p.Summary
+		}
+	}
+	if len(summaries) == 1 {
+		shared = summaries[0].Text
+	} else if n := len(front); len(summaries) == 0 && n > 1 && front[n-2].Text() == page.Name && front[n-1].Kind == format.Paragraph {
+		shared = front[n-1].Text() // it stands under the title
+	}
+	for i := 0; len(used) <= 1 && i < len(page.Procedures); i++ {
+		page.Procedures[i].Summary = shared
+	}
+}
+
+// describe gives each procedure the prose of DESCRIPTION.
+func describe(page *ir.Page, d document) error {
+	var paragraphs []string
+	size := 0
+	for _, block := range d.about(describing).blocks() {
+		if block.Kind != format.Code && block.Kind != format.Heading {
+			text := block.Text()
+			paragraphs, size = append(paragraphs, text), size+len(text)
+		}
+	}
+	for _, p := range page.Procedures {
+		p.Description = paragraphs
+	}
+	size *= len(page.Procedures)
+	for _, p := range page.Procedures {
+		size += len(p.Summary)
+		for _, param := range p.Params {
+			size += len(param.Doc)
+		}
+	}
+	if size > maxProse {
+		return fmt.Errorf("the page's text, repeated for each of its procedures, passes the limit of %d MiB", maxProse>>20)
+	}
+	return nil
+}
