@@ -56,6 +56,8 @@ type Param struct {
 	// Doc is the parameter's entry in the page's lists.
 	Doc string `json:"doc,omitempty"`
 	Pos Pos    `json:"pos"`
+	// Entry is where Doc comes from, or nil if no list has the parameter.
+	Entry *Entry `json:"-"`
 }
 
 // A Subroutine is the Fortran or Fortran 2008 form of a procedure.

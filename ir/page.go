@@ -1,5 +1,10 @@
 package ir
 
+import (
+	"slices"
+	"strings"
+)
+
 // A Page is one man page, with all that it includes.
 type Page struct {
 	// Name is that of the procedure which the page is filed under. Like every
@@ -14,6 +19,41 @@ type Page struct {
 	Callbacks []*Procedure
 	// Slips are faults of syntax that the parser read past, such as a missing comma.
 	Slips []Diagnostic
+}
+
+// ParameterNames returns the parameters' names in every syntax, with repeats.
+func (page *Page) ParameterNames() []string {
+	var names []string
+	for _, p := range page.Procedures {
+		params := slices.Clone(p.Params)
+		for _, m := range p.CXX {
+			params = append(params, m.Params...)
+		}
+		for _, param := range params {
+			names = append(names, param.Name)
+		}
+		for _, s := range []*Subroutine{p.Fortran, p.F08} {
+			for i := 0; s != nil && i < len(s.Args); i++ {
+				names = append(names, s.Args[i].Name)
+			}
+		}
+	}
+	return names
+}
+
+// StrayEntries returns the entries that no syntax has a parameter for.
+func (page *Page) StrayEntries() []*Entry {
+	declared := map[string]bool{}
+	for _, name := range page.ParameterNames() {
+		declared[strings.ToLower(name)] = true
+	}
+	var strays []*Entry
+	for i, e := range page.Entries {
+		if !declared[strings.ToLower(e.Name)] && !IsErrorCode(e.Name) {
+			strays = append(strays, &page.Entries[i])
+		}
+	}
+	return strays
 }
 
 // An Entry is an item of a parameter list.

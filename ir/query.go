@@ -68,6 +68,15 @@ func (p Param) IsCallback() bool {
 	return strings.HasSuffix(base, "_function") || strings.HasSuffix(base, "_fn") || strings.Contains(base, "(")
 }
 
+// IsHandle reports whether the parameter is an MPI object passed by value.
+func (p Param) IsHandle() bool {
+	switch p.CType {
+	case "MPI_Aint", "MPI_Count", "MPI_Offset", "MPI_Fint":
+		return false
+	}
+	return p.Depth() == 0 && strings.Contains(p.CType, "MPI")
+}
+
 // Writable reports whether C lets the procedure write through the parameter.
 func (p Param) Writable() bool {
 	readOnly := strings.HasPrefix(p.CType, "const ") && p.Depth() == 1

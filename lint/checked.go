@@ -13,33 +13,45 @@ import (
 func Contradiction(page, checked *ir.Procedure) string {
 	var texts []string
 	for _, d := range contradictions(page, checked) {
-		texts = append(texts, d.Message)
+		texts = append(texts, d.text)
 	}
 	return strings.Join(texts, "; ")
 }
 
-func contradictions(page, checked *ir.Procedure) []ir.Diagnostic {
+// A contradiction is about the parameter of an index or, below 0, about the whole.
+type contradiction struct {
+	param int
+	pos   ir.Pos
+	text  string
+}
+
+const (
+	ofResult = -1 - iota
+	ofCount
+)
+
+func contradictions(page, checked *ir.Procedure) []contradiction {
 	if page.Returns == "" || checked.Returns == "" {
 		return nil
 	}
-	var found []ir.Diagnostic
-	add := func(pos ir.Pos, format string, args ...any) {
-		found = append(found, ir.Diagnostic{Pos: pos, Message: fmt.Sprintf(format, args...)})
+	var found []contradiction
+	add := func(param int, pos ir.Pos, format string, args ...any) {
+		found = append(found, contradiction{param, pos, fmt.Sprintf(format, args...)})
 	}
 	if page.Returns != checked.Returns {
-		add(page.Pos, "returns %s, but the standard's returns %s", page.Returns, checked.Returns)
+		add(ofResult, page.Pos, "returns %s, but the standard's returns %s", page.Returns, checked.Returns)
 	}
 	if len(page.Params) != len(checked.Params) {
 		var want []string
 		for _, p := range checked.Params {
 			want = append(want, p.Declaration())
 		}
-		add(page.Pos, "has %d C parameters, but the standard has %d: (%s)", len(page.Params), len(want), strings.Join(want, ", "))
+		add(ofCount, page.Pos, "has %d C parameters, but the standard has %d: (%s)", len(page.Params), len(want), strings.Join(want, ", "))
 		return found
 	}
 	for i, got := range page.Params {
 		if want := checked.Params[i]; !sameType(got, want) {
-			add(got.Pos, "parameter %d is `%s`, but the standard has `%s`", i+1, got.Declaration(), want.Declaration())
+			add(i, got.Pos, "parameter %d is `%s`, but the standard has `%s`", i+1, got.Declaration(), want.Declaration())
 		}
 	}
 	return found
@@ -53,4 +65,24 @@ func sameType(a, b ir.Param) bool {
 			strings.TrimSuffix(strings.TrimSuffix(b.Base(), "_fn"), "_function")
 	}
 	return a.Base() == b.Base() && a.Depth() == b.Depth()
+}
+
+// standard compares the procedure with the checked one.
+func (c *checker) standard() {
+	if c.checked == nil {
+		return
+	}
+	for _, d := range contradictions(c.Procedure, c.checked) {
+		c.fault(d.param, d.pos, "%s", d.text)
+	}
+	for i, p := range c.Params {
+		if p.Entry != nil && p.Entry.Direction != "" && p.Writable() && c.differsInDirection(i, p.Direction) {
+			c.fault(i, p.Entry.Pos, "%s is %s here, but %s in the standard", label(p, i), roles[p.Direction], roles[c.checked.Params[i].Direction])
+		}
+	}
+}
+
+// differsInDirection reports whether only one of d and the checked direction of parameter i is written.
+func (c *checker) differsInDirection(i int, d ir.Direction) bool {
+	return len(c.Params) == len(c.checked.Params) && (d == ir.In) != (c.checked.Params[i].Direction == ir.In)
 }

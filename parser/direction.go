@@ -8,47 +8,68 @@ import (
 	"github.com/mpigen/mpigen/ir"
 )
 
-// direct gives each C parameter its direction and its entry's text.
+// mentions are the entries of one name. A page's procedures share the lists,
+// so a name may stand in each of them.
+type mentions map[ir.Direction]*ir.Entry
+
+// direct gives each C parameter its direction and its entry.
 func direct(page *ir.Page) {
-	// A page's procedures share the lists, so a name may stand in each of them.
-	lists := map[string]map[ir.Direction]ir.Entry{}
-	for _, e := range page.Entries {
+	lists := map[string]mentions{}
+	for i, e := range slices.Backward(page.Entries) {
 		name := strings.ToLower(e.Name)
 		if lists[name] == nil {
-			lists[name] = map[ir.Direction]ir.Entry{}
+			lists[name] = mentions{}
 		}
-		if _, ok := lists[name][e.Direction]; !ok {
-			lists[name][e.Direction] = e
-		}
+		lists[name][e.Direction] = &page.Entries[i]
 	}
+	strays := page.StrayEntries()
 	for _, p := range page.Procedures {
 		f08, fortran := p.Counterparts(p.F08), p.Counterparts(p.Fortran)
+		listed, intents := make([]mentions, len(p.Params)), make([]ir.Direction, len(p.Params))
+		var unlisted []int
+		for i, param := range p.Params {
+			listed[i] = lists[strings.ToLower(param.Name)]
+			for _, arg := range []*ir.Arg{f08[i], fortran[i]} {
+				if arg != nil && listed[i] == nil {
+					listed[i] = lists[strings.ToLower(arg.Name)]
+				}
+				if arg != nil {
+					intents[i] = cmp.Or(intents[i], arg.Intent)
+				}
+			}
+			if listed[i] == nil {
+				unlisted = append(unlisted, i)
+			}
+		}
+		if len(unlisted) == 1 && len(strays) == 1 && misnames(strays[0], p.Params[unlisted[0]], intents[unlisted[0]]) {
+			listed[unlisted[0]] = mentions{strays[0].Direction: strays[0]}
+		}
 		for i := range p.Params {
 			param := &p.Params[i]
-			listed := lists[strings.ToLower(param.Name)]
-			var intent ir.Direction
-			for _, arg := range []*ir.Arg{f08[i], fortran[i]} {
-				if arg == nil {
-					continue
-				}
-				if intent = cmp.Or(intent, arg.Intent); listed == nil {
-					listed = lists[strings.ToLower(arg.Name)]
-				}
-			}
-			param.Direction = direction(*param, listed, intent)
-			if param.Direction == ir.In && intent == "" && showsWriting(p, *param, f08[i], fortran[i]) {
+			param.Direction = direction(*param, listed[i], intents[i])
+			if param.Direction == ir.In && intents[i] == "" && showsWriting(p, *param, f08[i], fortran[i]) {
 				param.Direction = ir.InOut
 			}
-			for _, d := range []ir.Direction{param.Direction, ir.InOut, ir.Out, ir.In, ""} {
-				param.Doc = cmp.Or(param.Doc, listed[d].Doc)
+			if param.Entry = cmp.Or(listed[i][param.Direction], listed[i][ir.InOut], listed[i][ir.Out], listed[i][ir.In], listed[i][""]); param.Entry != nil {
+				param.Doc = param.Entry.Doc
 			}
 		}
 	}
 }
 
+// misnames reports whether the one entry without a parameter is meant for the
+// one parameter without an entry: the names are alike, or the directions are.
+func misnames(e *ir.Entry, param ir.Param, intent ir.Direction) bool {
+	a, b := strings.ToLower(e.Name), strings.ToLower(param.Name)
+	if !param.Writable() {
+		intent = ir.In
+	}
+	return b != "" && (strings.Contains(a, b) || strings.Contains(b, a)) || intent != "" && e.Direction == intent
+}
+
 // direction weighs the three things that a page says about a parameter: its C
 // type, the lists that it stands in, and its Fortran intent.
-func direction(param ir.Param, listed map[ir.Direction]ir.Entry, intent ir.Direction) ir.Direction {
+func direction(param ir.Param, listed mentions, intent ir.Direction) ir.Direction {
 	_, in := listed[ir.In]
 	_, out := listed[ir.Out]
 	_, inout := listed[ir.InOut]
@@ -56,7 +77,7 @@ func direction(param ir.Param, listed map[ir.Direction]ir.Entry, intent ir.Direc
 		// The object behind a handle can change, though the handle is passed by value.
 		switch {
 		case in || param.Depth() > 0 || param.IsCallback():
-		case inout && isHandle(param):
+		case inout && param.IsHandle():
 			return ir.InOut
 		case out && intent != ir.In:
 			return ir.Out
@@ -91,12 +112,4 @@ func showsWriting(p *ir.Procedure, param ir.Param, f08, fortran *ir.Arg) bool {
 	}
 	// C would pass a scalar by value if it only read it.
 	return param.Depth() == 1 && fortran.Type != "" && fortran.Dims == ""
-}
-
-func isHandle(param ir.Param) bool {
-	switch param.CType {
-	case "MPI_Aint", "MPI_Count", "MPI_Offset", "MPI_Fint":
-		return false
-	}
-	return strings.Contains(param.CType, "MPI")
 }

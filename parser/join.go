@@ -36,6 +36,13 @@ func join(found *syntax.Declarations, summaries []syntax.Summary) ([]*ir.Procedu
 			}
 		}
 	}
+	for _, s := range summaries {
+		for _, name := range s.Names {
+			if j.byName[strings.ToLower(name)] == nil && syntax.IsMPIName(name) {
+				j.slips = append(j.slips, ir.Diagnostic{Pos: s.Pos, Message: name + ": NAME lists it, but no syntax declares it"})
+			}
+		}
+	}
 	return j.procedures, j.slips
 }
 

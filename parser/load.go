@@ -133,12 +133,14 @@ var errNoProcedure = errors.New("found no MPI procedure: a page needs a C protot
 
 func (j *job) run() {
 	top := ir.Pos{File: j.display(j.name), Line: 1}
+	named := syntax.IsMPIName(stem(j.name))
 	source, err := j.source(j.name)
 	if err != nil {
-		j.fail(top, err)
+		if named || !j.link {
+			j.fail(top, err)
+		}
 		return
 	}
-	named := syntax.IsMPIName(stem(j.name))
 	if !j.explicit && !named && !mayConcernMPI(source.Text) {
 		return
 	}
@@ -154,6 +156,9 @@ func (j *job) run() {
 	case len(page.Procedures) > 0:
 		j.page = page
 	case len(j.errors) > 0:
+		if !j.explicit && !named && !strings.Contains(source.Text, "MPI") {
+			j.errors = nil // an alias of another library's page
+		}
 	case named && len(d.about(declaring)) > 0:
 		j.fail(d.about(declaring)[0].pos, errNoProcedure)
 	case j.explicit || named && len(d) == 1 && !slices.ContainsFunc(blocks, isMarkedUp):

@@ -35,7 +35,7 @@ func parsePage(file string, d document) (*ir.Page, error) {
 	front := d.about(preamble, naming)
 	summaries := syntax.Summaries(d.about(naming).blocks())
 	if len(summaries) == 0 {
-		summaries = syntax.Summaries(front.blocks())
+		summaries = slices.DeleteFunc(syntax.Summaries(front.blocks()), func(s syntax.Summary) bool { return s.Text == "" })
 	}
 	var found syntax.Declarations
 	for _, s := range d.about(declaring) {
@@ -57,7 +57,7 @@ func parsePage(file string, d document) (*ir.Page, error) {
 		return &ir.Page{File: file}, nil
 	}
 	page.Name = pageName(page)
-	page.Entries = entries(d, page.Procedures)
+	page.Entries = entries(d, page)
 	page.Callbacks = syntax.Typedefs(d.blocks())
 	direct(page)
 	summarize(page, summaries, front.blocks())
@@ -123,17 +123,10 @@ func pageName(page *ir.Page) string {
 
 // entries reads the parameter lists. On a page without any, it looks for
 // entries in the running text.
-func entries(d document, procedures []*ir.Procedure) []ir.Entry {
+func entries(d document, page *ir.Page) []ir.Entry {
 	declared := map[string]bool{}
-	for _, p := range procedures {
-		for _, param := range p.Params {
-			declared[param.Name] = true
-		}
-		for _, sub := range []*ir.Subroutine{p.Fortran, p.F08} {
-			for i := 0; sub != nil && i < len(sub.Args); i++ {
-				declared[sub.Args[i].Name] = true
-			}
-		}
+	for _, name := range page.ParameterNames() {
+		declared[name] = true
 	}
 	var found []ir.Entry
 	for _, s := range d.about(listing) {

@@ -94,7 +94,7 @@ func readTitle(text string) (t title, bare, ok bool) {
 	case out:
 		t.direction = ir.Out
 	}
-	if bare = t.topic == preamble; bare && t.language != "" {
+	if bare = t.topic == preamble; bare && t.language != "" && words[0] != "use" {
 		t.topic = declaring
 	} else if bare && t.direction != "" {
 		t.topic = listing

@@ -28,6 +28,7 @@ type command func(args []string, stdout, stderr io.Writer) error
 // commands has the form without a subcommand under "".
 var commands = map[string]command{
 	"ir":     runIR,
+	"lint":   runLint,
 	"import": runImport,
 }
 

@@ -52,7 +52,9 @@ words:
 			break words
 		}
 	}
-	if len(words) == 0 {
+	if len(words) == 0 && constant {
+		words = []string{"int"} // as old C has it
+	} else if len(words) == 0 {
 		return "", i
 	}
 	if ctype = strings.Join(words, " "); constant {
@@ -188,7 +190,7 @@ func (s *scanner) plausibleResult(returns string, i int) bool {
 	if s.at(i).gap {
 		return false
 	}
-	return isTypeName(ir.Param{CType: returns}.Base()) || s.language == ir.CXX || s.language == ir.C && !s.at(i).first
+	return isTypeName(ir.Param{CType: returns}.Base()) || s.language == ir.CXX || s.language == ir.C && !s.at(i).first && strings.Contains(s.at(i).text, "_")
 }
 
 func isTypeName(base string) bool {

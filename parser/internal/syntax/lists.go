@@ -142,6 +142,7 @@ func isCapital(text string) bool { return 'A' <= text[0] && text[0] <= 'Z' }
 type Summary struct {
 	Names []string
 	Text  string
+	Pos   ir.Pos
 }
 
 // Summaries reads lines of the form "MPI_Send, MPI_Isend - text". A line whose
@@ -158,13 +159,14 @@ func Summaries(blocks []format.Block) []Summary {
 				continue
 			}
 			t := cutTerm(format.Block{Lines: block.Lines[start:i]}.Text())
+			pos := block.Lines[start].Pos
 			if start = i; len(t.names) == 0 || !t.separated && t.rest != "" || !strings.Contains(t.names[0], "_") {
 				continue
 			}
 			if strings.HasPrefix(t.rest, "SYNTAX") {
 				t.rest = ""
 			}
-			summaries = append(summaries, Summary{t.names, t.rest})
+			summaries = append(summaries, Summary{t.names, t.rest, pos})
 		}
 	}
 	return summaries
