@@ -3,6 +3,7 @@ package loader
 import (
 	"errors"
 	"fmt"
+	"os/exec"
 	"regexp"
 	"strconv"
 	"strings"
@@ -23,6 +24,8 @@ type Library struct {
 
 	constants map[string]int
 	launch    launcher.Launch
+	pmi       socket    // to the launcher, as it was at load
+	farewell  *exec.Cmd // see Pause
 }
 
 func (l *Library) String() string { return fmt.Sprintf("%s (%s, %s)", l.Version, l.Path, l.Found) }

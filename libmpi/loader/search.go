@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/mpigen/mpigen/internal/launcher"
 	"github.com/mpigen/mpigen/libmpi/abi"
@@ -25,7 +26,11 @@ var loadOnce = sync.OnceValues(func() (l *Library, err error) {
 		return nil, err
 	}
 	if !launch.Inherited {
-		l.launch = launch
+		l.launch, l.pmi = launch, pmiSocket()
+	}
+	if l.pmi != (socket{}) {
+		// A child that kept it open would hide this process's death from the launcher.
+		syscall.CloseOnExec(l.pmi.fd)
 	}
 	if err := l.checkLauncher(); err != nil {
 		return nil, err
