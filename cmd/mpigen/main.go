@@ -30,6 +30,7 @@ var commands = map[string]command{
 	"ir":     runIR,
 	"lint":   runLint,
 	"import": runImport,
+	"doctor": runDoctor,
 }
 
 var (
