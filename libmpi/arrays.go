@@ -81,9 +81,6 @@ func readInts[T any](c *Call, i int, convert func(int) T) []T {
 	return values
 }
 
-// InBytes passes a copy of data.
-func (c *Call) InBytes(i int, data []byte) { copy(array[byte](c, i, len(data)), data) }
-
 // OutBytes passes storage for n bytes.
 func (c *Call) OutBytes(i, n int) {
 	c.cell[i] = cell(n)
@@ -93,4 +90,29 @@ func (c *Call) OutBytes(i, n int) {
 // GotBytes reads the array of OutBytes.
 func (c *Call) GotBytes(i int) []byte {
 	return append([]byte(nil), arrayAt[byte](c, i, int(c.cell[i]))...)
+}
+
+// maxLogical is the size of the widest Fortran logical.
+const maxLogical = 16
+
+// Logicals passes the size of a Fortran logical, and the bytes of its two values.
+func (c *Call) Logicals(i int, truth, falsehood []byte) {
+	c.Length(i, len(truth), len(falsehood))
+	if c.OutLogicals(i, len(truth)); c.err == nil {
+		copy(arrayAt[byte](c, i+1, maxLogical), truth)
+		copy(arrayAt[byte](c, i+2, maxLogical), falsehood)
+	}
+}
+
+// OutLogicals passes the size of a Fortran logical, and storage for its two values.
+func (c *Call) OutLogicals(i, size int) {
+	if size < 1 || size > maxLogical || size&(size-1) != 0 {
+		c.Fail(ErrArg, "no logical has %d bytes", size)
+		return
+	}
+	c.Word(i, size)
+	for k := i + 1; k <= i+2; k++ {
+		c.OutBytes(k, maxLogical)
+		c.cell[k] = cell(size)
+	}
 }

@@ -66,6 +66,9 @@ func Extent(b Buffer) int {
 	return b.count * b.typ.extent
 }
 
+// AddressOf returns the address of a buffer.
+func AddressOf(b Buffer) unsafe.Pointer { return b.ptr }
+
 // Room returns the number of bytes of b's memory that may be touched.
 func Room(b Buffer) int {
 	if b.ptr == nil || b.typ.fault != nil {

@@ -42,10 +42,10 @@ func (c *Call) exported(k Kind, h Handle) {
 }
 
 // FromC returns the handle for one of the library's, which must be valid.
-func FromC(k Kind, raw uintptr) (Handle, error) {
+func FromC[H AnyHandle](k Kind, raw uintptr) (H, error) {
 	c := converting(kinds[k].name + "FromC")
 	h := c.borrow(k, raw)
-	return h, c.End()
+	return H(h), c.End()
 }
 
 // borrow finds or makes the object for a handle that other code made.
@@ -124,13 +124,17 @@ func toInt(p *Proc, identity bool, k Kind, h Handle) (int, error) {
 }
 
 // FromFortran returns the handle for one of the library's Fortran bindings.
-func FromFortran(k Kind, value int) (Handle, error) {
+func FromFortran[H AnyHandle](k Kind, value int) (H, error) {
 	p, identity := conversion(k, procsF2c[k], procsOfInt[k])
-	return fromInt(p, identity, k, value)
+	h, err := fromInt(p, identity, k, value)
+	return H(h), err
 }
 
 // FromInt undoes ToInt.
-func FromInt(k Kind, value int) (Handle, error) { return fromInt(procsOfInt[k], false, k, value) }
+func FromInt[H AnyHandle](k Kind, value int) (H, error) {
+	h, err := fromInt(procsOfInt[k], false, k, value)
+	return H(h), err
+}
 
 func fromInt(p *Proc, identity bool, k Kind, value int) (Handle, error) {
 	c := beginConversion(p, identity)

@@ -62,9 +62,8 @@ func (c *Call) Subarray(sizes, subsizes, starts []int) {
 
 // Distributed refuses a process grid that does not fit the number of processes, and
 // passes the arguments of the distributions.
-func (c *Call) Distributed(i, size, rank int, sizes, arguments, grid []int, standardDefault int) {
+func (c *Call) Distributed(i, size int, sizes, arguments, grid []int) {
 	c.whole(sizes)
-	c.Below(i, rank, size, ErrRank)
 	cells := 1.0
 	for _, n := range grid {
 		cells *= float64(max(n, 0))
@@ -76,7 +75,7 @@ func (c *Call) Distributed(i, size, rank int, sizes, arguments, grid []int, stan
 	for k, argument := range arguments {
 		switch {
 		case c.err != nil:
-		case argument == standardDefault:
+		case argument == defaultDarg:
 			arrayAt[int32](c, i, len(arguments))[k] = int32(constant("MPI_DISTRIBUTE_DFLT_DARG"))
 		case argument < 1:
 			c.Fail(ErrArg, "the distribution argument %d is not positive", argument)

@@ -29,14 +29,14 @@ func (c *Call) OutElements(i int) {
 }
 
 // GotElements reads the arrays of OutElements.
-func (c *Call) GotElements(i int) (types []Handle, displacements []int) {
+func GotElements[H AnyHandle](c *Call, i int) (types []H, displacements []int) {
 	n := min(c.GotInt(i+2), maxEventElements)
 	raw := handleArray{wide: arrayAt[uintptr](c, i, n)}
 	if kinds[KindDatatype].narrow {
 		raw = handleArray{narrow: arrayAt[int32](c, i, n)}
 	}
 	for k := range n {
-		types = append(types, Handle{lookup(KindDatatype, raw.get(k))})
+		types = append(types, H{lookup(KindDatatype, raw.get(k))})
 	}
 	return types, append(displacements, arrayAt[int](c, i+1, n)...)
 }
@@ -55,7 +55,7 @@ func (c *Call) InvokeEventAlloc(i, index int, object Bindable, hints Handle) Han
 	info.Null(8)
 	if info.Invoke() {
 		var types []Handle
-		types, e.offsets = info.GotElements(4)
+		types, e.offsets = GotElements[Handle](info, 4)
 		for _, t := range types {
 			e.sizes = append(e.sizes, toolTypeSize(as[datatype](t.obj)))
 		}

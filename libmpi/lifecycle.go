@@ -74,15 +74,15 @@ func Init() error {
 }
 
 // InitThread initializes the world, or joins one that other code has initialized.
-func InitThread(required int) (provided int, err error) {
+func InitThread[Level ~int](required Level) (provided Level, err error) {
 	c := Begin(&procInit)
-	c.Enum(2, ThreadLevelEnum, required)
+	c.Enum(2, ThreadLevelEnum, int(required))
 	c.Null(0)
 	c.Null(1)
-	c.Enum(2, ThreadLevelEnum, max(required, ThreadSerialized))
+	c.Enum(2, ThreadLevelEnum, max(int(required), ThreadSerialized))
 	c.Out(3)
 	if c.err == nil {
-		provided = c.startWorld()
+		provided = Level(c.startWorld())
 	}
 	return provided, c.End()
 }

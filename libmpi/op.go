@@ -57,7 +57,7 @@ func ReduceCounted[T any](combine func(in, inout []T, count int, datatype Handle
 var procOpCreate = Proc{Name: "MPI_Op_create", Large: "MPI_Op_create_c"}
 
 // OpCreate makes an operation of a Reduction.
-func OpCreate(r Reduction, commute bool) (h Handle, err error) {
+func OpCreate[H AnyHandle](r Reduction, commute bool) (h H, err error) {
 	c := Begin(&procOpCreate)
 	if c.Function(r.apply != nil); c.err == nil {
 		if fault := entryFor(r.element).typ.fault; fault != nil {
@@ -76,7 +76,7 @@ func OpCreate(r Reduction, commute bool) (h Handle, err error) {
 		o.refs.Store(1)
 		o.aliases.Store(new([]*alias))
 		publish(&o.Object)
-		h.obj = &o.Object
+		h = H{&o.Object}
 	}
 	return h, c.End()
 }

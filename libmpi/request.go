@@ -190,3 +190,18 @@ func (c *Call) InvokeReceive() bool {
 	m.dropNumber()
 	return c.Invoke()
 }
+
+// LateInt passes, by reference, an int that a request will deliver.
+func (c *Call) LateInt(i int, value *int) {
+	if value == nil {
+		c.Fail(ErrArg, "the pointer is nil")
+		return
+	}
+	c.Ints(i, []int{*value})
+}
+
+// DeliverInt stores the int of LateInt when the request completes.
+func (c *Call) DeliverInt(i int, value *int, request Handle) {
+	storage := foreign[int32](c.arg[i])
+	whenComplete(request, func() { *value = int(*storage) })
+}

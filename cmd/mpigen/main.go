@@ -16,6 +16,8 @@ import (
 
 const usage = `usage:
   mpigen -specs DIR -out DIR [-check]   generate bindings; -check writes nothing and fails if they are stale
+    -names FILE                         also write the table from MPI names to Go names
+  mpigen -version
   mpigen ir PATH...                     print what the pages say, as JSON
   mpigen lint [-json] PATH...           find mistakes in the pages
   mpigen import -out DIR PATH...        write the pages as Markdown
@@ -27,6 +29,7 @@ type command func(args []string, stdout, stderr io.Writer) error
 
 // commands has the form without a subcommand under "".
 var commands = map[string]command{
+	"":       runGenerate,
 	"ir":     runIR,
 	"lint":   runLint,
 	"import": runImport,

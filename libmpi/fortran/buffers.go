@@ -32,6 +32,9 @@ func Memory[B any](choice B) libmpi.Buffer {
 	return notMemory(reflect.TypeFor[B]())
 }
 
+// Bottom is MPI_BOTTOM.
+var Bottom = libmpi.Raw(nil, 0, byteType)
+
 var byteType = libmpi.Predefined("MPI_BYTE")
 
 func single(address unsafe.Pointer, element reflect.Type) libmpi.Buffer {

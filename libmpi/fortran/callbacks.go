@@ -15,8 +15,6 @@ type (
 	DeleteAttr[H AnyHandle] = func(object H, keyval, value, extraState int, ierror *int)
 	// ErrorFunction is an error handler.
 	ErrorFunction[H AnyHandle] = func(object H, errorCode int)
-	// UserFunction combines length items of invec into inoutvec.
-	UserFunction[T any, H AnyHandle] = func(invec, inoutvec []T, length int, datatype H)
 	// QueryFunction fills the status of a generalized request.
 	QueryFunction[S AnyStatus] = func(extraState int, status *S, ierror *int)
 	// FreeFunction runs when a generalized request is freed.
@@ -115,7 +113,7 @@ func Handler[T libmpi.AnyHandle, H AnyHandle](k libmpi.Kind, f ErrorFunction[H])
 }
 
 // Reduction adapts a user's reduction.
-func Reduction[T any, H AnyHandle](f UserFunction[T, H]) libmpi.Reduction {
+func Reduction[T any, H AnyHandle](f func(invec, inoutvec []T, length int, datatype H)) libmpi.Reduction {
 	if f == nil {
 		return libmpi.Reduction{}
 	}

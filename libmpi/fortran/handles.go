@@ -47,6 +47,13 @@ func Refresh[H AnyHandle](k libmpi.Kind, h *H) {
 	}
 }
 
+// Released makes a handle null after the call that frees it, unless that failed.
+func Released[H AnyHandle](k libmpi.Kind, h *H, err error) {
+	if err == nil {
+		SetHandle(k, h, libmpi.Handle{})
+	}
+}
+
 // RefreshAll is Refresh for an array.
 func RefreshAll[H AnyHandle](k libmpi.Kind, handles []H) {
 	for i := range handles {
@@ -94,10 +101,11 @@ func Statuses[T libmpi.AnyStatus, S AnyStatus](statuses []S) []T {
 }
 
 // CopyStatus converts a status from one style to the other.
-func CopyStatus[From, To AnyStatus](from *From, to *To) error {
+// Its first result stands in for that of the typed API, which converts the library's own statuses.
+func CopyStatus[From, To AnyStatus](from *From, to *To) (unused struct{}, err error) {
 	if from == nil || to == nil {
-		return libmpi.Refuse("MPI_Status_f2f08", libmpi.Handle{}, libmpi.ErrArg, "a status to convert cannot be ignored")
+		return unused, libmpi.Refuse("MPI_Status_f2f08", libmpi.Handle{}, libmpi.ErrArg, "a status to convert cannot be ignored")
 	}
 	*StatusAt(to) = *StatusAt(from)
-	return nil
+	return unused, nil
 }

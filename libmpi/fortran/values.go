@@ -1,7 +1,6 @@
 package fortran
 
 import (
-	"errors"
 	"strings"
 	"unsafe"
 
@@ -73,9 +72,12 @@ func SetIndices(count *int, to, indices []int) {
 	}
 }
 
-// Answered reports whether a completion call has outputs, as it has also when a request failed.
-func Answered(err error) bool {
-	return err == nil || !errors.Is(err, libmpi.ErrRequest) && !errors.Is(err, libmpi.ErrArg)
+// NoLargeCounts fails for a datatype whose contents the ordinary Fortran form cannot hold.
+func NoLargeCounts(procedure string, n int) error {
+	if n == 0 {
+		return nil
+	}
+	return libmpi.Refuse(procedure, libmpi.Handle{}, libmpi.ErrType, "the datatype has large counts; decode it with package mpi")
 }
 
 // Trim drops the blanks that Fortran pads strings with.
@@ -86,6 +88,14 @@ func Strip(s string) string { return strings.Trim(s, " ") }
 
 // SetString stores at most length bytes of a string.
 func SetString(to *string, s string, length int) { Set(to, s[:min(max(length, 0), len(s))]) }
+
+// SetSizedString is SetString where the length goes in and the whole string's comes out. Zero asks for that only.
+func SetSizedString(length *int, to *string, s string) {
+	if Get(length) != 0 {
+		SetString(to, s, *length)
+	}
+	Set(length, len(s))
+}
 
 // Argv returns the arguments of a command, which end at the first blank one.
 func Argv(arguments []string) (argv []string) {

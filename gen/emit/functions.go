@@ -1,0 +1,73 @@
+package emit
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/mpigen/mpigen/gen/plan"
+)
+
+func (s *source) binding(b *plan.Binding) {
+	if b.Direct != "" {
+		s.declare(&b.Func).Block(jen.Return(s.code(b.Direct)))
+	} else {
+		s.declare(&b.Func).BlockFunc(func(body *jen.Group) { s.marshal(body, b) })
+	}
+	if b.Symbol != nil {
+		s.Line()
+		s.Var().Id(b.Symbol.Var).Op("=").Add(s.code("libmpi.Proc")).ValuesFunc(func(fields *jen.Group) { s.symbol(fields, b.Symbol) })
+	}
+}
+
+func (s *source) marshal(body *jen.Group, b *plan.Binding) {
+	var results []jen.Code
+	for _, result := range b.Results[:len(b.Results)-1] {
+		results = append(results, jen.Id(result.Name))
+	}
+	body.Id("c").Op(":=").Add(s.code("libmpi.Begin")).Call(jen.Op("&").Id(b.Symbol.Var))
+	for _, put := range b.Put {
+		body.Add(s.code(put))
+	}
+	if len(b.Get) > 0 {
+		body.If(s.code(b.Invoke)).Block(s.codes(b.Get)...)
+	} else {
+		body.Add(s.code(b.Invoke))
+	}
+	body.Return(append(results, jen.Id("c").Dot("End").Call())...)
+}
+
+func (s *source) symbol(fields *jen.Group, symbol *plan.Symbol) {
+	fields.Id("Name").Op(":").Lit(symbol.Name)
+	if symbol.Large != "" {
+		fields.Id("Large").Op(":").Lit(symbol.Large)
+	}
+	if symbol.When != "" {
+		fields.Id("When").Op(":").Add(s.code(symbol.When))
+	}
+	if symbol.Async {
+		fields.Id("Async").Op(":").True()
+	}
+}
+
+func (s *source) wrapper(w *plan.Wrapper) {
+	s.declare(&w.Func).BlockFunc(func(body *jen.Group) {
+		if len(w.Got) == 0 {
+			body.Return(s.code(w.Call))
+			return
+		}
+		for _, check := range w.Checks {
+			body.If(jen.Err().Op(":=").Add(s.code(check)), jen.Err().Op("!=").Nil()).Block(s.code(w.Report), jen.Return())
+		}
+		body.ListFunc(func(names *jen.Group) {
+			for _, name := range w.Got {
+				names.Id(name)
+			}
+		}).Op(":=").Add(s.code(w.Call))
+		if len(w.OnSuccess) > 0 {
+			body.If(jen.Err().Op("==").Nil()).Block(s.codes(w.OnSuccess)...)
+		}
+		for _, always := range w.Always {
+			body.Add(s.code(always))
+		}
+		body.Add(s.code(w.Report))
+	})
+}

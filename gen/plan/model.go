@@ -1,0 +1,84 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/mpigen/mpigen/ir"
+)
+
+// Code is a fragment of Go. A name that follows libmpi, fortran, unsafe, mpi or
+// mpit and a dot belongs to that package, whichever package the fragment goes into.
+type Code string
+
+// The generated packages.
+const (
+	Typed     = "mpi"
+	Tools     = "mpit"
+	Extension = "mpix"
+	Fortran   = "mpif"
+	F08       = "mpif08"
+)
+
+// A Plan is all that is to be generated.
+type Plan struct {
+	Bindings []*Binding
+	Wrappers []*Wrapper
+	// Procedures are those that are bound, in any form, by the signatures that were used.
+	Procedures []*ir.Procedure
+	// Warnings are about pages that were bound all the same; Refusals about those that were not.
+	Warnings, Refusals []ir.Diagnostic
+}
+
+// Has reports whether any procedure is bound in a typed package.
+func (p *Plan) Has(pkg string) bool {
+	return slices.ContainsFunc(p.Bindings, func(b *Binding) bool { return b.Package == pkg })
+}
+
+// A Var is a parameter or a result.
+type Var struct {
+	Name string
+	Type Code
+}
+
+// A Func is the declaration of a generated function or method.
+type Func struct {
+	Package, Chapter, Name string
+	// Covers names the MPI procedures that it stands for, its own first.
+	Covers          []string
+	Doc             []string // paragraphs
+	Receiver        *Var
+	TypeParams      []string
+	Params, Results []Var
+}
+
+// A Binding is a procedure in the typed API. Its marshalling exists only here.
+type Binding struct {
+	Func
+	Symbol *Symbol
+	// Direct, if set, is the whole body: an expression that gives the results.
+	Direct Code
+	// Otherwise the body runs Put, and then Get if Invoke is true.
+	Put, Get []Code
+	Invoke   Code
+}
+
+// A Symbol is the variable that describes a procedure to the run time.
+type Symbol struct {
+	Var, Name, Large string
+	When             Code
+	Async            bool
+}
+
+// A Wrapper is a procedure in a Fortran-style package. It calls the typed API.
+type Wrapper struct {
+	Func
+	// Checks are expressions that give an error if arrays are too short for the call.
+	Checks []Code
+	// Call gives the values that Got names. With none named, it is what the function returns.
+	Call Code
+	Got  []string
+	// Always runs after the call, and OnSuccess if it did not fail.
+	Always, OnSuccess []Code
+	// Report passes on err. It is empty if the procedure has no ierror.
+	Report Code
+}

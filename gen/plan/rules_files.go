@@ -1,0 +1,18 @@
+package plan
+
+var fileRules = []rule{
+	input("file_(open|delete)", "char*", text(0), "c.Path(@0, $0)"),
+	{procs: "file_(open|delete)|register_datarep", put: "c.BlameNullFile()"},
+	input("file_seek(_shared)?", "Offset", plain(0, "api.Offset"), "c.Word(@0, int($0))"),
+	input("file_set_view", "Offset", plain(0, "api.Offset"), `c.Special(@0, int($0), "MPI_DISPLACEMENT_CURRENT", api.DisplacementCurrent)`),
+	made("file_get_view", ">Datatype*", "c.GotCommitted(@0)"),
+	{procs: "file_.*_begin", match: oneBuffer, in: list(triple(0)), async: true, put: "c.SplitBegin(@0, $0)", get: "c.SplitBegun($0)"},
+	{procs: "file_.*_end", match: "void*", put: "c.SplitEnd(@0)", get: "c.SplitEnded()"},
+	{
+		procs: "register_datarep", match: "Datarep_conversion_function*, Datarep_conversion_function*, Datarep_extent_function*, void*",
+		in: list(value{"read", "api.Conversion", "fortran.Conversion[api.Datatype]($0, $3)"}, value{"write", "api.Conversion", "fortran.Conversion[api.Datatype]($1, $3)"},
+			value{"extent", "func(api.Datatype) (int, error)", "fortran.Extent[api.Datatype]($2, $3)"}),
+		fortranTypes: "fortran.ConversionFunction[{Datatype}], fortran.ConversionFunction[{Datatype}], fortran.ExtentFunction[{Datatype}], Aint",
+		put:          "libmpi.Datarep(c, @0, read, write, extent)",
+	},
+}

@@ -1,0 +1,78 @@
+package plan
+
+// cached is the rule for Rank and Size, which return a plain int.
+func cached(what string) rule {
+	return rule{
+		procs: "(comm|group)_" + local(what), match: "H, >int*", in: list(handle(0, "$H")), out: list(result(1, 0, "int")), infallible: true,
+		direct:      "libmpi." + what + "(libmpi.Kind$H, libmpi.Handle($0))",
+		fortranCall: "libmpi." + what + "OrError(libmpi.Kind$H, fortran.Handle(libmpi.Kind$H, $0))",
+	}
+}
+
+// groupRules cover groups, communicators and topologies.
+var groupRules = []rule{
+	cached("Rank"),
+	cached("Size"),
+	{procs: "group_(in|ex)cl", match: "int, int[]", in: list(head(1, "[]int", 0)), need: []string{"$0, len($1)"}, put: "c.Subset(@0, $1)"},
+	{procs: "group_range_(in|ex)cl", match: "int, int[][3]", in: list(head(1, "[][3]int", 0)), need: []string{"$0, len($1)"}, put: "c.Ranges(@0, $1)"},
+	{
+		procs: "group_translate_ranks", match: "int, int[], _, int[]", in: list(head(1, "[]int", 0)), out: list(copied(3, 0, "[]int")),
+		need: []string{"$0, len($1), len($3)"}, put: "c.Peers(@0, $1)\nc.OutInts(@3, len($1))", get: "$3 = c.GotRanks(@3)",
+	},
+
+	input("comm_split", "int color", integer(0), "c.OrUndefined(@0, $0)"),
+	{procs: "comm_remote_(size|group)|intercomm_merge", put: "c.Inter()"},
+	{procs: "comm_create_group|win_(create|allocate|allocate_shared|create_dynamic)|file_open", put: "c.Intra()"},
+	{
+		procs: "intercomm_create", match: "int, Comm, int, int", in: list(integer(0), handle(1, "Comm"), integer(2), integer(3)),
+		put: "c.Leaders(@0, $0, libmpi.Handle($1), $2, $3)",
+	},
+	{
+		procs: "intercomm_create_from_groups", match: "int, Group, int", in: list(integer(0), handle(1, "Group"), integer(2)),
+		put: "c.Member(@0, $0, libmpi.ErrRank)\nc.PeerIn(@1, libmpi.KindGroup, libmpi.Handle($1), $2)",
+	},
+
+	{
+		procs: "cart_(create|map)", match: "int, int[], bool[]", in: list(head(1, "[]int", 0), head(2, "[]bool", 0)),
+		need: []string{"$0, len($1), len($2)"}, put: "c.Grid(@0, $1, $2)",
+	},
+	{
+		procs: "cart_get", match: "int, int[], bool[], int[]", out: list(copied(1, 0, "[]int"), copied(2, 1, "[]bool"), copied(3, 2, "[]int")),
+		need: []string{"$0, len($1), len($2), len($3)"}, put: "c.OutPerDimension(@0, 3)", get: "$1, $2, $3 = c.GotInts(@1), c.GotBools(@2), c.GotInts(@3)",
+	},
+	{procs: "cart_coords", match: "int maxdims, int[]", out: list(copied(1, 0, "[]int")), need: []string{"$0, len($1)"}, put: "c.OutPerDimension(@0, 1)", get: "$1 = c.GotInts(@1)"},
+	input("cart_rank", "int[]", plain(0, "[]int"), "c.PerDimension(len($0))\nc.Ints(@0, $0)"),
+	input("cart_sub", "bool[]", plain(0, "[]bool"), "c.PerDimension(len($0))\nc.Bools(@0, $0)"),
+	input("cart_shift", "int direction", integer(0), "c.Below(@0, $0, c.Dimensions(), libmpi.ErrDims)"),
+	{procs: "cartdim_get", put: "c.Dimensions()"},
+	{
+		procs: "dims_create", match: "int, int, int[]", in: list(integer(0), head(2, "[]int", 1)), out: one("filled", "[]int", "copy($2, #0)"),
+		need: []string{"$1, len($2)"}, put: "c.Factors(@0, $0, $2)", get: "filled = c.GotInts(@2)",
+	},
+
+	{procs: "graph_(create|map)", match: "int, int[], int[]", in: list(head(1, "[]int", 0), plain(2, "[]int")), need: []string{"$0, len($1)"}, put: "c.Graph(@0, $1, $2)"},
+	{
+		procs: "graph_get", match: "int, int, int[], int[]", out: list(copied(2, 0, "[]int"), copied(3, 1, "[]int")),
+		need: []string{"$0, len($2)", "$1, len($3)"}, put: "c.OutGraph(@0)", get: "$2, $3 = c.GotInts(@2), c.GotInts(@3)",
+	},
+	{
+		procs: "graph_neighbors", match: "int, int, int[]", in: list(integer(0)), out: list(copied(2, 0, "[]int")),
+		need: []string{"$1, len($2)"}, put: "c.OutGraphNeighbors(@0, $0)", get: "$2 = c.GotInts(@2)",
+	},
+	{procs: "graphdims_get|graph_neighbors_count", put: "c.HasGraph()"},
+	{procs: "dist_graph_neighbors_count", put: "c.HasDistGraph()"},
+	{
+		procs: "dist_graph_create", match: "int, int[], int[], int[], int[]", need: []string{"$0, len($1), len($2)"},
+		in: list(head(1, "[]int", 0), head(2, "[]int", 0), plain(3, "[]int"), plain(4, "[]int")), put: "c.Adjacency(@0, $1, $2, $3, $4)",
+	},
+	{
+		procs: "dist_graph_create_adjacent", match: "int, int[], int[], int, int[], int[]", need: []string{"$0, len($1)", "$3, len($4)"},
+		in:  list(head(1, "[]int", 0), plain(2, "[]int"), head(4, "[]int", 3), plain(5, "[]int")),
+		put: "c.Edges(@0, $1, $2)\nc.Edges(@3, $4, $5)\nc.SameWeighting(@2, @5)",
+	},
+	{
+		procs: "dist_graph_neighbors", match: "int, int[], int[], int, int[], int[]", need: []string{"$0, len($1)", "$3, len($4)"},
+		out: list(copied(1, 0, "[]int"), copied(2, 1, "[]int"), copied(4, 2, "[]int"), copied(5, 3, "[]int")),
+		put: "c.OutNeighbors(@0)", get: "$1, $2, $4, $5 = c.GotInts(@1), c.GotInts(@2), c.GotInts(@4), c.GotInts(@5)",
+	},
+}

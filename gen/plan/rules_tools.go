@@ -1,0 +1,65 @@
+package plan
+
+func listed(what string) rule {
+	return rule{
+		procs: "t_category_get_" + local(what), match: "int, int, int[]", in: list(integer(0)), out: one("$2", "[]int", ""),
+		put: "c.OutListed(@0, $0, libmpi.Category" + what + ")", get: "$2 = c.GotInts(@2)",
+	}
+}
+
+var object = value{"object", "mpit.Object", ""}
+
+// toolRules cover the tools interface, which has no Fortran forms.
+var toolRules = []rule{
+	{procs: "t_.*", when: "libmpi.Tools"},
+	{procs: "t_init_thread", when: "libmpi.Tools | libmpi.Always", invoke: "c.InvokeToolsInit(0)"},
+	{procs: "t_finalize", invoke: "c.InvokeToolsFinalize()"},
+	made("t_.*_get_info", ">Datatype*|T_enum*", "c.GotKnownHandle(@0, libmpi.Kind$H)"),
+	listed("Cvars"),
+	listed("Pvars"),
+	listed("Categories"),
+	listed("Events"),
+
+	{
+		procs: "t_[cp]var_handle_alloc", match: "int, void*, H*, int*", in: list(integer(0), object), out: list(newHandle(2, 0, "$H"), result(3, 1, "int")),
+		invoke: "got, n := c.InvokeVariableAlloc(@0, libmpi.Kind$H, $0, object); !c.Failed()", get: "$2, $3 = api.$H(got), n",
+	},
+	input("t_cvar_read", "void*", memory(0), "c.Value(@0, libmpi.Handle($on), $0, false)"),
+	input("t_cvar_write", "void*", memory(0), "c.Value(@0, libmpi.Handle($on), $0, true)"),
+	{
+		procs: "t_pvar_(read|readreset|write)", match: "T_pvar_handle, void*", in: list(handle(0, "PvarHandle"), memory(1)),
+		put: "c.Variable(@0, libmpi.Handle($0), false)\nc.Value(@1, libmpi.Handle($0), $1, false)",
+	},
+	input("t_pvar_(start|stop|reset)", "T_pvar_handle", handle(0, "PvarHandle"), "c.Variable(@0, libmpi.Handle($0), true)"),
+	{
+		procs: "t_pvar_handle_free", match: "T_pvar_handle*", in: list(handle(0, "PvarHandle")),
+		put: "c.Variable(@0, libmpi.Handle($0), false)\nc.OnByRef(@0, libmpi.KindPvarHandle, libmpi.Handle($0))", invoke: "c.InvokeFree()",
+	},
+
+	{
+		procs: "t_event_get_info", match: "Datatype[], Aint[], int*", out: list(value{"$0", "[]api.Datatype", ""}, value{"$1", "[]int", ""}),
+		put: "c.OutElements(@0)", get: "$0, $1 = libmpi.GotElements[api.Datatype](c, @0)",
+	},
+	{
+		procs: "t_event_handle_alloc", match: "int, void*, Info, T_event_registration*", in: list(integer(0), object, handle(2, "Info")),
+		out:    list(newHandle(3, 0, "EventRegistration")),
+		invoke: "got := c.InvokeEventAlloc(@0, $0, object, libmpi.Handle($2)); !c.Failed()", get: "$3 = api.EventRegistration(got)",
+	},
+	{
+		procs: "t_event_register_callback", match: "void*, T_event_cb_function|T_event_cb_function*",
+		in:  one("onEvent", "func(api.EventInstance, api.EventRegistration, api.CallbackSafety)", ""),
+		put: "libmpi.EventCallback(c, @0, cbSafety, onEvent)",
+	},
+	{
+		procs: "t_event_set_dropped_handler", match: "T_event_dropped_cb_function|T_event_dropped_cb_function*",
+		in:  one("onDropped", "func(count int, registration api.EventRegistration, source int, safety api.CallbackSafety)", ""),
+		put: "libmpi.DroppedCallback(c, @0, onDropped)",
+	},
+	{
+		procs: "t_event_handle_free", match: "void*, T_event_free_cb_function|T_event_free_cb_function*",
+		in:  one("onFreed", "func(api.EventRegistration, api.CallbackSafety)", ""),
+		put: "libmpi.FreedCallback(c, @0, onFreed)", invoke: "c.InvokeFree()",
+	},
+	{procs: "t_event_read", match: "int, void*", in: list(integer(0), memory(1)), put: "c.Natural(@0, $0, libmpi.ErrArg)\nc.EventData(@1, $0, $1)"},
+	input("t_event_copy", "void*", memory(0), "c.EventData(@0, libmpi.WholeEvent, $0)"),
+}

@@ -1,0 +1,176 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mpigen/mpigen/ir"
+)
+
+// wrap plans the Fortran-style forms of form, which is proc or its _x twin.
+func (p *planner) wrap(proc *procedure, form *ir.Procedure) {
+	for _, style := range []struct {
+		pkg, name string
+		form      *ir.Subroutine
+	}{{Fortran, strings.ToUpper(form.Name), form.Fortran}, {F08, form.Name, form.F08}} {
+		if style.form == nil {
+			continue
+		}
+		w := &Wrapper{Func: Func{Package: style.pkg, Chapter: proc.binding.Chapter, Name: style.name, Covers: []string{form.Name}}}
+		if err := proc.wrapper(w, style.form); err != nil {
+			p.warn(style.form.Pos, "%s is left out of %s: %v", form.Name, style.pkg, err)
+			continue
+		}
+		w.Doc = wrapperDoc(w, form, proc.binding)
+		p.Wrappers = append(p.Wrappers, w)
+	}
+}
+
+func (p *procedure) wrapper(w *Wrapper, form *ir.Subroutine) error {
+	s, err := p.declare(w, form)
+	if err != nil {
+		return err
+	}
+	var args []string
+	var receiver Code
+	for _, u := range p.uses {
+		s.results = nil
+		for _, v := range u.out {
+			name := "_"
+			if strings.Contains(fmt.Sprint(u.out, u.always), fmt.Sprint("#", len(s.results))) {
+				name = "got" + exported(string(p.expand(u, v.name, p.typedScope())))
+			}
+			s.results = append(s.results, name)
+		}
+		w.Got = append(w.Got, s.results...)
+		for _, v := range u.in {
+			arg := p.expand(u, v.fortran, s)
+			if p.binding.Receiver != nil && string(p.expand(u, v.name, p.typedScope())) == p.binding.Receiver.Name {
+				receiver = arg
+			} else {
+				args = append(args, string(arg))
+			}
+		}
+		p.addFortran(w, u, s)
+	}
+	callee := p.binding.FullName()
+	if receiver != "" {
+		callee = string(receiver) + "." + p.binding.Name
+	}
+	w.Call = cmp.Or(w.Call, Code(callee+"("+strings.Join(args, ", ")+")"))
+	p.finish(w, form)
+	return nil
+}
+
+func (p *procedure) addFortran(w *Wrapper, u use, s scope) {
+	on := "libmpi.Handle{}"
+	if p.receiver >= 0 && handleOf(p.shapes[p.receiver].base) != nil && p.shapes[p.receiver].suffix == "" {
+		on = fmt.Sprintf("fortran.Handle(libmpi.Kind%s, %s)", handleOf(p.shapes[p.receiver].base).Name, s.on)
+	}
+	for _, need := range u.need {
+		w.Checks = append(w.Checks, Code(fmt.Sprintf("fortran.Enough(%q, %s, %s)", w.Covers[0], on, p.expand(u, need, s))))
+	}
+	for _, v := range u.out {
+		for line := range strings.Lines(v.fortran) {
+			w.OnSuccess = append(w.OnSuccess, p.expand(u, strings.TrimSpace(line), s))
+		}
+	}
+	for line := range strings.Lines(u.always) {
+		w.Always = append(w.Always, p.expand(u, strings.TrimSpace(line), s))
+	}
+	if u.fortranCall != "" {
+		w.Call = p.expand(u, u.fortranCall, s)
+	}
+}
+
+// finish settles what becomes of the error.
+func (p *procedure) finish(w *Wrapper, form *ir.Subroutine) {
+	results := p.binding.Results
+	if fails := len(results) > 0 && results[len(results)-1].Type == "error"; !fails && !hasIerror(form) {
+		w.Got, w.OnSuccess, w.Results = nil, nil, []Var{{Type: results[0].Type}}
+		return
+	}
+	w.Got, w.Report = append(w.Got, "err"), "fortran.Report(err)"
+	switch {
+	case !hasIerror(form):
+	case w.Package == F08:
+		w.Params, w.Report = append(w.Params, Var{"ierror", "...*int"}), "fortran.Report(err, ierror...)"
+	default:
+		w.Params, w.Report = append(w.Params, Var{"ierror", "*int"}), "fortran.Report(err, ierror)"
+	}
+}
+
+// declare gives the wrapper its parameters. They have Fortran's names, and match C's by position.
+func (p *procedure) declare(w *Wrapper, form *ir.Subroutine) (scope, error) {
+	types := make([]string, len(p.shapes))
+	for _, u := range p.uses {
+		given := strings.Split(u.fortranTypes, ", ")
+		for k, position := range u.positions() {
+			if types[position] = p.shapes[position].fortranType(); k < len(given) && given[k] != "" {
+				types[position] = string(p.expand(u, given[k], scope{}))
+			}
+		}
+		w.TypeParams = append(w.TypeParams, u.typeParams...)
+	}
+	var names []string
+	for _, arg := range dummies(form) {
+		names = append(names, arg.Name)
+	}
+	names = locals(names)
+	if want := len(slices.DeleteFunc(slices.Clone(types), func(t string) bool { return t == "-" })); want != len(names) {
+		return scope{}, fmt.Errorf("it has %d arguments where C has %d", len(names), want)
+	}
+	s := scope{params: make([]string, len(types))}
+	for i, t := range types {
+		if t == "-" {
+			continue
+		}
+		s.params[i], names = names[0], names[1:]
+		if t == "choice" {
+			t = exported(s.params[i])
+			w.TypeParams = append(w.TypeParams, t)
+		}
+		w.Params = append(w.Params, Var{s.params[i], styled(t, w.Package)})
+	}
+	if p.receiver >= 0 {
+		s.on = s.params[p.receiver]
+	}
+	return s, nil
+}
+
+// fortranType is the Fortran-style type that follows from a C one. A handle or status is in braces.
+func (s *shape) fortranType() string {
+	switch s.base {
+	case "void":
+		return "choice"
+	case "char":
+		if s.direction == '<' {
+			return "string"
+		}
+		return "*string"
+	}
+	t := s.base
+	if t == "wide" {
+		t = "int"
+	} else if handleOf(t) != nil || t == "Status" {
+		t = "{" + t + "}"
+	}
+	return s.suffix + t
+}
+
+// styled spells a Fortran-style type for one of the two packages.
+func styled(t, pkg string) Code {
+	before, rest, braced := strings.Cut(t, "{")
+	name, after, _ := strings.Cut(rest, "}")
+	switch {
+	case !braced:
+		return Code(t)
+	case pkg == F08:
+		name = "MPI_" + name
+	case name != "Status":
+		name = "int"
+	}
+	return Code(before + name + after)
+}

@@ -1,0 +1,105 @@
+package gen
+
+import (
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"path"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/tools/go/packages"
+
+	"github.com/mpigen/mpigen/gen/emit"
+	"github.com/mpigen/mpigen/gen/output"
+)
+
+// An importer finds the packages that generated code imports and did not generate.
+type importer func(importPath string) (*types.Package, error)
+
+func (f importer) Import(importPath string) (*types.Package, error) { return f(importPath) }
+
+// preload loads the run time in the background, as the module in dir sees it.
+func preload(dir string) func(needsBindings bool) (importer, error) {
+	loaded := sync.OnceValues(func() (map[string]*types.Package, error) { return load(dir) })
+	go loaded() //nolint:errcheck // The result is kept for the caller.
+	// Our own bindings are loaded only for extensions, since they may be what is being mended.
+	withBindings := sync.OnceValues(func() (map[string]*types.Package, error) {
+		return load(dir, emit.Module+"/generated/mpi", emit.Module+"/generated/mpit")
+	})
+	return func(needsBindings bool) (importer, error) {
+		source := loaded
+		if needsBindings {
+			source = withBindings
+		}
+		byPath, err := source()
+		return func(importPath string) (*types.Package, error) {
+			if byPath[importPath] == nil {
+				return nil, fmt.Errorf("package %s is not loaded", importPath)
+			}
+			return byPath[importPath], nil
+		}, err
+	}
+}
+
+func load(dir string, more ...string) (map[string]*types.Package, error) {
+	patterns := append(more, emit.Module+"/libmpi", emit.Module+"/libmpi/fortran", "context")
+	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes, Dir: dir}, patterns...)
+	if err != nil {
+		return nil, err
+	}
+	byPath := map[string]*types.Package{"unsafe": types.Unsafe}
+	for _, p := range loaded {
+		if len(p.Errors) > 0 {
+			return nil, p.Errors[0]
+		}
+		byPath[p.PkgPath] = p.Types
+	}
+	return byPath, nil
+}
+
+// typeCheck checks the generated packages, each as soon as those that it imports are done.
+func typeCheck(files []output.File, root string, outside importer) error {
+	byPackage := map[string][]output.File{}
+	for _, file := range files {
+		if importPath := root + "/" + path.Dir(file.Path); path.Ext(file.Path) == ".go" {
+			byPackage[importPath] = append(byPackage[importPath], file)
+		}
+	}
+	checked := map[string]func() (*types.Package, error){}
+	imports := importer(func(importPath string) (*types.Package, error) {
+		if check := checked[importPath]; check != nil {
+			return check()
+		}
+		return outside(importPath)
+	})
+	fset := token.NewFileSet()
+	for importPath, files := range byPackage {
+		checked[importPath] = sync.OnceValues(func() (*types.Package, error) { return check(fset, importPath, files, imports) })
+	}
+	var group errgroup.Group
+	for importPath := range checked {
+		group.Go(func() error {
+			_, err := imports(importPath)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return fmt.Errorf("the generated code does not type-check, so nothing was written; "+
+			"mpigen and the module %s must be of one version: %w", emit.Module, err)
+	}
+	return nil
+}
+
+func check(fset *token.FileSet, importPath string, files []output.File, imports importer) (*types.Package, error) {
+	trees := make([]*ast.File, len(files))
+	for i, file := range files {
+		var err error
+		if trees[i], err = parser.ParseFile(fset, file.Path, file.Data, parser.SkipObjectResolution); err != nil {
+			return nil, err
+		}
+	}
+	return (&types.Config{Importer: imports}).Check(importPath, fset, trees, nil)
+}

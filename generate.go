@@ -1,0 +1,5 @@
+// Package mpigen is the root of the module, and holds only its go:generate line.
+// Programs import generated/mpi; the generator is cmd/mpigen.
+package mpigen
+
+//go:generate go run ./cmd/mpigen -specs specs/ -out generated/ -names docs/names.md
