@@ -3,8 +3,8 @@ package plan
 var fileRules = []rule{
 	input("file_(open|delete)", "char*", text(0), "c.Path(@0, $0)"),
 	{procs: "file_(open|delete)|register_datarep", put: "c.BlameNullFile()"},
-	input("file_seek(_shared)?", "Offset", plain(0, "api.Offset"), "c.Word(@0, int($0))"),
-	input("file_set_view", "Offset", plain(0, "api.Offset"), `c.Special(@0, int($0), "MPI_DISPLACEMENT_CURRENT", api.DisplacementCurrent)`),
+	input("file_seek(_shared)?", "Offset", plain(0, "api.FileOffset"), "c.Word(@0, int($0))"),
+	input("file_set_view", "Offset", plain(0, "api.FileOffset"), `c.Special(@0, int($0), "MPI_DISPLACEMENT_CURRENT", api.DisplacementCurrent)`),
 	made("file_get_view", ">Datatype*", "c.GotCommitted(@0)"),
 	{procs: "file_.*_begin", match: oneBuffer, in: list(triple(0)), async: true, put: "c.SplitBegin(@0, $0)", get: "c.SplitBegun($0)"},
 	{procs: "file_.*_end", match: "void*", put: "c.SplitEnd(@0)", get: "c.SplitEnded()"},

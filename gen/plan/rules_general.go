@@ -18,7 +18,7 @@ var generalRules = slices.Concat(handleRules, enumRules(), []rule{
 	input("", "wide .*count|blocklength", integer(0), "c.Count(@0, $0)"),
 	input("", "wide", integer(0), "c.Wide(@0, $0)"),
 	input("", "Aint|Count", integer(0), "c.Word(@0, $0)"),
-	input("", "Offset", plain(0, "api.Offset"), "c.Size(@0, int($0), libmpi.ErrArg)"),
+	input("", "Offset", plain(0, "api.FileOffset"), "c.Size(@0, int($0), libmpi.ErrArg)"),
 	input("", "bool", plain(0, "bool"), "c.Bool(@0, $0)"),
 	input("", "<char* port_name", text(0), `c.Name(@0, $0, "MPI_MAX_PORT_NAME", libmpi.ErrPort)`),
 	input("", "<char* (comm|type|win)_name", text(0), `c.Name(@0, $0, "MPI_MAX_OBJECT_NAME", libmpi.ErrArg)`),
@@ -35,7 +35,7 @@ var generalRules = slices.Concat(handleRules, enumRules(), []rule{
 	output("", ">int*", "int", "c.GotInt(@0)"),
 	output("", ">bool*", "bool", "c.GotBool(@0)"),
 	output("", ">Aint*|Count*", "int", "c.GotWord(@0)"),
-	output("", ">Offset*", "api.Offset", "int64(c.GotWord(@0))"),
+	output("", ">Offset*", "api.FileOffset", "int64(c.GotWord(@0))"),
 	{match: ">wide*", out: list(result(0, 0, "int")), put: "c.PreferLarge()\nc.Out(@0)", get: "$0 = c.GotWide(@0)"},
 	{
 		match: "&int*", in: one("$0", "int", "fortran.Get($0)"), out: one("$0Out", "int", "fortran.Set($0, #0)"),

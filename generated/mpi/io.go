@@ -83,7 +83,7 @@ var procFileGetAtomicity = libmpi.Proc{Name: "MPI_File_get_atomicity"}
 // [File.SetView]. The call is local.
 //
 // This is MPI_File_get_byte_offset.
-func (fh File) GetByteOffset(offset int64) (disp int64, err error) {
+func (fh File) GetByteOffset(offset FileOffset) (disp FileOffset, err error) {
 	c := libmpi.Begin(&procFileGetByteOffset)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Size(1, int(offset), libmpi.ErrArg)
@@ -139,7 +139,7 @@ var procFileGetInfo = libmpi.Proc{Name: "MPI_File_get_info"}
 // [File.SetView] says otherwise. The call is local.
 //
 // This is MPI_File_get_position.
-func (fh File) GetPosition() (offset int64, err error) {
+func (fh File) GetPosition() (offset FileOffset, err error) {
 	c := libmpi.Begin(&procFileGetPosition)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Out(1)
@@ -161,7 +161,7 @@ var procFileGetPosition = libmpi.Proc{Name: "MPI_File_get_position"}
 // moment.
 //
 // This is MPI_File_get_position_shared.
-func (fh File) GetPositionShared() (offset int64, err error) {
+func (fh File) GetPositionShared() (offset FileOffset, err error) {
 	c := libmpi.Begin(&procFileGetPositionShared)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Out(1)
@@ -180,7 +180,7 @@ var procFileGetPositionShared = libmpi.Proc{Name: "MPI_File_get_position_shared"
 // [File.Sync].
 //
 // This is MPI_File_get_size.
-func (fh File) GetSize() (size int64, err error) {
+func (fh File) GetSize() (size FileOffset, err error) {
 	c := libmpi.Begin(&procFileGetSize)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Out(1)
@@ -220,7 +220,7 @@ var procFileGetTypeExtent = libmpi.Proc{Name: "MPI_File_get_type_extent", Large:
 // local.
 //
 // This is MPI_File_get_view.
-func (fh File) GetView() (disp int64, etype, filetype Datatype, datarep string, err error) {
+func (fh File) GetView() (disp FileOffset, etype, filetype Datatype, datarep string, err error) {
 	c := libmpi.Begin(&procFileGetView)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Out(1)
@@ -299,7 +299,7 @@ var procFileIreadAll = libmpi.Proc{Name: "MPI_File_iread_all", Large: "MPI_File_
 // changed, until [Request.Wait] or [Request.Test] completes the request.
 //
 // This is MPI_File_iread_at, and for large counts MPI_File_iread_at_c.
-func (fh File) IreadAt(offset int64, buf Buffer) (request Request, err error) {
+func (fh File) IreadAt(offset FileOffset, buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIreadAt)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Size(1, int(offset), libmpi.ErrArg)
@@ -326,7 +326,7 @@ var procFileIreadAt = libmpi.Proc{Name: "MPI_File_iread_at", Large: "MPI_File_ir
 // changed, until [Request.Wait] or [Request.Test] completes the request.
 //
 // This is MPI_File_iread_at_all, and for large counts MPI_File_iread_at_all_c.
-func (fh File) IreadAtAll(offset int64, buf Buffer) (request Request, err error) {
+func (fh File) IreadAtAll(offset FileOffset, buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIreadAtAll)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Size(1, int(offset), libmpi.ErrArg)
@@ -426,7 +426,7 @@ var procFileIwriteAll = libmpi.Proc{Name: "MPI_File_iwrite_all", Large: "MPI_Fil
 // [Request.Wait] or [Request.Test] completes the request.
 //
 // This is MPI_File_iwrite_at, and for large counts MPI_File_iwrite_at_c.
-func (fh File) IwriteAt(offset int64, buf Buffer) (request Request, err error) {
+func (fh File) IwriteAt(offset FileOffset, buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIwriteAt)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Size(1, int(offset), libmpi.ErrArg)
@@ -452,7 +452,7 @@ var procFileIwriteAt = libmpi.Proc{Name: "MPI_File_iwrite_at", Large: "MPI_File_
 // until [Request.Wait] or [Request.Test] completes the request.
 //
 // This is MPI_File_iwrite_at_all, and for large counts MPI_File_iwrite_at_all_c.
-func (fh File) IwriteAtAll(offset int64, buf Buffer) (request Request, err error) {
+func (fh File) IwriteAtAll(offset FileOffset, buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIwriteAtAll)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Size(1, int(offset), libmpi.ErrArg)
@@ -528,7 +528,7 @@ var procFileOpen = libmpi.Proc{Name: "MPI_File_open"}
 // some file systems must write the space to reserve it.
 //
 // This is MPI_File_preallocate.
-func (fh File) Preallocate(size int64) error {
+func (fh File) Preallocate(size FileOffset) error {
 	c := libmpi.Begin(&procFilePreallocate)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Size(1, int(size), libmpi.ErrArg)
@@ -641,7 +641,7 @@ var procFileReadAllEnd = libmpi.Proc{Name: "MPI_File_read_all_end"}
 // [Status.GetCount] on the status tells how much was read.
 //
 // This is MPI_File_read_at, and for large counts MPI_File_read_at_c.
-func (fh File) ReadAt(offset int64, buf Buffer) (status Status, err error) {
+func (fh File) ReadAt(offset FileOffset, buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileReadAt)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Size(1, int(offset), libmpi.ErrArg)
@@ -664,7 +664,7 @@ var procFileReadAt = libmpi.Proc{Name: "MPI_File_read_at", Large: "MPI_File_read
 // how much was read.
 //
 // This is MPI_File_read_at_all, and for large counts MPI_File_read_at_all_c.
-func (fh File) ReadAtAll(offset int64, buf Buffer) (status Status, err error) {
+func (fh File) ReadAtAll(offset FileOffset, buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileReadAtAll)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Size(1, int(offset), libmpi.ErrArg)
@@ -692,7 +692,7 @@ var procFileReadAtAll = libmpi.Proc{Name: "MPI_File_read_at_all", Large: "MPI_Fi
 //
 // This is MPI_File_read_at_all_begin, and for large counts
 // MPI_File_read_at_all_begin_c.
-func (fh File) ReadAtAllBegin(offset int64, buf Buffer) error {
+func (fh File) ReadAtAllBegin(offset FileOffset, buf Buffer) error {
 	c := libmpi.Begin(&procFileReadAtAllBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Size(1, int(offset), libmpi.ErrArg)
@@ -837,7 +837,7 @@ var procFileReadShared = libmpi.Proc{Name: "MPI_File_read_shared", Large: "MPI_F
 // the resulting position.
 //
 // This is MPI_File_seek.
-func (fh File) Seek(offset int64, whence Whence) error {
+func (fh File) Seek(offset FileOffset, whence Whence) error {
 	c := libmpi.Begin(&procFileSeek)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Word(1, int(offset))
@@ -858,7 +858,7 @@ var procFileSeek = libmpi.Proc{Name: "MPI_File_seek"}
 // [SeekSet], [SeekCur] or [SeekEnd].
 //
 // This is MPI_File_seek_shared.
-func (fh File) SeekShared(offset int64, whence Whence) error {
+func (fh File) SeekShared(offset FileOffset, whence Whence) error {
 	c := libmpi.Begin(&procFileSeekShared)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Word(1, int(offset))
@@ -913,7 +913,7 @@ var procFileSetInfo = libmpi.Proc{Name: "MPI_File_set_info"}
 // SetSize need not reserve storage for what it adds.
 //
 // This is MPI_File_set_size.
-func (fh File) SetSize(size int64) error {
+func (fh File) SetSize(size FileOffset) error {
 	c := libmpi.Begin(&procFileSetSize)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Size(1, int(size), libmpi.ErrArg)
@@ -933,7 +933,7 @@ var procFileSetSize = libmpi.Proc{Name: "MPI_File_set_size"}
 // portable form.
 //
 // This is MPI_File_set_view.
-func (fh File) SetView(disp int64, etype, filetype Datatype, datarep string, info Info) error {
+func (fh File) SetView(disp FileOffset, etype, filetype Datatype, datarep string, info Info) error {
 	c := libmpi.Begin(&procFileSetView)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Special(1, int(disp), "MPI_DISPLACEMENT_CURRENT", DisplacementCurrent)
@@ -1068,7 +1068,7 @@ var procFileWriteAllEnd = libmpi.Proc{Name: "MPI_File_write_all_end"}
 // [File.Close] puts the data on storage.
 //
 // This is MPI_File_write_at, and for large counts MPI_File_write_at_c.
-func (fh File) WriteAt(offset int64, buf Buffer) (status Status, err error) {
+func (fh File) WriteAt(offset FileOffset, buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileWriteAt)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Size(1, int(offset), libmpi.ErrArg)
@@ -1090,7 +1090,7 @@ var procFileWriteAt = libmpi.Proc{Name: "MPI_File_write_at", Large: "MPI_File_wr
 // file grows as needed, and [File.Sync] or [File.Close] puts the data on storage.
 //
 // This is MPI_File_write_at_all, and for large counts MPI_File_write_at_all_c.
-func (fh File) WriteAtAll(offset int64, buf Buffer) (status Status, err error) {
+func (fh File) WriteAtAll(offset FileOffset, buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileWriteAtAll)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Size(1, int(offset), libmpi.ErrArg)
@@ -1117,7 +1117,7 @@ var procFileWriteAtAll = libmpi.Proc{Name: "MPI_File_write_at_all", Large: "MPI_
 //
 // This is MPI_File_write_at_all_begin, and for large counts
 // MPI_File_write_at_all_begin_c.
-func (fh File) WriteAtAllBegin(offset int64, buf Buffer) error {
+func (fh File) WriteAtAllBegin(offset FileOffset, buf Buffer) error {
 	c := libmpi.Begin(&procFileWriteAtAllBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Size(1, int(offset), libmpi.ErrArg)

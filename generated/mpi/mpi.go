@@ -82,6 +82,9 @@ var (
 // several requests complete at once, Error.
 type Status libmpi.Status
 
+// A FileOffset is a position or a size in a file.
+type FileOffset = int64
+
 // A FortranStatus is a status as the library's own Fortran bindings lay it out.
 type FortranStatus = libmpi.FortranStatus
 
