@@ -120,6 +120,7 @@ func joinForeignWorld() bool {
 }
 
 func openWorld(foreign bool) error {
+	lib.Resume()
 	level, err := ask(&procQueryThread, 1)
 	if err != nil {
 		return err
@@ -168,7 +169,7 @@ func init() {
 	callbacks[onFinalize] = func(*frame, *callbackArgs) error {
 		if !finalizing.Swap(true) {
 			quiesce()
-			closeWorld()
+			closeWorld(lib.Pause) // the library is still at work
 		}
 		return nil
 	}
@@ -183,7 +184,7 @@ func Finalize() error {
 		} else {
 			quiesce()
 			c.invokeOnMainThread()
-			closeWorld()
+			closeWorld(lib.Close)
 		}
 	}
 	return c.End()
@@ -202,7 +203,7 @@ func quiesce() {
 	}
 }
 
-func closeWorld() {
+func closeWorld(signOff func()) {
 	lifecycle.Lock()
 	defer lifecycle.Unlock()
 	lifecycle.world = false
@@ -210,11 +211,12 @@ func closeWorld() {
 	leave(Early)
 	commWorld.store(dormant)
 	commSelf.store(dormant)
-	shutDownIfIdle()
+	shutDownIfIdle(signOff)
 }
 
-// shutDownIfIdle drops all that Go holds for the library once nothing is running.
-func shutDownIfIdle() {
+// shutDownIfIdle drops all that Go holds for the library once nothing is running,
+// and signs off from the launcher.
+func shutDownIfIdle(signOff func()) {
 	if lifecycle.world || lifecycle.sessions > 0 {
 		return
 	}
@@ -229,4 +231,5 @@ func shutDownIfIdle() {
 	retireMemory()
 	releaseAbandonedPins()
 	resumePolling()
+	signOff()
 }

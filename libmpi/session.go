@@ -5,6 +5,7 @@ import "github.com/mpigen/mpigen/libmpi/loader"
 var (
 	procSessionInfo = Proc{Name: "MPI_Session_get_info"}
 	procNumPsets    = Proc{Name: "MPI_Session_get_num_psets"}
+	procPsetGroup   = Proc{Name: "MPI_Group_from_session_pset"}
 )
 
 const threadLevelKey = "thread_level"
@@ -27,6 +28,7 @@ func (c *Call) InvokeSessionInit(i int) bool {
 	if !c.InvokeKeepingSignals() {
 		return false
 	}
+	lib.Resume()
 	lifecycle.sessions++
 	enter(Running)
 	return true
@@ -45,8 +47,27 @@ func (c *Call) GotSession(i int) Handle {
 			takeTurns()
 		}
 		c.failWith(askByRef(&procInfoFree, info))
+		c.failWith(checkSessionWorld(h.obj.raw))
 	}
 	return h
+}
+
+// checkSessionWorld finds a wrong launcher in a program that never calls Init.
+func checkSessionWorld(session uintptr) error {
+	c := open(&procPsetGroup)
+	c.arg[0] = session
+	c.String(1, "mpi://WORLD")
+	c.Out(2)
+	if c.Invoke() {
+		group := KindGroup.trim(uintptr(c.cell[2]))
+		if size := c.ask(&procGroupSize, 1, group)[0].int(); c.err == nil {
+			if err := lib.CheckWorld(size); err != nil {
+				c.Fail(ErrOther, "%v", err)
+			}
+		}
+		c.failWith(askByRef(&procGroupFree, group))
+	}
+	return c.close()
 }
 
 // InvokeSessionFinalize is Invoke for MPI_Session_finalize.
@@ -64,7 +85,11 @@ func (c *Call) InvokeSessionFinalize() bool {
 		return false
 	}
 	lifecycle.sessions--
-	shutDownIfIdle()
+	if finalized.Load() {
+		shutDownIfIdle(lib.Close)
+	} else {
+		shutDownIfIdle(lib.Pause) // MPI may start again
+	}
 	return true
 }
 
