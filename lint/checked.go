@@ -76,8 +76,8 @@ func (c *checker) standard() {
 		c.fault(d.param, d.pos, "%s", d.text)
 	}
 	for i, p := range c.Params {
-		if p.Entry != nil && p.Entry.Direction != "" && p.Writable() && c.differsInDirection(i, p.Direction) {
-			c.fault(i, p.Entry.Pos, "%s is %s here, but %s in the standard", label(p, i), roles[p.Direction], roles[c.checked.Params[i].Direction])
+		if p.Entry != nil && p.Entry.Direction != "" && p.Writable() && c.differsInDirection(i, p.Entry.Direction) {
+			c.fault(i, p.Entry.Pos, "%s is listed as %s, but is %s in the standard", label(p, i), roles[p.Entry.Direction], roles[c.checked.Params[i].Direction])
 		}
 	}
 }

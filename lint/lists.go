@@ -11,15 +11,20 @@ var roles = map[ir.Direction]string{ir.In: "an input", ir.Out: "an output", ir.I
 
 // strayEntries finds the entries that no syntax has a parameter for.
 func strayEntries(page *ir.Page) []ir.Diagnostic {
-	meant := map[*ir.Entry]string{}
+	meant := map[*ir.Entry]ir.Param{}
 	for _, p := range page.Procedures {
-		for i, param := range p.Params {
-			meant[param.Entry] = "; is " + label(param, i) + " meant?"
+		for _, param := range p.Params {
+			meant[param.Entry] = param
 		}
 	}
 	var findings []ir.Diagnostic
 	for _, e := range page.StrayEntries() {
-		message := fmt.Sprintf("%s: %s is listed, but no syntax has such a parameter%s", page.Name, e.Name, meant[e])
+		message := fmt.Sprintf("%s: %s is listed, but no syntax has such a parameter", page.Name, e.Name)
+		if param := meant[e]; param.CType == "..." {
+			continue
+		} else if param.Name != "" {
+			message += "; is " + param.Name + " meant?"
+		}
 		findings = append(findings, ir.Diagnostic{Pos: e.Pos, Message: message})
 	}
 	return findings
@@ -40,10 +45,10 @@ func (c *checker) lists() {
 		}
 		byValue := p.Depth() == 0 && !p.IsCallback() && p.CType != "..."
 		switch {
-		case byValue && listed == ir.Out && intent != ir.In, byValue && intent == ir.Out && listed != ir.In && !(listed == ir.InOut && p.IsHandle()):
+		case byValue && listed == ir.Out && intent != ir.In, byValue && intent == ir.Out && listed != ir.In && listed != ir.InOut:
 			c.fault(i, p.Pos, "%s is an output, but C takes it by value (%s)", label(p, i), p.CType)
 		case listed == ir.In && (intent == ir.Out || intent == ir.InOut), listed == ir.Out && intent == ir.In,
-			listed == ir.InOut && p.IsHandle() && intent == ir.Out:
+			listed == ir.InOut && byValue && intent == ir.Out:
 			// Blame the intent if the C type rules it out, and otherwise the list.
 			pos := p.Entry.Pos
 			if intent != ir.In && !p.Writable() {

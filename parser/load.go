@@ -144,8 +144,11 @@ func (j *job) run() {
 	if !j.explicit && !named && !mayConcernMPI(source.Text) {
 		return
 	}
-	blocks := format.Read(source)
-	if j.refused {
+	blocks, err := format.Read(source)
+	if err != nil {
+		j.fail(top, err)
+	}
+	if err != nil || j.refused {
 		return
 	}
 	d := document(divide(blocks))
@@ -170,7 +173,7 @@ func isMarkedUp(b format.Block) bool { return b.Kind != format.Plain }
 
 // mayConcernMPI is a quick test that spares us parsing most of a man3 folder.
 func mayConcernMPI(text string) bool {
-	return slices.ContainsFunc([]string{"MPI", "mpi.h", "\b", "include::", ".so "}, func(mark string) bool {
+	return slices.ContainsFunc([]string{"MPI", "mpi.h", "\b", "\x1b", "include::", ".so "}, func(mark string) bool {
 		return strings.Contains(text, mark)
 	})
 }

@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mpigen/mpigen/ir"
@@ -34,6 +35,8 @@ type section struct {
 	blocks []format.Block
 }
 
+const longestTitle = 100
+
 var fixedTitles = map[string]topic{
 	"name": naming, "names": naming,
 	"description": describing, "purpose": describing, "remarks": describing,
@@ -43,8 +46,7 @@ var fixedTitles = map[string]topic{
 
 // readTitle gives the meaning of a heading. Ornaments and a remark in parentheses do not count.
 func readTitle(text string) (t title, bare, ok bool) {
-	const longest = 100
-	if len(text) > longest {
+	if len(text) > longestTitle {
 		return t, false, false
 	}
 	text, _, _ = strings.Cut(strings.ToLower(text), " (")
@@ -106,16 +108,30 @@ func readTitle(text string) (t title, bare, ok bool) {
 // divide groups blocks under their headings.
 func divide(blocks []format.Block) []section {
 	d := divider{{}}
-	for _, block := range blocks {
+	// Before the first real heading, the same words are a table of contents.
+	first := slices.IndexFunc(blocks, func(b format.Block) bool {
+		if b.Kind != format.Heading {
+			return false
+		}
+		t, _, ok := readTitle(b.Text())
+		return ok && t.topic <= declaring
+	})
+	for n, block := range blocks {
 		if block.Kind == format.Heading {
 			d.heading(block)
 			continue
 		}
+		if block.Kind == format.Paragraph && len(block.Lines) == 2 {
+			joined := format.Block{Lines: []format.Line{{Pos: block.Lines[0].Pos, Text: block.Text()}}}
+			if _, ok := d.unmarkedHeading(joined, 0); ok {
+				block = joined
+			}
+		}
 		start := 0
-		for i, line := range block.Lines {
+		for i := 0; n > first && i < len(block.Lines); i++ {
 			if t, ok := d.unmarkedHeading(block, i); ok {
 				d.add(block.Kind, block.Lines[start:i])
-				d, start = append(d, section{title: t, pos: line.Pos}), i+1
+				d, start = append(d, section{title: t, pos: block.Lines[i].Pos}), i+1
 			}
 		}
 		d.add(block.Kind, block.Lines[start:])
@@ -155,24 +171,27 @@ func (d *divider) heading(block format.Block) {
 
 // unmarkedHeading reports whether line i of a block is a heading that only its words give away.
 func (d divider) unmarkedHeading(block format.Block, i int) (title, bool) {
-	const longest = 100
-	line, current := block.Lines[i], d.current().topic
+	line, current := block.Lines[i], d.current()
 	text := strings.TrimLeftFunc(line.Text, func(r rune) bool { return r > '~' || r == ' ' })
-	if block.Kind == format.Item || text == "" || len(text) > longest || text[0] < 'A' || text[0] > 'Z' ||
+	if block.Kind == format.Item || text == "" || len(text) > longestTitle || text[0] < 'A' || text[0] > 'Z' ||
 		strings.ContainsAny(text, ",.;") {
 		return title{}, false
 	}
-	capitals := text == strings.ToUpper(text)
-	if t, ok := d.title(text); ok {
-		if t.topic == naming {
-			return t, current == preamble
-		}
-		if block.Kind == format.Plain {
-			return t, i == 0 && (current != listing || line.Indent() < 7) || capitals && line.Indent() < 7 || t.topic == declaring
-		}
-		return t, i == 0 && (block.Kind != format.Code || capitals) || t.topic == declaring && current == declaring
+	capitals, atMargin := text == strings.ToUpper(text), i == 0 && line.Indent() == 0
+	t, known := d.title(text)
+	switch {
+	case !known:
+		// In a list, one word in capitals is a Fortran name, unless the entries are indented.
+		name := current.topic == listing && !strings.Contains(text, " ") &&
+			(len(current.blocks) == 0 || current.blocks[0].Lines[0].Indent() == 0)
+		return title{topic: other}, block.Kind == format.Plain && current.topic > declaring && atMargin && capitals &&
+			!name && !strings.ContainsAny(text, "_(")
+	case t.topic == naming:
+		return t, current.topic == preamble
+	case t.topic == declaring && current.topic <= declaring:
+		return t, true
+	case block.Kind == format.Plain:
+		return t, capitals || atMargin || i == 0 && (current.topic != listing || t.topic == listing)
 	}
-	unknown := block.Kind == format.Plain && i == 0 && line.Indent() == 0 && capitals && current > declaring &&
-		!strings.ContainsAny(text, "_(") && (current != listing || strings.Contains(text, " "))
-	return title{topic: other}, unknown
+	return t, i == 0 && (block.Kind != format.Code || capitals)
 }

@@ -75,27 +75,28 @@ func (s Source) lines() []Line {
 
 // Read splits a page into blocks. The format is told by the file's extension
 // or, since man pages have none to speak of, by its text.
-func Read(s Source) []Block {
+func Read(s Source) ([]Block, error) {
+	s.Text = strike(uncolour(s.Text))
 	switch path.Ext(strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(s.Name), ".gz"), ".txt")) {
 	case ".md", ".markdown":
 		return readMarkdown(s)
 	case ".rst", ".rest":
-		return readRST(s)
+		return readRST(s), nil
 	case ".html", ".htm", ".xhtml":
-		return readHTML(s)
+		return readHTML(s), nil
 	}
 	start := strings.ToLower(s.Text[:min(len(s.Text), 1024)])
 	switch {
 	case strings.Contains(start, "<!doctype html"), strings.Contains(start, "<html"):
-		return readHTML(s)
+		return readHTML(s), nil
 	case s.hasLine(".TH ", ".SH", ".so "):
-		return readRoff(s)
+		return readRoff(s), nil
 	case s.hasLine(".. code", ".. include::"):
-		return readRST(s)
+		return readRST(s), nil
 	case s.hasLine("```", "## "):
 		return readMarkdown(s)
 	}
-	return readText(s)
+	return readText(s), nil
 }
 
 func (s Source) hasLine(prefixes ...string) bool {
@@ -156,7 +157,7 @@ func printable(text string) string {
 			out = append(out, '-')
 		case r == '∗':
 			out = append(out, '*')
-		case unicode.IsGraphic(r):
+		case unicode.IsGraphic(r), unicode.Is(unicode.Join_Control, r) && len(out) > 0 && out[len(out)-1] > '~':
 			out = append(out, r)
 		}
 	}

@@ -30,7 +30,18 @@ func readHTML(s Source) []Block {
 			break
 		}
 	}
-	return readHTMLAt(ir.Pos{File: s.Name, Line: 1 + strings.Count(s.Text[:start], "\n")}, s.Text[start:])
+	blocks := readHTMLAt(ir.Pos{File: s.Name, Line: 1 + strings.Count(s.Text[:start], "\n")}, s.Text[start:])
+	// Some converters put all that man prints in a <pre>, and then it is not code.
+	var lines [Plain + 1]int
+	for _, b := range blocks {
+		lines[b.Kind] += len(b.Lines)
+	}
+	for i, b := range blocks {
+		if b.Kind == Code && lines[Code] > 4*(lines[Paragraph]+lines[Item]) {
+			blocks[i].Kind, blocks[i].Lines = Plain, dehyphenate(b.Lines)
+		}
+	}
+	return blocks
 }
 
 func readHTMLAt(pos ir.Pos, text string) []Block {
@@ -42,6 +53,9 @@ func readHTMLAt(pos ir.Pos, text string) []Block {
 		case html.TextToken:
 			r.text(tokens.Text())
 		case html.StartTagToken, html.SelfClosingTagToken, html.EndTagToken:
+			if bytes.Contains(tokens.Raw(), []byte(`"classifier"`)) {
+				r.text([]byte(": ")) // docutils leaves the colon after a term to its style sheet
+			}
 			name, _ := tokens.TagName()
 			r.tag(name, kind)
 		}
@@ -127,8 +141,7 @@ func (r *htmlReader) boundary(opens bool, kind Kind, level int) {
 	case opens:
 		r.start(kind, level)
 	case r.pre:
-		// Converters put a whole page in one <pre>, so it need not be code.
-		r.start(Plain, 0)
+		r.start(Code, 0)
 	default:
 		r.start(Paragraph, 0)
 	}

@@ -68,8 +68,9 @@ func trimRole(text []byte) []byte {
 	if len(text) == 0 || text[len(text)-1] != ':' {
 		return text
 	}
+	const longest = 32
 	i := len(text)
-	for i > 0 && (isWordByte(text[i-1]) || text[i-1] == ':') {
+	for i > max(len(text)-longest, 0) && (isWordByte(text[i-1]) || text[i-1] == ':') {
 		i--
 	}
 	if text[i] != ':' {

@@ -7,29 +7,35 @@ import (
 )
 
 var (
-	// terminalCode matches colours and other control sequences, and hyperlinks.
 	terminalCode = regexp.MustCompile("\x1b(?:\\[[0-?]*[ -/]*[@-~]|\\][^\a\x1b\n]*(?:\a|\x1b\\\\)|\\([A-Z])")
-	// runningTitle matches the header and footer that man prints on each sheet.
+	// runningTitle and sheetFooter match what man prints around each sheet.
+	sheetFooter  = regexp.MustCompile(`   \d+$`)
 	runningTitle = regexp.MustCompile(`^\S.*   \S+\(\d\w*\)$`)
 )
 
 // readText reads plain text, and what man prints.
 func readText(s Source) []Block {
-	if strings.Contains(s.Text, "\x1b") {
-		s.Text = terminalCode.ReplaceAllString(s.Text, "")
-	}
-	s.Text = strike(s.Text)
 	var b builder
 	b.start(Plain, 0)
 	for _, line := range s.lines() {
 		if !strings.Contains(line.Text, "(3") || !runningTitle.MatchString(printable(line.Text)) {
 			b.add(line.Pos, line.Text)
+		} else if n := len(b.blocks) - 1; n >= 0 && !b.open && len(b.blocks[n].Lines) == 1 && sheetFooter.MatchString(b.blocks[n].Lines[0].Text) {
+			b.blocks = b.blocks[:n]
 		}
 	}
 	for i := range b.blocks {
 		b.blocks[i].Lines = dehyphenate(b.blocks[i].Lines)
 	}
 	return b.blocks
+}
+
+// uncolour removes a terminal's control sequences: colours and hyperlinks.
+func uncolour(text string) string {
+	if !strings.Contains(text, "\x1b") {
+		return text
+	}
+	return terminalCode.ReplaceAllString(text, "")
 }
 
 // strike applies backspaces: of two characters in one place, the later stays.

@@ -143,7 +143,7 @@ func (s *scanner) body(sub *ir.Subroutine, i int) (next int, modern bool) {
 		}
 		var decl ir.Arg
 		decl.Type, i = s.fortranType(i)
-		if s.at(i).is("function") || s.startsHeader(i) && argument(sub, s.at(i)) == nil {
+		if s.at(i).is("function") && s.at(i+2).text == "(" && !s.at(i+1).first || s.startsHeader(i) && argument(sub, s.at(i)) == nil {
 			return end, modern
 		}
 		i = s.attributes(&decl, i)
@@ -184,7 +184,7 @@ func (s *scanner) entities(sub *ir.Subroutine, decl ir.Arg, i int) int {
 			separated, i = true, i+1
 			continue
 		}
-		if !t.isName() || s.startsType(i) && !(t.is("type") && !t.first && separated) {
+		if !t.isName() || s.startsType(i) && (t.first || !separated || !t.is("type")) {
 			return i
 		}
 		arg := argument(sub, t)

@@ -84,21 +84,27 @@ func Entries(blocks []format.Block, direction ir.Direction, declared map[string]
 	}
 	var drafts []*draft
 	last := &draft{indent: 1 << 30}
+	afterBullet := false // the line above held nothing else
 	for _, block := range blocks {
 		open := len(drafts) > 0 && len(last.doc.Lines) == 0
 		for i, line := range block.Lines {
 			t := cutTerm(line.Text)
+			if len(t.names) == 0 && t.rest == "" {
+				afterBullet = true
+				continue
+			}
 			preformatted := block.Kind == format.Plain || block.Kind == format.Code
 			nested := preformatted && line.Indent() > last.indent
 			awaited := len(drafts) > 0 && len(last.doc.Lines) == 0
-			if !nested && t.startsEntry(block.Kind, i == 0, awaited, declared) {
+			starts := afterBullet && len(t.names) > 0 && !awaited || !nested && t.startsEntry(block.Kind, i == 0, awaited, declared)
+			if afterBullet = false; starts {
 				last, open = &draft{term: t, pos: line.Pos, indent: line.Indent()}, true
 				drafts, line.Text = append(drafts, last), t.rest
 			} else if awaited {
 				if line.Text = strings.TrimLeft(line.Text, " "); last.direction == "" {
 					last.direction, line.Text = cutDirection(line.Text, false)
 				}
-				line.Text = strings.TrimPrefix(strings.TrimPrefix(line.Text, "- "), ": ")
+				line.Text = strings.TrimPrefix(strings.TrimLeft(strings.TrimPrefix(line.Text, ": "), " "), "- ")
 			}
 			if open = open || nested; open && line.Text != "" {
 				last.doc.Lines = append(last.doc.Lines, line)

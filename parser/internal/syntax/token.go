@@ -92,7 +92,7 @@ func (ts tokens) split() []tokens {
 func (ts tokens) expression() string {
 	var text strings.Builder
 	for _, t := range ts {
-		if t.isWord() || strings.Contains("*,=+-:...", t.text) {
+		if t.isWord() || strings.ContainsAny(t.text, "*,=+-:.") {
 			text.WriteString(t.text)
 		}
 	}
