@@ -3,9 +3,7 @@ package plan
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mpigen/mpigen/ir"
@@ -50,13 +48,17 @@ func (p *planner) bind(page *ir.Procedure) (*procedure, error) {
 	proc.twin, _ = p.trusted(p.given[page.Name+"_x"])
 	proc.pkg, proc.stem = split(page.Name)
 	switch {
-	case !identifier.MatchString(page.Name) || !identifier.MatchString(exported(proc.stem)):
-		return nil, errors.New("its name cannot be a Go name")
+	case trusted.Returns == "":
+		return nil, errors.New("it has no C form to call")
 	case len(trusted.Params) > maxParams:
 		return nil, fmt.Errorf("it has more than %d parameters", maxParams)
 	}
 	proc.shapes = shapesOf(trusted, proc.large)
 	proc.findReceiver()
+	if !identifier.MatchString(page.Name) || !identifier.MatchString(exported(proc.stem)) || !identifier.MatchString(exported(proc.method)) {
+		return nil, errors.New("its name cannot be a Go name")
+	}
+	proc.unmarkRanks()
 	if err := proc.match(isChecked); err != nil {
 		return nil, err
 	}
@@ -101,10 +103,25 @@ func (p *procedure) findReceiver() {
 	_ = named("status", "Status") || slices.ContainsFunc(HandleTypes[:defaultReceivers], func(h HandleType) bool { return find(h.c) }) || find("Status")
 }
 
+// unmarkRanks keeps the rules from checking ranks where there is no group to check them against.
+func (p *procedure) unmarkRanks() {
+	if p.receiver >= 0 && slices.Contains([]string{"Comm", "Win", "Group"}, p.shapes[p.receiver].base) {
+		return
+	}
+	for i, s := range p.shapes {
+		if s.direction == '<' && slices.Contains([]string{"rank", "root", "dest", "source", "target_rank"}, s.name) {
+			p.shapes[i].name += "_"
+		}
+	}
+}
+
 // match gives each parameter to the first rule that takes it. Exceptions
 // describe procedures that we know, and so do not apply to one that only shares a name.
 func (p *procedure) match(isChecked bool) error {
 	var candidates []*compiled
+	if !isChecked {
+		candidates = p.applyVendorHabits()
+	}
 	for _, r := range rules() {
 		switch {
 		case r.stems != nil && !(isChecked && r.stems.MatchString(p.stem)):
@@ -144,96 +161,6 @@ func (p *procedure) fits(u use, taken []bool) bool {
 	return !u.receiver || slices.Contains(u.positions(), p.receiver)
 }
 
-// checkSafety refuses an unknown procedure whose use of memory the rules would have to guess.
-func (p *procedure) checkSafety() error {
-	buffers := 0
-	for _, u := range p.uses {
-		if u.blind {
-			buffers++
-		}
-	}
-	has := func(test func(shape) bool) bool { return slices.ContainsFunc(p.shapes, test) }
-	pointToPoint := has(func(s shape) bool { return s.name == "dest" || s.name == "source" })
-	switch {
-	case p.Returns != "int":
-		return fmt.Errorf("it returns %q, not an error code", p.Returns)
-	case buffers > 0 && !pointToPoint && has(func(s shape) bool { return s.base == "Comm" || s.base == "Win" }):
-		return errors.New("its page does not say how much of its buffers the other processes use")
-	case buffers > 0 && !p.makesRequest() && p.F08 != nil && slices.ContainsFunc(p.F08.Args, func(a ir.Arg) bool { return a.Asynchronous }):
-		return errors.New("it keeps a buffer, and no request says for how long")
-	case p.makesRequest() && slices.ContainsFunc(p.uses, func(u use) bool { return len(u.out) > 0 && !p.takesRequest(u) }):
-		return errors.New("it may write an output after it has returned")
-	}
-	return nil
-}
-
-func (p *procedure) takesRequest(u use) bool {
-	return slices.ContainsFunc(u.positions(), func(i int) bool { return p.shapes[i].base == "Request" })
-}
-
 func (p *procedure) makesRequest() bool {
 	return slices.ContainsFunc(p.shapes, func(s shape) bool { return s.base == "Request" && s.direction == '>' })
-}
-
-// class returns the types of the handle and attribute key that the procedure is named after.
-func (p *procedure) class() (handle, keyval string) {
-	prefix, _, _ := strings.Cut(p.stem, "_")
-	for _, h := range HandleTypes {
-		if slices.Contains(h.prefixes, prefix) {
-			return h.Name, exported(prefix) + "Keyval"
-		}
-	}
-	// The deprecated attribute procedures are for communicators.
-	return "Comm", "CommKeyval"
-}
-
-var (
-	placeholder = regexp.MustCompile(`[$@#]\d+|\$on|\$[HCK]`)
-	apiName     = regexp.MustCompile(`\bapi\.\w+`)
-)
-
-// A scope gives the names that a use's code refers to.
-type scope struct {
-	// params has a name for each C parameter, and results for each of the use's results.
-	params, results []string
-	on              string
-}
-
-// expand fills in the placeholders of a use's code.
-func (p *procedure) expand(u use, code string, s scope) Code {
-	if !strings.ContainsAny(code, "$@#.") {
-		return Code(code)
-	}
-	code = placeholder.ReplaceAllStringFunc(code, func(token string) string {
-		switch token {
-		case "$on":
-			return s.on
-		case "$C":
-			handle, _ := p.class()
-			return handle
-		case "$K":
-			_, keyval := p.class()
-			return keyval
-		case "$H":
-			return p.firstHandle(u)
-		}
-		switch k, _ := strconv.Atoi(token[1:]); token[0] {
-		case '$':
-			return s.params[u.at+k]
-		case '@':
-			return strconv.Itoa(u.at + k)
-		default:
-			return s.results[k]
-		}
-	})
-	return Code(apiName.ReplaceAllStringFunc(code, func(name string) string { return packageOf(name[4:]) + name[3:] }))
-}
-
-func (p *procedure) firstHandle(u use) string {
-	for _, position := range u.positions() {
-		if h := handleOf(p.shapes[position].base); h != nil {
-			return h.Name
-		}
-	}
-	return ""
 }

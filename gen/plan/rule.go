@@ -64,7 +64,7 @@ func family(stems string) string { return "i?(" + stems + ")(_init)?" }
 var rules = sync.OnceValue(func() []*compiled {
 	var all []*compiled
 	for _, r := range slices.Concat(environmentRules, attributeRules, requestRules, collectiveRules, datatypeRules,
-		groupRules, oneSidedRules, fileRules, toolRules, generalRules) {
+		groupRules, oneSidedRules, fileRules, toolRules, generalRules, vendorRules) {
 		all = append(all, compile(r))
 	}
 	return all
