@@ -23,6 +23,8 @@ var (
 		sessions int
 		// foreign says that C or Fortran code initialized the world.
 		foreign bool
+		// spent says that MPI has ended, in a library that crashes if it starts again.
+		spent bool
 	}
 	finalizing, finalized atomic.Bool
 
@@ -93,6 +95,8 @@ func (c *Call) startWorld() (provided int) {
 	switch {
 	case finalized.Load() || asks(&procFinalized):
 		c.Fail(ErrOther, "MPI cannot be initialized again after Finalize")
+	case lifecycle.spent:
+		c.refuseRestart()
 	case lifecycle.world && !lifecycle.foreign:
 		c.Fail(ErrOther, "MPI is already initialized")
 	case lifecycle.world:
@@ -105,6 +109,10 @@ func (c *Call) startWorld() (provided int) {
 		}
 	}
 	return ThreadLevelEnum.toStandard(c.ask(&procQueryThread, 1)[0].int())
+}
+
+func (c *Call) refuseRestart() {
+	c.Fail(ErrOther, "%s cannot start again after its last session has ended; keep one session open", lib.Version)
 }
 
 func asks(p *Proc) bool {
@@ -231,5 +239,6 @@ func shutDownIfIdle(signOff func()) {
 	retireMemory()
 	releaseAbandonedPins()
 	resumePolling()
+	lifecycle.spent = !lib.CanRestart()
 	signOff()
 }

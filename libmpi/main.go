@@ -5,6 +5,8 @@ import (
 	"math"
 	"os"
 	"runtime/debug"
+
+	"github.com/mpigen/mpigen/internal/launcher"
 )
 
 // Main initializes MPI at a thread level, runs run and finalizes. If any of that
@@ -57,6 +59,7 @@ func die(of *comm, cause string) {
 	}
 	fmt.Fprintf(os.Stderr, "%s: %s\n", who, cause)
 	if of.is(KindComm) {
+		launcher.AwaitOutput()
 		crossToAbort(procAbort.resolve(), of.raw, 1)
 	}
 	os.Exit(1)
@@ -65,6 +68,7 @@ func die(of *comm, cause string) {
 // InvokeAbort is Invoke for MPI_Abort.
 func (c *Call) InvokeAbort() bool {
 	if c.err == nil {
+		launcher.AwaitOutput()
 		crossToAbort(c.fn, c.arg[0], int(c.arg[1]))
 		c.Fail(ErrOther, "the library returned without ending the job")
 	}

@@ -25,6 +25,9 @@ func (c *Call) InvokeSessionInit(i int) bool {
 	}
 	lifecycle.Lock()
 	defer lifecycle.Unlock()
+	if lifecycle.spent {
+		c.refuseRestart()
+	}
 	if !c.InvokeKeepingSignals() {
 		return false
 	}

@@ -38,11 +38,11 @@ func (lib Library) Exec(t testing.TB, job Job, command ...string) Result {
 	if inRank() {
 		t.Fatal("mpitest: a rank came to Exec; give Exec a subtest of its own, apart from Run and Call")
 	}
-	return lib.launch(t, job, command, func() string { return "" })
+	return lib.launch(t, job, command, func(output string) string { return output })
 }
 
-// launch runs a job. What the ranks printed to files is fetched by logs.
-func (lib Library) launch(t testing.TB, job Job, command []string, logs func() string) Result {
+// launch runs a job. The launcher's output goes through render.
+func (lib Library) launch(t testing.TB, job Job, command []string, render func(string) string) Result {
 	t.Helper()
 	timeout := job.timeout(t)
 	ctx, cancel := context.WithTimeout(t.Context(), timeout)
@@ -51,7 +51,7 @@ func (lib Library) launch(t testing.TB, job Job, command []string, logs func() s
 		Ranks: job.Ranks, Command: command, Dir: job.Dir,
 		Env: slices.Concat(launcher.LocalEnv(), raceEnv(), job.Env),
 	})
-	output := logs() + result.Output
+	output := render(result.Output)
 	switch {
 	case err != nil:
 		t.Fatal(err)

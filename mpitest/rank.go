@@ -1,11 +1,13 @@
 package mpitest
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -60,15 +62,12 @@ type rank struct {
 	t       *testing.T
 	dir     string
 	ranks   int
-	verdict *os.File // nil in a spawned process
+	verdict *os.File
 }
 
 func (r *rank) openVerdict() {
-	number := os.Getenv(rankVariable)
-	if number == "" {
-		return
-	}
-	file, err := os.Create(verdictFile(r.dir, number))
+	name := cmp.Or(os.Getenv(rankVariable), spawned+strconv.Itoa(os.Getpid()))
+	file, err := os.Create(verdictFile(r.dir, name))
 	if err == nil {
 		err = debug.SetCrashOutput(file, debug.CrashOptions{}) // so that a crash reads as a failure
 	}
@@ -79,20 +78,17 @@ func (r *rank) openVerdict() {
 }
 
 func (r *rank) report(v verdict) {
-	if r.verdict != nil {
-		_, _ = r.verdict.WriteAt([]byte(v), 0) // a missing verdict fails the test anyway
-	}
+	_, _ = r.verdict.WriteAt([]byte(v), 0) // a missing verdict fails the test anyway
 }
 
 // watch ends the job soon after a failure, even if this rank goes on and blocks.
 func (r *rank) watch(stop <-chan struct{}) {
-	ticker := time.NewTicker(patience / 10)
-	defer ticker.Stop()
+	tick := time.Tick(patience / 10)
 	for !r.t.Failed() {
 		select {
 		case <-stop:
 			return
-		case <-ticker.C:
+		case <-tick:
 		}
 	}
 	r.report(failed)
@@ -126,7 +122,7 @@ func (r *rank) finish(skip bool) {
 
 func (r *rank) othersFinish() bool {
 	for start := time.Now(); time.Since(start) < patience; time.Sleep(patience / 200) {
-		if r.verdict == nil || !slices.Contains(readVerdicts(r.dir, r.ranks), unfinished) {
+		if !slices.Contains(readVerdicts(r.dir, r.ranks), unfinished) {
 			return true
 		}
 	}
@@ -135,10 +131,24 @@ func (r *rank) othersFinish() bool {
 
 func verdictFile(dir, rank string) string { return filepath.Join(dir, rank+".verdict") }
 
+// spawned begins the file names of spawned processes, which have no rank in the job.
+const spawned = "spawned-"
+
+// readVerdicts returns those of the ranks, and then those of spawned processes.
 func readVerdicts(dir string, ranks int) []verdict {
-	verdicts := make([]verdict, ranks)
-	for i := range verdicts {
-		text, _ := os.ReadFile(verdictFile(dir, strconv.Itoa(i))) // a rank may not have started
+	var files []string
+	for i := range ranks {
+		files = append(files, verdictFile(dir, strconv.Itoa(i)))
+	}
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), spawned) {
+			files = append(files, filepath.Join(dir, entry.Name()))
+		}
+	}
+	verdicts := make([]verdict, len(files))
+	for i, file := range files {
+		text, _ := os.ReadFile(file) // a rank may not have started
 		if verdicts[i] = verdict(text); !slices.Contains([]verdict{unfinished, passed, skipped}, verdicts[i]) {
 			verdicts[i] = failed
 		}

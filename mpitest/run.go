@@ -36,14 +36,19 @@ func (lib Library) Run(t *testing.T, job Job, f func(t *testing.T, world mpi.Com
 	// Verbose ranks print each message at once, before anything can kill them.
 	result, dir := lib.launchSelf(t, job, "-test.v=true")
 	_, _ = io.WriteString(t.Output(), result.Output)
-	verdicts := readVerdicts(dir, job.Ranks)
+	all := readVerdicts(dir, job.Ranks)
+	verdicts, children := all[:job.Ranks], all[job.Ranks:]
 	switch {
 	case slices.Contains(verdicts, failed):
 		t.Fatalf("failed on ranks %v of %d", ranksWith(verdicts, failed), job.Ranks)
-	case slices.Contains(verdicts, skipped):
+	case slices.Contains(children, failed):
+		t.Fatal("failed in a spawned process")
+	case slices.Contains(all, skipped):
 		t.Skipf("skipped on ranks %v of %d", ranksWith(verdicts, skipped), job.Ranks)
 	case slices.Contains(verdicts, unfinished):
 		t.Fatalf("the job exited with status %d before ranks %v of %d finished", result.ExitCode, ranksWith(verdicts, unfinished), job.Ranks)
+	case slices.Contains(children, unfinished):
+		t.Fatal("a spawned process did not finish")
 	case result.ExitCode != 0:
 		t.Fatalf("every rank passed, but the job exited with status %d", result.ExitCode)
 	}

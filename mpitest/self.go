@@ -116,13 +116,13 @@ func (lib Library) launchSelf(t *testing.T, job Job, flags ...string) (Result, s
 	}
 	job.Env = slices.Concat(job.Env, []string{testVariable + "=" + t.Name(), librariesVariable + "=" + string(libraries), dirVariable + "=" + dir})
 	command := slices.Concat([]string{"sh", "-c", perRank, "sh", self}, rankFlags(t.Name()), flags)
-	return lib.launch(t, job, command, func() string {
+	return lib.launch(t, job, command, func(output string) string {
 		var logs strings.Builder
 		for rank := range job.Ranks {
 			log, _ := os.ReadFile(filepath.Join(dir, fmt.Sprint(rank, ".log"))) // a rank may never have started
-			logs.WriteString(label(rank, t.Name(), string(log)))
+			logs.WriteString(label(fmt.Sprintf("rank %d: ", rank), t.Name(), string(log)))
 		}
-		return logs.String()
+		return logs.String() + label("", t.Name(), output) // spawned processes print there
 	}), dir
 }
 
@@ -138,9 +138,9 @@ func rankFlags(test string) []string {
 	return flags
 }
 
-// label puts the rank before each line of its log. It drops the testing package's
+// label puts a prefix before each line of a log. It drops the testing package's
 // progress lines, but names the subtest that a message comes from.
-func label(rank int, test, log string) string {
+func label(prefix, test, log string) string {
 	var out strings.Builder
 	shown, current := test, test
 	for line := range strings.Lines(log) {
@@ -152,10 +152,10 @@ func label(rank int, test, log string) string {
 		case first == "PASS", first == "FAIL", strings.HasPrefix(line, "coverage: "):
 		default:
 			if current != shown && !strings.HasPrefix(first, "---") {
-				fmt.Fprintf(&out, "rank %d: in %s:\n", rank, current)
+				fmt.Fprintf(&out, "%sin %s:\n", prefix, current)
 				shown = current
 			}
-			fmt.Fprintf(&out, "rank %d: %s\n", rank, strings.TrimSuffix(line, "\n"))
+			fmt.Fprintf(&out, "%s%s\n", prefix, strings.TrimSuffix(line, "\n"))
 		}
 	}
 	return out.String()

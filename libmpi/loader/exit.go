@@ -32,6 +32,7 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/mpigen/mpigen/libmpi/abi"
@@ -81,6 +82,9 @@ func (l *Library) Resume() {
 		l.farewell = nil
 	}
 }
+
+// CanRestart reports whether MPI can start again after its last session has ended.
+func (l *Library) CanRestart() bool { return !strings.HasPrefix(l.Version, "MPICH 4.0") }
 
 // A socket is an open descriptor, told from a later one of the same number.
 type socket struct {

@@ -64,6 +64,18 @@ func TestSubtests(t *testing.T) {
 	})
 }
 
+func TestChildFails(t *testing.T) {
+	mpitest.Run(t, 1, func(t *testing.T, world mpi.Comm) {
+		other, err := mpi.CommGetParent()
+		if other != mpi.CommNull {
+			t.Error("the wrong sum")
+		} else if other, _, err = world.Spawn(os.Args[0], os.Args[1:], 1, mpi.InfoNull, 0); err != nil {
+			t.Fatal("cannot spawn")
+		}
+		_ = other.Disconnect()
+	})
+}
+
 func TestCovered(t *testing.T) {
 	mpitest.Run(t, 2, func(t *testing.T, world mpi.Comm) { t.Log(Role(world.Rank())) })
 }
