@@ -174,7 +174,7 @@ func (d divider) unmarkedHeading(block format.Block, i int) (title, bool) {
 	line, current := block.Lines[i], d.current()
 	text := strings.TrimLeftFunc(line.Text, func(r rune) bool { return r > '~' || r == ' ' })
 	if block.Kind == format.Item || text == "" || len(text) > longestTitle || text[0] < 'A' || text[0] > 'Z' ||
-		strings.ContainsAny(text, ",.;") {
+		strings.ContainsAny(text, ",.;") || strings.Contains(text, "::") {
 		return title{}, false
 	}
 	capitals, atMargin := text == strings.ToUpper(text), i == 0 && line.Indent() == 0

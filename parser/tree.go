@@ -2,6 +2,7 @@ package parser
 
 import (
 	"bufio"
+	"bytes"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -48,12 +49,10 @@ func (t tree) display(name string) string { return filepath.Join(t.dir, filepath
 type unpacker struct {
 	input bufio.Reader
 	gzip  gzip.Reader
+	data  bytes.Buffer
 }
 
-var (
-	unpackers = sync.Pool{New: func() any { return new(unpacker) }}
-	lineEnds  = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
-)
+var unpackers = sync.Pool{New: func() any { return new(unpacker) }}
 
 // read returns the text of a file, if it has at most limit bytes when unpacked.
 func (t tree) read(name string, limit int) (string, error) {
@@ -81,15 +80,16 @@ func (t tree) read(name string, limit int) (string, error) {
 		}
 		content = &u.gzip
 	}
-	data, err := io.ReadAll(io.LimitReader(content, int64(limit)+1))
-	if err != nil {
+	u.data.Reset()
+	if _, err := u.data.ReadFrom(io.LimitReader(content, int64(limit)+1)); err != nil {
 		return "", fmt.Errorf("reading: %w", err)
 	}
-	if len(data) > limit {
+	if u.data.Len() > limit {
 		return "", errPageSize
 	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return lineEnds.Replace(string(data)), err
+	data, _, err := transform.Append(unicode.BOMOverride(unicode.UTF8.NewDecoder()), u.data.AvailableBuffer(), u.data.Bytes())
+	text := strings.ReplaceAll(string(data), "\u00a0", " ")
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"), err
 }
 
 // resolve finds the file that an include in the file from names.
@@ -107,10 +107,12 @@ func (t tree) resolve(from, target string) (string, error) {
 	// Packagers compress pages and rename them, but leave the aliases as they were.
 	ownSuffix := strings.TrimPrefix(path.Base(from), stem(from))
 	for _, place := range places {
-		for _, name := range []string{path.Join(path.Dir(place), stem(place)+ownSuffix), place, place + ".gz"} {
-			if name != place && (name == from || !strings.Contains(ownSuffix, path.Ext(place))) && name != place+".gz" {
-				continue
-			}
+		names := []string{place, place + ".gz"}
+		renamed := path.Join(path.Dir(place), stem(place)+ownSuffix)
+		if section := path.Ext(place); renamed != from && strings.HasPrefix(section, ".3") && strings.Contains(ownSuffix, section) {
+			names = slices.Insert(names, 0, renamed)
+		}
+		for _, name := range names {
 			if _, err := fs.Stat(t.fsys, name); !errors.Is(err, fs.ErrNotExist) {
 				return name, err
 			}

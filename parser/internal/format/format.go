@@ -4,8 +4,10 @@ package format
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/mpigen/mpigen/ir"
 )
@@ -46,6 +48,7 @@ type Block struct {
 func (b Block) Text() string {
 	var text strings.Builder
 	for _, line := range b.Lines {
+		text.Grow(len(line.Text) + 1)
 		for word := range strings.FieldsSeq(line.Text) {
 			if text.Len() > 0 {
 				text.WriteByte(' ')
@@ -114,6 +117,8 @@ type builder struct {
 	// next is the kind and level of the block that the next line opens.
 	next Block
 	open bool
+	// lines backs the blocks, which saves an allocation for each.
+	lines []Line
 }
 
 // start ends the current block and says what the next is.
@@ -135,18 +140,25 @@ func (b *builder) add(pos ir.Pos, text string) {
 		b.blocks, b.open = append(b.blocks, b.next), true
 	}
 	last := &b.blocks[len(b.blocks)-1]
-	last.Lines = append(last.Lines, line)
+	b.lines = append(b.lines, line)
+	last.Lines = slices.Clip(b.lines[len(b.lines)-len(last.Lines)-1:])
 }
 
 // printable expands tabs, makes every other space an ordinary one and drops
 // what cannot be seen, so that no text can break a line in generated code.
 func printable(text string) string {
-	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+	plain := 0
+	for plain < len(text) && ' ' <= text[plain] && text[plain] <= '~' {
+		plain++
+	}
+	if plain == len(text) {
 		return text
 	}
-	out := make([]rune, 0, len(text))
+	out := make([]byte, 0, len(text)+8)
 	for _, r := range text {
 		switch {
+		case ' ' <= r && r <= '~':
+			out = append(out, byte(r))
 		case r == '\t':
 			for out = append(out, ' '); len(out)%8 != 0; {
 				out = append(out, ' ')
@@ -158,7 +170,7 @@ func printable(text string) string {
 		case r == '∗':
 			out = append(out, '*')
 		case unicode.IsGraphic(r), unicode.Is(unicode.Join_Control, r) && len(out) > 0 && out[len(out)-1] > '~':
-			out = append(out, r)
+			out = utf8.AppendRune(out, r)
 		}
 	}
 	return string(out)

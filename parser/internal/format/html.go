@@ -13,8 +13,10 @@ import (
 // An htmlReader works on tokens, not on a tree, because only they tell the line.
 type htmlReader struct {
 	builder
-	pos       ir.Pos
-	line      strings.Builder
+	pos ir.Pos
+	// lastLine is where the current token ends.
+	lastLine  int
+	line      bytes.Buffer
 	lineStart ir.Pos
 	pre       bool
 	// hidden is the element whose content is being skipped, such as a menu.
@@ -48,7 +50,7 @@ func readHTMLAt(pos ir.Pos, text string) []Block {
 	r := &htmlReader{pos: pos}
 	tokens := html.NewTokenizer(strings.NewReader(text))
 	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
-		next := r.pos.Line + bytes.Count(tokens.Raw(), []byte("\n"))
+		r.lastLine = r.pos.Line + bytes.Count(tokens.Raw(), []byte("\n"))
 		switch kind {
 		case html.TextToken:
 			r.text(tokens.Text())
@@ -59,7 +61,7 @@ func readHTMLAt(pos ir.Pos, text string) []Block {
 			name, _ := tokens.TagName()
 			r.tag(name, kind)
 		}
-		r.pos.Line = next
+		r.pos.Line = r.lastLine
 	}
 	r.endLine()
 	return r.blocks
@@ -82,7 +84,7 @@ func (r *htmlReader) text(text []byte) {
 		r.line.Write(line)
 		if line[len(line)-1] == '\n' {
 			r.endLine()
-			r.pos.Line++
+			r.pos.Line = min(r.pos.Line+1, r.lastLine) // an entity can be a newline too
 		}
 	}
 }

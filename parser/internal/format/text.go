@@ -6,11 +6,10 @@ import (
 	"unicode/utf8"
 )
 
+// What man prints around each sheet: "MPI_Send(3) ... MPI_Send(3)", and a page number.
 var (
-	terminalCode = regexp.MustCompile("\x1b(?:\\[[0-?]*[ -/]*[@-~]|\\][^\a\x1b\n]*(?:\a|\x1b\\\\)|\\([A-Z])")
-	// runningTitle and sheetFooter match what man prints around each sheet.
+	runningTitle = regexp.MustCompile(`^\S.*(\(3\w*\).*|   )\S+\(3\w*\)$`)
 	sheetFooter  = regexp.MustCompile(`   \d+$`)
-	runningTitle = regexp.MustCompile(`^\S.*   \S+\(\d\w*\)$`)
 )
 
 // readText reads plain text, and what man prints.
@@ -18,10 +17,14 @@ func readText(s Source) []Block {
 	var b builder
 	b.start(Plain, 0)
 	for _, line := range s.lines() {
-		if !strings.Contains(line.Text, "(3") || !runningTitle.MatchString(printable(line.Text)) {
+		n := len(b.blocks) - 1
+		switch {
+		case !strings.Contains(line.Text, "(3"):
 			b.add(line.Pos, line.Text)
-		} else if n := len(b.blocks) - 1; n >= 0 && !b.open && len(b.blocks[n].Lines) == 1 && sheetFooter.MatchString(b.blocks[n].Lines[0].Text) {
+		case n >= 0 && !b.open && len(b.blocks[n].Lines) == 1 && sheetFooter.MatchString(b.blocks[n].Lines[0].Text):
 			b.blocks = b.blocks[:n]
+		case !runningTitle.MatchString(strings.TrimRight(printable(line.Text), " ")):
+			b.add(line.Pos, line.Text)
 		}
 	}
 	for i := range b.blocks {
@@ -35,7 +38,22 @@ func uncolour(text string) string {
 	if !strings.Contains(text, "\x1b") {
 		return text
 	}
-	return terminalCode.ReplaceAllString(text, "")
+	var out strings.Builder
+	for {
+		before, code, _ := strings.Cut(text, "\x1b")
+		if out.WriteString(before); code == "" {
+			return out.String()
+		}
+		switch text = code[1:]; code[0] {
+		case '[', '(': // numbers, and a letter to end them
+			text = strings.TrimLeft(text, "0123456789;:?")
+			text = text[min(1, len(text)):]
+		case ']': // a link's target, up to a bell or the next sequence
+			text = text[max(strings.IndexAny(text, "\a\x1b\n"), 0):]
+		case '\n':
+			text = code
+		}
+	}
 }
 
 // strike applies backspaces: of two characters in one place, the later stays.

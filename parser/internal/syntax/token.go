@@ -101,7 +101,13 @@ func (ts tokens) expression() string {
 
 // tokenize splits C, C++ and Fortran alike, and drops comments.
 func tokenize(blocks []format.Block) tokens {
-	var ts tokens
+	size := 0
+	for _, block := range blocks {
+		for _, line := range block.Lines {
+			size += len(line.Text)
+		}
+	}
+	ts := make(tokens, 0, size/4)
 	for _, block := range blocks {
 		gap, inComment := true, false
 		for i := range block.Lines {
