@@ -167,3 +167,6 @@ func (r *request) freeRaw() {
 		_ = askByRef(&procRequestFree, r.raw)
 	}
 }
+
+// Detach leaves it to the poller to call step until that reports true.
+func Detach(step func() bool) { startWatching(&watch{check: step, ended: func() {}}) }

@@ -1,0 +1,80 @@
+package pool
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/value"
+)
+
+// The root sends orders and workers send reports. Each task that is ordered comes back
+// in one report. When all have, the root sends the last order, and each worker answers
+// with its last report. So no message is left over, however the run ends.
+const (
+	orderTag = iota
+	reportTag
+)
+
+const (
+	// Quick tasks go out in batches that take about batchTime, and hold about batchBytes at most.
+	batchTime  = time.Millisecond
+	batchBytes = 256 << 10
+	// A worker that has not reported for this long does so, and gives back the tasks that
+	// it has not begun. So no task or result waits long behind a slow one.
+	patience = 25 * time.Millisecond
+)
+
+// An item is the input or the result of a task. Each is encoded on its own, so that
+// one which cannot be is known by its index.
+type item struct {
+	Index int
+	Bytes []byte
+}
+
+type order struct {
+	Tasks  []item
+	Cancel bool
+	Last   bool
+	// Failure is the outcome of the run, in the last order.
+	Failure *failure
+}
+
+type report struct {
+	Results []item
+	// Returned are the tasks that have no result.
+	Returned []int
+	// Pace is how long a task takes, of late.
+	Pace    time.Duration
+	Failure *failure
+	Last    bool
+}
+
+// noTask is the index of a failure that is a rank's and not a task's: its context ended.
+const noTask = -1
+
+type failure struct {
+	Index, Rank int
+	Err         *value.PortableError
+	Stack       string
+}
+
+// asError returns the failure with the given cause.
+func (f *failure) asError(cause error) error {
+	if f.Index == noTask {
+		return fmt.Errorf("pool: rank %d: %w", f.Rank, cause)
+	}
+	return &TaskError{f.Index, f.Rank, cause, f.Stack}
+}
+
+// The protocol runs to its end whatever becomes of the caller's context.
+
+func send[T any](comm mpi.Comm, message T, dest, tag int) error {
+	return value.Send(context.Background(), comm, message, dest, tag)
+}
+
+func receive[T any](comm mpi.Comm, source, tag int) (message T, from int, err error) {
+	message, status, err := value.Recv[T](context.Background(), comm, source, tag)
+	return message, status.Source, err
+}

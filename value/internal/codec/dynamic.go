@@ -1,0 +1,95 @@
+package codec
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"reflect"
+	"sync"
+	"time"
+	"unsafe"
+)
+
+// registered holds the types that interfaces may hold. Go cannot find a type by its name.
+var registered sync.Map // of fingerprint to *Type
+
+// Register lets values of type T travel inside interfaces.
+func Register[T any]() error {
+	t := For[T]()
+	if t.refusal != nil {
+		return t.refusal
+	}
+	if other, _ := registered.LoadOrStore(t.fingerprint, t); other != t {
+		return fmt.Errorf("two types named %v are defined alike, and a receiver could not tell them apart", t.goType)
+	}
+	return nil
+}
+
+// registerBasics waits for the first interface, so that other programs do not pay for it.
+var registerBasics sync.Once
+
+func registerWithContainers[T any]() {
+	_, _, _ = Register[T](), Register[[]T](), Register[map[string]T]()
+}
+
+func lookUp(fingerprint uint64) *Type {
+	registerBasics.Do(func() {
+		for _, register := range []func(){
+			registerWithContainers[bool], registerWithContainers[string], registerWithContainers[any],
+			registerWithContainers[int], registerWithContainers[int8], registerWithContainers[int16],
+			registerWithContainers[int32], registerWithContainers[int64],
+			registerWithContainers[uint], registerWithContainers[uint8], registerWithContainers[uint16],
+			registerWithContainers[uint32], registerWithContainers[uint64],
+			registerWithContainers[float32], registerWithContainers[float64],
+			registerWithContainers[complex64], registerWithContainers[complex128],
+			registerWithContainers[time.Time], registerWithContainers[time.Duration],
+		} {
+			register()
+		}
+	})
+	found, _ := registered.Load(fingerprint)
+	t, _ := found.(*Type)
+	return t
+}
+
+var errUnregistered = errors.New("an interface holds a type that the receiver has not registered")
+
+func (c *coder) forInterface(t reflect.Type) {
+	c.encode = func(e *encoder, p unsafe.Pointer) {
+		held := reflect.NewAt(t, p).Elem().Elem()
+		if e.length(0, !held.IsValid()); !held.IsValid() {
+			return
+		}
+		dynamic := typeOf(held.Type())
+		if dynamic.refusal != nil {
+			panic(dynamic.refusal)
+		}
+		if lookUp(dynamic.fingerprint) != dynamic {
+			panic(fmt.Errorf("an interface holds a %v; call value.Register[%[1]v] on every rank", held.Type()))
+		}
+		e.out = binary.NativeEndian.AppendUint64(e.out, dynamic.fingerprint)
+		room := reflect.New(held.Type())
+		room.Elem().Set(held)
+		e.descend()
+		dynamic.encode(e, room.UnsafePointer())
+		e.depth--
+	}
+	c.decode = func(d *decoder, p unsafe.Pointer) {
+		if d.number() == 0 {
+			return
+		}
+		dynamic := lookUp(binary.NativeEndian.Uint64(d.take(8)))
+		if dynamic == nil {
+			panic(errUnregistered)
+		}
+		if !dynamic.goType.Implements(t) {
+			panic(errDamaged)
+		}
+		d.claim(1, dynamic.least)
+		room := reflect.New(dynamic.goType)
+		d.descend()
+		dynamic.decode(d, room.UnsafePointer())
+		d.depth--
+		reflect.NewAt(t, p).Elem().Set(room.Elem())
+	}
+}

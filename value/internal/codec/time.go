@@ -1,0 +1,53 @@
+package codec
+
+import (
+	"encoding/binary"
+	"sync"
+	"time"
+	"unsafe"
+)
+
+// A time's own MarshalBinary keeps only the offset of its zone, so that a time in
+// Paris would lose its name and its summers. These keep the location too.
+
+func encodeTime(e *encoder, p unsafe.Pointer) {
+	t := *(*time.Time)(p)
+	zone, offset := t.Zone()
+	e.out = binary.NativeEndian.AppendUint64(e.out, uint64(t.Unix()))
+	e.out = binary.NativeEndian.AppendUint32(e.out, uint32(offset))
+	e.number(t.Nanosecond())
+	e.string(zone)
+	var location string
+	if start, end := t.ZoneBounds(); t.Location() == time.UTC || t.Location() == time.Local || !start.IsZero() || !end.IsZero() {
+		location = t.Location().String()
+	}
+	e.string(location)
+}
+
+func decodeTime(d *decoder, p unsafe.Pointer) {
+	seconds, offset := int64(binary.NativeEndian.Uint64(d.take(8))), int(int32(binary.NativeEndian.Uint32(d.take(4))))
+	t, zone := time.Unix(seconds, int64(d.number())), d.string()
+	if location := loadLocation(d.string()); location != nil {
+		if name, here := t.In(location).Zone(); name == zone && here == offset {
+			*(*time.Time)(p) = t.In(location)
+			return
+		}
+	}
+	*(*time.Time)(p) = t.In(time.FixedZone(zone, offset))
+}
+
+var locations sync.Map // of name to *time.Location
+
+func loadLocation(name string) *time.Location {
+	if name == "" {
+		return nil
+	}
+	if location, ok := locations.Load(name); ok {
+		return location.(*time.Location)
+	}
+	location, err := time.LoadLocation(name)
+	if err == nil {
+		locations.Store(name, location)
+	}
+	return location
+}
