@@ -16,7 +16,18 @@ const spinTime = 50 * time.Microsecond
 // each one that is slow to return from C costs a thread.
 var spinners atomic.Int32
 
-const maxSpinners = 2
+var maxSpinners = int32(max(2, runtime.GOMAXPROCS(0)))
+
+// unlessStopped runs f, which must be quick, unless MPI is ending. The end waits for it.
+func unlessStopped(f func()) bool {
+	spinners.Add(1)
+	defer spinners.Add(-1)
+	stopped := poller.stopped.Load()
+	if !stopped {
+		f()
+	}
+	return !stopped
+}
 
 // spin polls ready for a short while.
 func spin(ready func() bool) bool {
@@ -83,7 +94,7 @@ func pollInBackground(ctx context.Context, ready func() (bool, error)) (err erro
 			})
 		},
 		ended: func() {
-			finish(func() bool { err = newError("Poll", ErrOther, "MPI was finalized during the wait"); return true })
+			finish(func() bool { err = endedDuring("Poll"); return true })
 		},
 	})
 	select {
@@ -95,6 +106,10 @@ func pollInBackground(ctx context.Context, ready func() (bool, error)) (err erro
 		panic(panicked)
 	}
 	return err
+}
+
+func endedDuring(procedure string) error {
+	return newError(procedure, ErrOther, "MPI was finalized during the wait")
 }
 
 var (
@@ -172,7 +187,11 @@ func WaitContext(ctx context.Context, h Handle) (status Status, err error) {
 		case <-ctx.Done():
 			return Status{}, ctx.Err()
 		}
-		if done, err := test(); done || err != nil {
+		var done bool
+		if !unlessStopped(func() { done, err = test() }) {
+			return Status{}, endedDuring(procTest.Name)
+		}
+		if done || err != nil {
 			return status, err
 		}
 		if err := ctx.Err(); err != nil {

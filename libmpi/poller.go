@@ -2,7 +2,9 @@ package libmpi
 
 import (
 	"runtime"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -10,8 +12,11 @@ import (
 // It runs only while there is something to poll.
 var poller struct {
 	sync.Mutex
-	added            []*watch
-	running, stopped bool
+	added   []*watch
+	running bool
+	stopped atomic.Bool
+	// duties counts the steps of Detach that are not done.
+	duties atomic.Int64
 	// sweeping is held while the poller is in the library.
 	sweeping sync.Mutex
 }
@@ -37,7 +42,7 @@ const (
 
 func startWatching(w *watch) {
 	poller.Lock()
-	stopped := poller.stopped
+	stopped := poller.stopped.Load()
 	if !stopped {
 		poller.added = append(poller.added, w)
 		if !poller.running {
@@ -111,13 +116,15 @@ func sweep() (eventful, more bool) {
 	return eventful, true
 }
 
-// stopPolling ends all watches, and returns once the poller has left the library.
+// stopPolling ends all watches, and returns once all that poll have left the library.
 func stopPolling() {
+	for began := time.Now(); poller.duties.Load() > 0 && time.Since(began) < grace; {
+		time.Sleep(time.Millisecond)
+	}
 	poller.sweeping.Lock()
-	defer poller.sweeping.Unlock()
 	poller.Lock()
-	poller.stopped = true
-	all := append(watching, poller.added...)
+	poller.stopped.Store(true)
+	all := slices.Concat(watching, poller.added)
 	watching, poller.added = nil, nil
 	poller.Unlock()
 	for _, w := range all {
@@ -125,12 +132,29 @@ func stopPolling() {
 			w.ended()
 		}
 	}
+	poller.sweeping.Unlock()
+	for began := time.Now(); spinners.Load() > 0 && time.Since(began) < grace; {
+		time.Sleep(spinTime)
+	}
 }
 
-func resumePolling() {
-	poller.Lock()
-	defer poller.Unlock()
-	poller.stopped = false
+func resumePolling() { poller.stopped.Store(false) }
+
+// grace is how long the end of MPI waits for duties, whose other party may never come.
+const grace = 2 * time.Second
+
+// Detach leaves it to the poller to call step, which must not block, until that reports
+// true. It is for what other ranks still need of an operation that was given up.
+func Detach(step func() bool) {
+	poller.duties.Add(1)
+	end := func() { poller.duties.Add(-1) }
+	startWatching(&watch{ended: end, check: func() bool {
+		done := step()
+		if done {
+			end()
+		}
+		return done
+	}})
 }
 
 var (
@@ -167,6 +191,3 @@ func (r *request) freeRaw() {
 		_ = askByRef(&procRequestFree, r.raw)
 	}
 }
-
-// Detach leaves it to the poller to call step until that reports true.
-func Detach(step func() bool) { startWatching(&watch{check: step, ended: func() {}}) }
