@@ -1,0 +1,2 @@
+// Package hosts runs a job across several hosts, which are network namespaces on this machine.
+package hosts
