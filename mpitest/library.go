@@ -105,7 +105,7 @@ func Build(t testing.TB, args ...string) string {
 		build = append(build, "-race")
 	}
 	cmd := exec.CommandContext(t.Context(), "go", append(build, args...)...)
-	cmd.Env = append(os.Environ(), "GOGC=") // a setting that stresses the test would cripple the compiler
+	cmd.Env = append(os.Environ(), "GOGC=", "GODEBUG=") // settings that stress the test would cripple the compiler
 	if messages, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v\n%s", cmd, err, messages)
 	}

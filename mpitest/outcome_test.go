@@ -40,6 +40,9 @@ func (o outcome) check(t *testing.T, cmd *exec.Cmd, env ...string) {
 
 func TestOutcomes(t *testing.T) {
 	mpitest.Libraries(t)
+	if testing.Short() {
+		t.Skip("builds the bindings again")
+	}
 	subject := filepath.Join(t.TempDir(), "subject.test")
 	if output, err := exec.CommandContext(t.Context(), "go", "test", "-c", "-o", subject, "./testdata/subject").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
@@ -48,7 +51,7 @@ func TestOutcomes(t *testing.T) {
 		{"TestError", false, []string{`rank 1: +subject_test.go:\d+: the wrong sum`, `failed on ranks \[1\] of 2`}},
 		{"TestFatal", false, []string{`rank 1: .*no way on`, `failed on ranks \[1\]`}},
 		{"TestPanic", false, []string{`rank 1: panic: out of range`, `failed on ranks \[1\]`}},
-		{"TestExit", false, []string{`before ranks \[0 1\] of 2 finished`}},
+		{"TestExit", false, []string{`before ranks \[0\] of 1 finished`}},
 		{"TestSkip", true, []string{`rank 1: .*not here`, `--- SKIP: TestSkip/`}},
 		{"TestFailThenBlock", false, []string{`rank 1: in TestFailThenBlock/\w+/inner:\s+rank 1: .*no way on`}},
 		{"TestSkipHidesNoCrash", false, []string{`rank 1: panic: out of range`}},

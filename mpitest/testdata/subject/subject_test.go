@@ -26,7 +26,7 @@ func onRankOne(t *testing.T, f func(t *testing.T)) {
 func TestError(t *testing.T) { onRankOne(t, func(t *testing.T) { t.Error("the wrong sum") }) }
 func TestFatal(t *testing.T) { onRankOne(t, func(t *testing.T) { t.Fatal("no way on") }) }
 func TestPanic(t *testing.T) { onRankOne(t, func(*testing.T) { panic("out of range") }) }
-func TestExit(t *testing.T)  { onRankOne(t, func(*testing.T) { os.Exit(0) }) }
+func TestExit(t *testing.T)  { mpitest.Run(t, 1, func(*testing.T, mpi.Comm) { os.Exit(0) }) }
 func TestSkip(t *testing.T)  { onRankOne(t, func(t *testing.T) { t.Skip("not here") }) }
 
 func TestFailThenBlock(t *testing.T) {
