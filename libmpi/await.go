@@ -6,36 +6,35 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/mpigen/mpigen/libmpi/abi"
 )
 
 // spinTime is how long a goroutine polls for itself before it leaves that to the
 // poller. A reply that is on its way arrives within it.
 const spinTime = 50 * time.Microsecond
 
-// spinners counts the goroutines that poll for themselves. They are few, since
-// each one that is slow to return from C costs a thread.
-var spinners atomic.Int32
-
-var maxSpinners = int32(max(2, runtime.GOMAXPROCS(0)))
-
-// unlessStopped runs f, which must be quick, unless MPI is ending. The end waits for it.
-func unlessStopped(f func()) bool {
-	spinners.Add(1)
-	defer spinners.Add(-1)
-	stopped := poller.stopped.Load()
-	if !stopped {
-		f()
-	}
-	return !stopped
-}
+// Few goroutines poll for themselves at once, since each one that is slow to return
+// from C costs a thread. The others go straight to the poller.
+var (
+	fewGoroutines = max(2, runtime.GOMAXPROCS(0))
+	// trying counts the goroutines in spin, and spinning those past their first try.
+	trying, spinning atomic.Int64
+	// completing admits the goroutines that the poller has woken.
+	completing = make(chan struct{}, fewGoroutines)
+)
 
 // spin polls ready for a short while.
 func spin(ready func() bool) bool {
+	defer trying.Add(-1)
+	if trying.Add(1) > 2*int64(fewGoroutines) {
+		return false
+	}
 	if ready() {
 		return true
 	}
-	defer spinners.Add(-1)
-	if spinners.Add(1) > maxSpinners {
+	defer spinning.Add(-1)
+	if spinning.Add(1) > int64(fewGoroutines) {
 		return false
 	}
 	var deadline time.Time
@@ -54,21 +53,44 @@ func spin(ready func() bool) bool {
 	}
 }
 
+// inTurn runs f among a few others, unless MPI is ending.
+func inTurn(f func()) bool {
+	completing <- struct{}{}
+	defer func() { <-completing }()
+	stopped := poller.stopped.Load()
+	if !stopped {
+		f()
+	}
+	return !stopped
+}
+
+// waitersInLibrary reports whether any goroutine is polling for itself.
+func waitersInLibrary() bool { return trying.Load() > 0 || len(completing) > 0 }
+
 // Poll calls ready until it reports true or an error, or until ctx ends, without
 // holding a thread. Later calls of ready come from another goroutine, one at a
 // time, and none comes after Poll has returned. Once ready has reported true,
-// Poll does not return the context's error.
+// Poll does not return the context's error. All waits share that goroutine, so
+// ready must not block.
 func Poll(ctx context.Context, ready func() (bool, error)) (err error) {
-	if err := ctx.Err(); err != nil {
+	if done, err := PollBriefly(ctx, ready); done {
 		return err
 	}
-	if spin(func() (done bool) { done, err = ready(); return done || err != nil }) {
-		return err
-	}
-	return pollInBackground(ctx, ready)
+	return PollInBackground(ctx, ready)
 }
 
-func pollInBackground(ctx context.Context, ready func() (bool, error)) (err error) {
+// PollBriefly is the first half of [Poll], and reports whether that settled it. It
+// keeps ready on the stack, for a caller that counts its allocations.
+func PollBriefly(ctx context.Context, ready func() (bool, error)) (done bool, err error) {
+	if err := ctx.Err(); err != nil {
+		return true, err
+	}
+	done = spin(func() (done bool) { done, err = ready(); return done || err != nil })
+	return done, err
+}
+
+// PollInBackground is the second half of [Poll].
+func PollInBackground(ctx context.Context, ready func() (bool, error)) (err error) {
 	var (
 		mutex    sync.Mutex
 		over     bool
@@ -93,9 +115,7 @@ func pollInBackground(ctx context.Context, ready func() (bool, error)) (err erro
 				return done || err != nil
 			})
 		},
-		ended: func() {
-			finish(func() bool { err = endedDuring("Poll"); return true })
-		},
+		ended: func() { finish(func() bool { err = endedDuring("Poll"); return true }) },
 	})
 	select {
 	case <-finished:
@@ -117,85 +137,115 @@ var (
 	closed        = func() chan struct{} { ch := make(chan struct{}); close(ch); return ch }()
 )
 
-// finished reports whether a wait for r would return at once. It completes nothing.
-func (r *request) finished() bool {
-	if !r.swap(uint32(KindRequest), polled) {
+// ifFinished reports whether a wait for r would return at once. If so it calls then,
+// before r can be completed and started again. It completes nothing.
+func (r *request) ifFinished(then func()) (finished bool) {
+	if r.swap(uint32(KindRequest), polled) {
+		defer r.store(uint32(KindRequest))
+		finished = r.peek()
+	} else {
 		state := r.load()
-		return state != claimed && state != polled
+		finished = state == spent || state == freed
 	}
-	defer r.store(uint32(KindRequest))
+	if finished {
+		then()
+	}
+	return finished
+}
+
+func (r *request) peek() (finished bool) {
+	if lib.Family == abi.MPICH && lib.Major < 5 && r.owner != nil && r.owner.kind == KindFile {
+		r.advanceFileAccess()
+	}
 	c := open(&procGetStatus)
 	c.arg[0] = r.raw
 	c.Out(1)
 	c.OutStatus(2)
-	finished := !c.Invoke() || c.GotBool(1)
+	finished = !c.Invoke() || c.GotBool(1)
 	// The wait that follows reports any failure.
 	c.panicked = nil
 	_ = c.close()
 	return finished
 }
 
+var (
+	procStandInStart    = Proc{Name: "MPI_Grequest_start"}
+	procStandInComplete = Proc{Name: "MPI_Grequest_complete"}
+)
+
+// advanceFileAccess is for MPICH 4, where only a call that can complete a file's request
+// moves it on. Once one has, a generalized request with the same outcome takes its place.
+func (r *request) advanceFileAccess() {
+	over, outcome, failure := r.testRaw()
+	if !over {
+		return
+	}
+	token := generalized.add(&generalRequest{query: func(s *Status) error { *s = outcome; return failure }})
+	got, _ := ask(&procStandInStart, 1, onQueryRequest.entry(), onFreeRequest.entry(), onCancelRequest.entry(), token)
+	r.raw = KindRequest.trim(uintptr(got[0]))
+	_, _ = ask(&procStandInComplete, 0, r.raw)
+}
+
 // Done returns a channel that is closed once a wait for h would return at once.
-func Done(h Handle) <-chan struct{} {
+func Done(h Handle) <-chan struct{} { return channelOf(h, true) }
+
+func channelOf(h Handle, lookFirst bool) <-chan struct{} {
 	if !h.Valid() || h.obj.kind != KindRequest || !Running.current() {
 		return closed
 	}
 	r := as[request](h.obj)
 	more := r.extras()
-	if r.finished() {
-		return closed
+	if lookFirst {
+		finished := false
+		inTurn(func() { finished = r.ifFinished(func() {}) })
+		if finished {
+			return closed
+		}
 	}
-	done := make(chan struct{})
-	for !more.done.CompareAndSwap(nil, &done) {
+	channel := make(chan struct{})
+	for !more.done.CompareAndSwap(nil, &channel) {
 		if existing := more.done.Load(); existing != nil {
 			return *existing
 		}
 	}
 	end := func() {
 		more.done.Store(nil)
-		close(done)
+		close(channel)
 	}
-	startWatching(&watch{ended: end, check: func() bool {
-		finished := r.finished()
-		if finished {
-			end()
-		}
-		return finished
-	}})
-	return done
+	startWatching(&watch{ended: end, check: func() bool { return r.ifFinished(end) }})
+	return channel
 }
 
-// WaitContext is MPI_Wait that gives up when ctx ends, and then leaves the request as it was.
+// WaitContext is MPI_Wait that gives up when ctx ends, and then leaves the request as it
+// was. The poller only looks, so that error handlers run in the goroutine that waits.
 func WaitContext(ctx context.Context, h Handle) (status Status, err error) {
-	test := func() (done bool, err error) {
+	var over bool
+	test := func() bool {
 		c := Begin(&procTest)
 		c.Request(0, h)
 		c.Out(1)
 		c.OutStatus(2)
 		if c.InvokeCompletion() {
-			done, status = c.GotBool(1), c.GotStatus()
-			c.Completed(done)
+			if over = c.GotBool(1); over || c.err != nil {
+				status = c.GotStatus()
+			}
+			c.Completed(over)
 		}
-		return done, c.End()
+		err = c.End()
+		over = over || err != nil
+		return over
 	}
-	if spin(func() (done bool) { done, err = test(); return done || err != nil }) {
-		return status, err
-	}
-	for {
+	for spin(test); !over; {
 		select {
-		case <-Done(h):
+		case <-channelOf(h, false):
 		case <-ctx.Done():
-			return Status{}, ctx.Err()
 		}
-		var done bool
-		if !unlessStopped(func() { done, err = test() }) {
+		if !inTurn(func() { test() }) {
 			return Status{}, endedDuring(procTest.Name)
 		}
-		if done || err != nil {
-			return status, err
-		}
-		if err := ctx.Err(); err != nil {
-			return Status{}, err
+		if !over && ctx.Err() != nil {
+			return Status{}, ctx.Err()
 		}
 	}
+	return status, err
 }

@@ -30,16 +30,6 @@ type watch struct {
 	ended func()
 }
 
-const (
-	// eager is how long the poller goes without sleeping after something happened.
-	eager = 200 * time.Microsecond
-	// It then sleeps for 1/lateness of the time since, which bounds the delay that it adds.
-	lateness = 8
-	maxSleep = 4 * time.Millisecond
-	// A long wait sleeps at least idleRatio times as long as it polls, however many are waiting.
-	idleRatio = 40
-)
-
 func startWatching(w *watch) {
 	poller.Lock()
 	stopped := poller.stopped.Load()
@@ -70,22 +60,18 @@ var watching []*watch
 func poll() {
 	timer := time.NewTimer(time.Hour)
 	defer timer.Stop()
-	for lastEvent := time.Now(); ; {
+	for pace := (pacer{lastEvent: time.Now()}); ; {
 		began := time.Now()
 		eventful, more := sweep()
 		if !more {
 			return
 		}
-		now := time.Now()
-		if eventful {
-			lastEvent = now
-		}
-		idle := now.Sub(lastEvent)
-		if idle < eager {
+		sleep := pace.after(began, time.Now(), eventful)
+		if sleep == 0 {
 			runtime.Gosched()
 			continue
 		}
-		timer.Reset(max(min(idle/lateness, maxSleep), min(idleRatio*now.Sub(began), idle)))
+		timer.Reset(sleep)
 		select {
 		case <-timer.C:
 		case <-nudge:
@@ -133,7 +119,7 @@ func stopPolling() {
 		}
 	}
 	poller.sweeping.Unlock()
-	for began := time.Now(); spinners.Load() > 0 && time.Since(began) < grace; {
+	for began := time.Now(); waitersInLibrary() && time.Since(began) < grace; {
 		time.Sleep(spinTime)
 	}
 }
@@ -166,13 +152,8 @@ var (
 func adoptOrphan(r *request) {
 	w := &watch{
 		check: func() bool {
-			c := open(&procTest)
-			c.ref(0, cell(r.raw))
-			c.Out(1)
-			c.OutStatus(2)
-			complete := !c.Invoke() || c.GotBool(1)
-			r.raw = c.gotRaw(0, KindRequest)
-			if _ = c.close(); complete {
+			complete, _, _ := r.testRaw()
+			if complete {
 				r.freeRaw()
 				r.letGo()
 			}
@@ -184,6 +165,17 @@ func adoptOrphan(r *request) {
 	if !w.check() {
 		startWatching(w)
 	}
+}
+
+// testRaw is MPI_Test for the poller. It leaves the request's state and pins alone.
+func (r *request) testRaw() (over bool, status Status, err error) {
+	c := open(&procTest)
+	c.ref(0, cell(r.raw))
+	c.Out(1)
+	c.OutStatus(2)
+	over = !c.Invoke() || c.GotBool(1)
+	r.raw, status = c.gotRaw(0, KindRequest), c.GotStatus()
+	return over, status, c.close()
 }
 
 func (r *request) freeRaw() {

@@ -97,13 +97,15 @@ func (e *envelope) probe(comm mpi.Comm, source, tag int) (found bool, err error)
 	return found, err
 }
 
-func receive(ctx context.Context, t *codec.Type, comm mpi.Comm, source, tag int) (*message, mpi.Status, error) {
-	var e envelope
-	if err := libmpi.Poll(ctx, func() (bool, error) { return e.probe(comm, source, tag) }); err != nil {
-		return nil, mpi.Status{}, err
+// await waits for a message. It is libmpi.Poll, without an allocation for a prompt one.
+func (e *envelope) await(ctx context.Context, comm mpi.Comm, source, tag int) error {
+	done, err := libmpi.PollBriefly(ctx, func() (bool, error) { return e.probe(comm, source, tag) })
+	if !done {
+		late := new(envelope)
+		err = libmpi.PollInBackground(ctx, func() (bool, error) { return late.probe(comm, source, tag) })
+		*e = *late
 	}
-	m, err := e.open(t)
-	return m, e.status, err
+	return err
 }
 
 // open receives the message, which should be of type t. It takes no context, as a

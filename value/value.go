@@ -51,8 +51,12 @@ func Recv[T any](ctx context.Context, comm mpi.Comm, source, tag int) (v T, stat
 	if err := t.Refusal(); err != nil {
 		return v, status, in("Recv", err)
 	}
-	m, status, err := receive(ctx, t, comm, source, tag)
-	if err != nil || source == mpi.ProcNull {
+	var e envelope
+	if err := e.await(ctx, comm, source, tag); err != nil {
+		return v, status, err
+	}
+	m, err := e.open(t)
+	if status = e.status; err != nil || source == mpi.ProcNull {
 		return v, status, err
 	}
 	if v, err = unpack[T](t, m); err != nil {
