@@ -18,6 +18,13 @@ var defaults = []struct{ name, synonym, value string }{
 	// goroutine could fault before it does.
 	{name: "UCX_ERROR_SIGNALS", value: ""},
 	{name: "UCX_DEBUG_SIGNO", value: "0"},
+
+	// With a single copy, Open MPI writes all of a message that is too long for its receive.
+	{name: "OMPI_MCA_pml_ob1_max_rdma_per_request", value: "0"},
+	// Its vector code saturates sums of 8- and 16-bit integers, but only in long buffers.
+	{name: "OMPI_MCA_op", value: "^avx"},
+	// In MPICH 4.0, yaksa compares unsigned integers as signed.
+	{name: "MPIR_CVAR_ENABLE_YAKSA_REDUCTION", value: "0"},
 }
 
 func prepareEnvironment(launch launcher.Launch) error {
