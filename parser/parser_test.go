@@ -221,7 +221,7 @@ func TestPastedPages(t *testing.T) {
 
 	headless := load("a.txt", "MPI_Poke - Sets.\n\n  #include <mpi.h>\n  int MPI_Poke(MPI_Datatype type, void *value)\n\n"+
 		"  USE mpi_f08\n  MPI_Poke(datatype, val, ierror)\n  \tTYPE(MPI_Datatype), INTENT(IN) :: datatype\n  \tINTEGER, INTENT(IN) :: val\n\n"+
-		"type\n\nKey value (handle).\n\nint helper(int n);\n\nMPI_Peek\n")
+		"type\n\nKey value (handle).\n\nFor example:\n\n    int helper(int n);\n\nMPI_Peek\n")
 	equal(t, sketch(headless), "int MPI_Poke(in MPI_Datatype type, in void *value) [c f08]")
 	equal(t, headless.Procedures[0].Params[0].Doc, "Key value (handle).")
 

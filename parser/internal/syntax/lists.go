@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"math"
 	"strings"
 
 	"github.com/mpigen/mpigen/ir"
@@ -83,7 +84,8 @@ func Entries(blocks []format.Block, direction ir.Direction, declared map[string]
 		doc    format.Block
 	}
 	var drafts []*draft
-	last := &draft{indent: 1 << 30}
+	const noEntry = math.MaxInt
+	last := &draft{indent: noEntry}
 	afterBullet := false // the line above held nothing else
 	for _, block := range blocks {
 		open := len(drafts) > 0 && len(last.doc.Lines) == 0
@@ -108,6 +110,8 @@ func Entries(blocks []format.Block, direction ir.Direction, declared map[string]
 			}
 			if open = open || nested; open && line.Text != "" {
 				last.doc.Lines = append(last.doc.Lines, line)
+			} else if !open {
+				last.indent = noEntry // other text has ended the entry
 			}
 		}
 	}
