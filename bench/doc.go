@@ -29,6 +29,10 @@
 // A round is three launches: ours, cgo and C at MPI_THREAD_MULTIPLE; some small
 // cases again under mpi.MainSerialized; and mpi4py at MPI_THREAD_MULTIPLE.
 //
+// The settings that libmpi gives the library by default hold for the whole process,
+// and so for cgo and C too: what they cost does not show in those ratios. Mpi4py runs
+// without them, and on large messages it stands for the library as installed.
+//
 // Latency on a shared machine drifts, so within a launch the sides of a case take
 // ten short turns each, in rotating order, on the same buffers. Slow cases take as
 // few as three, and value and pool take three long ones. A turn is timed on rank 0,

@@ -41,7 +41,10 @@ func (o options) measureLibrary(ctx context.Context, in launcher.Installation, p
 		if err := lib.multiple.add(multiple.Cases); err != nil {
 			return nil, err
 		}
-		if o.profile != "" || len(multiple.Cases) == 0 {
+		if len(multiple.Cases) == 0 {
+			break
+		}
+		if o.profile != "" {
 			continue
 		}
 

@@ -53,7 +53,8 @@ var (
 	ring                    mpi.Comm
 	counts, displs, offsets []int
 	types                   = []mpi.Datatype{mpi.Double, mpi.Double}
-	cTypes                  = C.types[:]
+
+	cCounts, cDispls, cOffsets, cTypes = C.counts[:], C.displs[:], C.offsets[:], C.types[:]
 )
 
 var collectives = []benchmark{
@@ -107,7 +108,7 @@ var collectives = []benchmark{
 		name: "ReduceScatter", sizes: tiny, blocks: 2, setup: makeLayout, c: C.reduce_scatter,
 		ours: func() { must(world.ReduceScatter(mpi.Slice(ins), mpi.Slice(out), counts, mpi.Sum)) },
 		cgo: func() {
-			ok(C.MPI_Reduce_scatter(unsafe.Pointer(&in[0]), unsafe.Pointer(&out[0]), &C.counts[0], cDouble, cSum, cWorld))
+			ok(C.MPI_Reduce_scatter(unsafe.Pointer(&in[0]), unsafe.Pointer(&out[0]), &cCounts[0], cDouble, cSum, cWorld))
 		},
 	},
 	{
@@ -121,7 +122,7 @@ var collectives = []benchmark{
 		name: "Gatherv", sizes: tiny, blocks: 2, setup: makeLayout, c: C.gatherv,
 		ours: func() { must(world.Gatherv(mpi.Slice(in), mpi.Slice(outs), counts, displs, 0)) },
 		cgo: func() {
-			ok(C.MPI_Gatherv(unsafe.Pointer(&in[0]), cCount, cDouble, unsafe.Pointer(&out[0]), &C.counts[0], &C.displs[0], cDouble, 0, cWorld))
+			ok(C.MPI_Gatherv(unsafe.Pointer(&in[0]), cCount, cDouble, unsafe.Pointer(&out[0]), &cCounts[0], &cDispls[0], cDouble, 0, cWorld))
 		},
 	},
 	{
@@ -135,7 +136,7 @@ var collectives = []benchmark{
 		name: "Scatterv", sizes: tiny, blocks: 2, setup: makeLayout, c: C.scatterv,
 		ours: func() { must(world.Scatterv(mpi.Slice(ins), counts, displs, mpi.Slice(out), 0)) },
 		cgo: func() {
-			ok(C.MPI_Scatterv(unsafe.Pointer(&in[0]), &C.counts[0], &C.displs[0], cDouble, unsafe.Pointer(&out[0]), cCount, cDouble, 0, cWorld))
+			ok(C.MPI_Scatterv(unsafe.Pointer(&in[0]), &cCounts[0], &cDispls[0], cDouble, unsafe.Pointer(&out[0]), cCount, cDouble, 0, cWorld))
 		},
 	},
 	{
@@ -149,7 +150,7 @@ var collectives = []benchmark{
 		name: "Allgatherv", sizes: twoSizes, blocks: 2, setup: makeLayout, c: C.allgatherv,
 		ours: func() { must(world.Allgatherv(mpi.Slice(in), mpi.Slice(outs), counts, displs)) },
 		cgo: func() {
-			ok(C.MPI_Allgatherv(unsafe.Pointer(&in[0]), cCount, cDouble, unsafe.Pointer(&out[0]), &C.counts[0], &C.displs[0], cDouble, cWorld))
+			ok(C.MPI_Allgatherv(unsafe.Pointer(&in[0]), cCount, cDouble, unsafe.Pointer(&out[0]), &cCounts[0], &cDispls[0], cDouble, cWorld))
 		},
 	},
 	{
@@ -163,7 +164,7 @@ var collectives = []benchmark{
 		name: "Alltoallv", sizes: twoSizes, blocks: 2, setup: makeLayout, c: C.alltoallv,
 		ours: func() { must(world.Alltoallv(mpi.Slice(ins), counts, displs, mpi.Slice(outs), counts, displs)) },
 		cgo: func() {
-			ok(C.MPI_Alltoallv(unsafe.Pointer(&in[0]), &C.counts[0], &C.displs[0], cDouble, unsafe.Pointer(&out[0]), &C.counts[0], &C.displs[0], cDouble, cWorld))
+			ok(C.MPI_Alltoallv(unsafe.Pointer(&in[0]), &cCounts[0], &cDispls[0], cDouble, unsafe.Pointer(&out[0]), &cCounts[0], &cDispls[0], cDouble, cWorld))
 		},
 	},
 	{
@@ -172,7 +173,7 @@ var collectives = []benchmark{
 			must(world.Alltoallw(mpi.Slice(ins), counts, offsets, types, mpi.Slice(outs), counts, offsets, types))
 		},
 		cgo: func() {
-			ok(C.MPI_Alltoallw(unsafe.Pointer(&in[0]), &C.counts[0], &C.offsets[0], &cTypes[0], unsafe.Pointer(&out[0]), &C.counts[0], &C.offsets[0], &cTypes[0], cWorld))
+			ok(C.MPI_Alltoallw(unsafe.Pointer(&in[0]), &cCounts[0], &cOffsets[0], &cTypes[0], unsafe.Pointer(&out[0]), &cCounts[0], &cOffsets[0], &cTypes[0], cWorld))
 		},
 	},
 	{
@@ -193,7 +194,7 @@ var collectives = []benchmark{
 		name: "NeighborAlltoallv", sizes: tiny, blocks: 2, setup: makeLayout, c: C.neighbor_alltoallv,
 		ours: func() { must(ring.NeighborAlltoallv(mpi.Slice(ins), counts, displs, mpi.Slice(outs), counts, displs)) },
 		cgo: func() {
-			ok(C.MPI_Neighbor_alltoallv(unsafe.Pointer(&in[0]), &C.counts[0], &C.displs[0], cDouble, unsafe.Pointer(&out[0]), &C.counts[0], &C.displs[0], cDouble, C.ring))
+			ok(C.MPI_Neighbor_alltoallv(unsafe.Pointer(&in[0]), &cCounts[0], &cDispls[0], cDouble, unsafe.Pointer(&out[0]), &cCounts[0], &cDispls[0], cDouble, C.ring))
 		},
 	},
 	{
@@ -233,7 +234,7 @@ var collectives = []benchmark{
 		},
 		cgo: func() {
 			pinBoth()
-			cgoAwait(C.MPI_Ialltoallv(unsafe.Pointer(&in[0]), &C.counts[0], &C.displs[0], cDouble, unsafe.Pointer(&out[0]), &C.counts[0], &C.displs[0], cDouble, cWorld, &cRequests[0]))
+			cgoAwait(C.MPI_Ialltoallv(unsafe.Pointer(&in[0]), &cCounts[0], &cDispls[0], cDouble, unsafe.Pointer(&out[0]), &cCounts[0], &cDispls[0], cDouble, cWorld, &cRequests[0]))
 		},
 	},
 	{
@@ -257,7 +258,7 @@ func cgoAwait(started C.int) {
 func makeLayout() (teardown func()) {
 	counts, displs, offsets = []int{count, count}, []int{0, count}, []int{0, 8 * count}
 	for i := range counts {
-		C.counts[i], C.displs[i], C.offsets[i], C.types[i] = cCount, C.int(displs[i]), C.int(offsets[i]), cDouble
+		cCounts[i], cDispls[i], cOffsets[i], cTypes[i] = cCount, C.int(displs[i]), C.int(offsets[i]), cDouble
 	}
 	ring = get(world.CartCreate([]int{2}, []bool{true}, false))
 	C.ring = C.as_comm(C.uintptr_t(get(ring.ToC())))
