@@ -25,6 +25,16 @@ func linksFor(bound []*procedure) links {
 	return l
 }
 
+// addStandard links to this module's own bindings, which extensions alone are used with.
+func (l links) addStandard(checked map[string]*ir.Procedure) {
+	p := newPlanner(nil, checked)
+	for name, page := range checked {
+		if proc, err := p.bind(page); err == nil && !strings.HasSuffix(name, "_c") && !strings.HasSuffix(name, "_x") {
+			l[name] = proc.binding.FullName()
+		}
+	}
+}
+
 var mpiName = regexp.MustCompile(`\b[A-Z]*MPI[A-Z]*_\w+`)
 
 // apply turns the MPI names in a text into doc links, as seen from a function.

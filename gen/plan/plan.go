@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mpigen/mpigen/ir"
@@ -11,10 +12,7 @@ import (
 // New plans the bindings of procedures. checked holds the signatures that are known to be
 // right, by name: a procedure among them is bound by that one, whatever its page says.
 func New(procedures []*ir.Procedure, checked map[string]*ir.Procedure) *Plan {
-	p := &planner{Plan: new(Plan), checked: checked, given: map[string]*ir.Procedure{}, taken: map[string]string{}}
-	for _, page := range procedures {
-		p.given[page.Name] = page
-	}
+	p := newPlanner(procedures, checked)
 	var bound []*procedure
 	for _, page := range p.ordinaryForms(procedures) {
 		proc, err := p.bind(page)
@@ -25,6 +23,9 @@ func New(procedures []*ir.Procedure, checked map[string]*ir.Procedure) *Plan {
 		bound = append(bound, proc)
 	}
 	links := linksFor(bound)
+	if !slices.ContainsFunc(bound, func(proc *procedure) bool { return proc.pkg == Typed }) {
+		links.addStandard(checked)
+	}
 	for _, proc := range bound {
 		forms := []*ir.Procedure{proc.Procedure}
 		if proc.large != nil {
@@ -48,6 +49,14 @@ type planner struct {
 	checked, given map[string]*ir.Procedure
 	// taken maps each Go name to the procedure that has it.
 	taken map[string]string
+}
+
+func newPlanner(procedures []*ir.Procedure, checked map[string]*ir.Procedure) *planner {
+	p := &planner{Plan: new(Plan), checked: checked, given: map[string]*ir.Procedure{}, taken: map[string]string{}}
+	for _, page := range procedures {
+		p.given[page.Name] = page
+	}
+	return p
 }
 
 func (p *planner) warn(pos ir.Pos, format string, args ...any) {

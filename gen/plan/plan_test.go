@@ -8,7 +8,6 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/mpigen/mpigen/ir"
 	"github.com/mpigen/mpigen/parser"
 	"github.com/mpigen/mpigen/specs"
 )
@@ -100,7 +99,7 @@ func TestTypedSignaturesHaveNoUnsafePointer(t *testing.T) {
 }
 
 func TestEveryExceptionMatchesAProcedure(t *testing.T) {
-	p := &planner{Plan: new(Plan), checked: specs.Checked(), given: map[string]*ir.Procedure{}, taken: map[string]string{}}
+	p := newPlanner(nil, specs.Checked())
 	used := map[*compiled]bool{}
 	for _, page := range specs.Checked() {
 		if proc, err := p.bind(page); err == nil {

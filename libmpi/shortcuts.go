@@ -1,0 +1,33 @@
+package libmpi
+
+// The fixed part of a generated package cannot count on any page, so the
+// procedures behind its shortcuts are called from here.
+
+var procGetCount = Proc{Name: "MPI_Get_count", Large: "MPI_Get_count_c"}
+
+// CountOf is MPI_Get_count for the datatype of a Go type.
+func CountOf[T any](status Status) (count int, err error) {
+	c := Begin(&procGetCount)
+	c.Status(0, &status)
+	t := c.committed(typeFor[T]())
+	if t == nil {
+		return 0, c.End()
+	}
+	c.arg[1] = t.raw
+	c.PreferLarge()
+	c.Out(2)
+	if c.Invoke() {
+		count = c.GotCount(2, Handle{&t.Object})
+	}
+	return count, c.End()
+}
+
+// Commit is MPI_Type_commit.
+func Commit(h Handle) error {
+	c := Begin(&procTypeCommit)
+	c.OnByRef(0, KindDatatype, h)
+	if c.Invoke() {
+		c.MarkCommitted()
+	}
+	return c.End()
+}
