@@ -104,7 +104,7 @@ func Faulty(class Code, format string, args ...any) Buffer {
 
 // Buffer passes an address, a count and a datatype.
 func (c *Call) Buffer(i int, b Buffer) {
-	if t := b.typ; t != nil && uint(b.count) <= math.MaxInt32 && b.ptr != nil {
+	if t := b.typ; t != nil && uint(b.count) <= uint(intLimit) && b.ptr != nil {
 		if stride := int(t.stride.Load()); stride > 0 && b.count*stride <= b.room {
 			c.address(i, b)
 			c.arg[i+1], c.arg[i+2] = uintptr(b.count), t.raw

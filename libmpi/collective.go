@@ -31,7 +31,7 @@ func (c *Call) inPlace(b Buffer, r role) bool {
 	return b.typ == inPlace && r.isRoot && c.err == nil && !c.comm().inter
 }
 
-// own passes the caller's one block, and returns its size in bytes, or -1 if there is none.
+// ownBlock passes the caller's one block, and returns its size in bytes, or -1 if there is none.
 func (c *Call) ownBlock(i int, b Buffer, r role) int {
 	switch {
 	case !r.contributes:
@@ -40,6 +40,7 @@ func (c *Call) ownBlock(i int, b Buffer, r role) int {
 		c.unused(i, native.inPlace)
 	default:
 		if c.Buffer(i, b); c.err == nil && b.typ != nil {
+			c.retain(c.arg[i+2], b.typ)
 			return b.count * b.typ.size
 		}
 		return 0
@@ -69,6 +70,7 @@ func (c *Call) blocks(i int, b Buffer, n, bytes int) int {
 	}
 	if c.place(i, b, count*n) != nil {
 		c.block(i+1, count, t)
+		c.retain(c.arg[i+2], t)
 	}
 	return count * t.size
 }
@@ -91,11 +93,19 @@ func (c *Call) matching(bytes int) int {
 
 // Bcast passes a buffer and a root.
 func (c *Call) Bcast(i int, b Buffer, root int) {
-	if r := c.root(i+3, root); r.isRoot || r.contributes {
-		c.Buffer(i, b)
-	} else {
-		c.unused(i, 0)
+	r := c.root(i+3, root)
+	c.ownBlock(i, b, role{contributes: r.isRoot || r.contributes})
+	if c.mayFallBehind(i + 1) {
+		c.OutBytes(i, 1)
+		c.arg[i+1], c.arg[i+2] = 1, byteType.raw
 	}
+}
+
+// mayFallBehind reports whether the count at i is zero in a request between two groups.
+// Libraries skip such a call without numbering it, and a bystander, which has no count,
+// would be out of step with the others ever after. So all of them move a dummy.
+func (c *Call) mayFallBehind(i int) bool {
+	return c.proc.Async && c.arg[i] == 0 && c.err == nil && c.comm().inter
 }
 
 // Gather passes the caller's block, a buffer of all blocks, and a root.
@@ -150,6 +160,7 @@ func (c *Call) NeighborAllgather(i int, send, recv Buffer) {
 	c.apart(send, recv)
 	c.ownBlock(i, send, role{contributes: true})
 	c.blocks(i+3, recv, t.in, -1)
+	c.evenOut(i, t)
 }
 
 // NeighborAlltoall passes two buffers with a block for each neighbour.
@@ -158,6 +169,21 @@ func (c *Call) NeighborAlltoall(i int, send, recv Buffer) {
 	c.apart(send, recv)
 	c.blocks(i, send, t.out, -1)
 	c.blocks(i+3, recv, t.in, -1)
+	c.evenOut(i, t)
+}
+
+// evenOut gives a direction without neighbours the count and datatype of the other.
+// Open MPI would take an empty one for a mismatch, or for a reason to send nothing.
+func (c *Call) evenOut(i int, t *topology) {
+	unused, used := i, i+3
+	switch {
+	case t.in == 0:
+		unused, used = used, unused
+	case t.out > 0:
+		return
+	}
+	c.OutBytes(unused, 1)
+	copy(c.arg[unused+1:unused+3], c.arg[used+1:])
 }
 
 // A Spread is how many blocks a buffer of a collective holds.

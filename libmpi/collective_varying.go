@@ -29,6 +29,7 @@ func (c *Call) varying(i int, v Varying, n int, l layout, own int) (bytes int) {
 		types = c.handleArray(i+3, KindDatatype, n)
 	} else if t = c.typeOf(v.Buffer); t != nil {
 		c.arg[i+3] = t.raw
+		c.retain(t.raw, t)
 	}
 	c.Address(i, v.Buffer)
 	c.Counts(i+1, v.Counts[:n])
@@ -41,6 +42,7 @@ func (c *Call) varying(i int, v Varying, n int, l layout, own int) (bytes int) {
 				return 0
 			}
 			types.set(k, t.raw)
+			c.retain(t.raw, t)
 		} else {
 			unit = t.extent
 		}
@@ -148,6 +150,7 @@ func (c *Call) NeighborAlltoallv(i int, send, recv Varying) { c.exchange(i, send
 
 // NeighborAlltoallw is NeighborAlltoallv with a datatype for each block.
 func (c *Call) NeighborAlltoallw(i int, send, recv Varying) {
+	c.PreferLarge() // MPICH 4.0 mixes up the two numbers of neighbours in the ordinary form
 	c.exchange(i, send, recv, layout{typed: true, wordDispls: true})
 }
 

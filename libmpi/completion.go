@@ -113,7 +113,7 @@ func (c *Call) settleRequests() {
 
 // InvokeStart is Invoke for a procedure that starts the call's requests.
 func (c *Call) InvokeStart() bool {
-	for _, r := range c.requests.list {
+	for k, r := range c.requests.list {
 		switch {
 		case r == nil:
 			c.Fail(ErrRequest, "the request is null, or was not persistent")
@@ -121,6 +121,8 @@ func (c *Call) InvokeStart() bool {
 			c.Fail(ErrRequest, "the request is not persistent")
 		case r.active && r.flavor&fromElsewhere == 0:
 			c.Fail(ErrRequest, "the request is active already")
+		case r.flavor&singleUse != 0:
+			c.renew(k, r)
 		}
 	}
 	if !c.Invoke() {
@@ -199,10 +201,18 @@ func (c *Call) OutStatuses(i int, statuses []Status) {
 	}
 }
 
+func (c *Call) statusAddress(k int) uintptr { return c.statuses + uintptr(k*lib.Status.Size) }
+
+// statusError is the library's code in a status of OutStatuses.
+func (c *Call) statusError(k int) *int32 {
+	return foreign[int32](c.statusAddress(k) + uintptr(lib.Status.Error))
+}
+
+// statusAt gives the class as the error, which a program can compare. MPICH's codes differ each time.
 func (c *Call) statusAt(k int) Status {
-	s := readStatus(c.statuses + uintptr(k*lib.Status.Size))
+	s := readStatus(c.statusAddress(k))
 	if c.err != nil && c.err.Class == ErrInStatus {
-		s.decodeError()
+		s.Error = classOf(standardCode(int(*c.statusError(k))))
 	}
 	return s
 }
@@ -215,8 +225,7 @@ func (c *Call) GotStatuses(statuses []Status, n int) {
 	}
 	for k := 0; k < n && c.err != nil && c.err.Class == ErrInStatus && c.err.cause == nil; k++ {
 		if code := c.statusAt(k).Error; code != 0 && code != ErrPending {
-			raw, _ := code.native()
-			cause := libraryError(c.proc.Name, raw)
+			cause := libraryError(c.proc.Name, int(*c.statusError(k)))
 			c.err.cause, c.err.Text = cause, c.err.Text+": "+cause.Text
 		}
 	}
@@ -234,6 +243,10 @@ func (c *Call) InvokeRequestFree(i int, h Handle) bool {
 		return false
 	}
 	more := r.more.Load()
+	if more != nil && more.general != nil && !more.general.halfEnded.Swap(true) {
+		r.store(freed)
+		return true
+	}
 	if (r.pins[0] != nil || more != nil && more.general == nil || r.flavor&cancellable == 0) && (r.active || r.flavor&persistent == 0) {
 		r.store(freed)
 		r.dropNumber()

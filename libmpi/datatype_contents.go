@@ -2,10 +2,13 @@ package libmpi
 
 // The combiners whose integers hold enumerations, by the standard's values.
 const (
-	combinerNamed    = 101
-	combinerSubarray = 111
-	combinerDarray   = 112
-	defaultDarg      = 19
+	combinerNamed      = 101
+	combinerSubarray   = 111
+	combinerDarray     = 112
+	combinerF90Real    = 113
+	combinerF90Integer = 115
+	distributeNone     = 16
+	defaultDarg        = 19
 )
 
 // An Envelope says how a datatype was made, and how much Contents returns.
@@ -69,15 +72,36 @@ func (c *Call) InvokeContents() (got Contents, ok bool) {
 	}
 	got = Contents{Integers: c.GotInts(first), Addresses: append(got.Addresses, addresses...), LargeCounts: append(got.LargeCounts, counts...)}
 	for k := range e.Datatypes {
-		got.Datatypes = append(got.Datatypes, c.own(KindDatatype, types.get(k)))
+		got.Datatypes = append(got.Datatypes, c.ownPart(types.get(k)))
 	}
 	standardize(e.Combiner, got.Integers)
 	return got, true
 }
 
+// ownPart is own for a datatype that another was made from. That of a Go type gets
+// a handle of its own, since the caller must free what is not predefined.
+func (c *Call) ownPart(raw uintptr) Handle {
+	known := as[datatype](lookup(KindDatatype, raw))
+	if known == nil || known.goType == nil {
+		return c.own(KindDatatype, raw)
+	}
+	t := as[datatype](newObject(KindDatatype, raw, owned))
+	t.basic = known.basic
+	c.failWith(t.describe())
+	publish(&t.Object)
+	return Handle{&t.Object}
+}
+
 // standardize translates the enumerations among a datatype's integers. Counted
 // from the end, they stand in the same places with and without large counts.
 func standardize(combiner int, integers []int) {
+	if combiner >= combinerF90Real && combiner <= combinerF90Integer {
+		for k, v := range integers {
+			if v == native.undefined {
+				integers[k] = Undefined
+			}
+		}
+	}
 	if combiner != combinerSubarray && combiner != combinerDarray {
 		return
 	}

@@ -62,7 +62,7 @@ func (c *Call) Subarray(sizes, subsizes, starts []int) {
 
 // Distributed refuses a process grid that does not fit the number of processes, and
 // passes the arguments of the distributions.
-func (c *Call) Distributed(i, size int, sizes, arguments, grid []int) {
+func Distributed[D ~int](c *Call, i, size int, sizes []int, distributions []D, arguments, grid []int) {
 	c.whole(sizes)
 	cells := 1.0
 	for _, n := range grid {
@@ -75,7 +75,7 @@ func (c *Call) Distributed(i, size int, sizes, arguments, grid []int) {
 	for k, argument := range arguments {
 		switch {
 		case c.err != nil:
-		case argument == defaultDarg:
+		case argument == defaultDarg, distributions[k] == distributeNone: // which ignores its argument
 			arrayAt[int32](c, i, len(arguments))[k] = int32(constant("MPI_DISTRIBUTE_DFLT_DARG"))
 		case argument < 1:
 			c.Fail(ErrArg, "the distribution argument %d is not positive", argument)

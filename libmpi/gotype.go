@@ -167,16 +167,27 @@ func (t *datatype) build() error {
 
 func commonBasic(parts []part) (basic *datatype) {
 	for k, p := range parts {
-		if k > 0 && p.typ.basic != basic {
+		switch {
+		case k == 0, p.typ.basic == basic:
+			basic = p.typ.basic
+		case isInt32(basic) && isInt32(p.typ.basic):
+			basic = int32Type
+		default:
 			return nil
 		}
-		basic = p.typ.basic
 	}
 	return basic
 }
 
+var int32Type = as[datatype](predefined["MPI_INT32_T"])
+
+func isInt32(basic *datatype) bool { return basic == int32Type || basic == twoInts }
+
 // compose makes a committed datatype of parts, with the given lower bound and extent.
 func (c *Call) compose(parts []part, lb, extent int) uintptr {
+	if c.err != nil {
+		return 0
+	}
 	inner := open(&procTypeStruct)
 	inner.Word(0, len(parts))
 	counts, offsets := array[int32](inner, 1, len(parts)), array[int](inner, 2, len(parts))

@@ -11,6 +11,9 @@ type generalRequest struct {
 	free      func() error
 	cancel    func(complete bool) error
 	completed atomic.Bool
+	// halfEnded says that the request has been freed or completed. The library hears of
+	// the first only after the second, since MPICH would call free at once.
+	halfEnded atomic.Bool
 }
 
 var generalized tokens[*generalRequest]
@@ -52,6 +55,14 @@ func (c *Call) Completing(i int, h Handle) {
 		c.Fail(ErrRequest, "the request is complete already")
 	default:
 		c.arg[i] = h.obj.raw
+	}
+}
+
+// FreeIfAbandoned frees the request of Completing, if the program did so before.
+func (c *Call) FreeIfAbandoned(h Handle) {
+	if r := as[request](h.obj); r.extras().general.halfEnded.Swap(true) {
+		c.failWith(askByRef(&procRequestFree, r.raw))
+		r.dropNumber()
 	}
 }
 

@@ -48,3 +48,25 @@ func (c *Call) Peers(i int, ranks []int) {
 	}
 	c.Length(i, len(ranks))
 }
+
+var (
+	procCommGroup       = Proc{Name: "MPI_Comm_group"}
+	procGroupDifference = Proc{Name: "MPI_Group_difference"}
+)
+
+// Subgroup passes a group of processes of the call's communicator. Libraries crash on any other.
+func (c *Call) Subgroup(i int, h Handle) {
+	if c.Handle(i, KindGroup, h); c.err != nil {
+		return
+	}
+	whole := KindGroup.trim(uintptr(c.ask(&procCommGroup, 1, c.on.raw)[0]))
+	if c.err != nil {
+		return
+	}
+	defer askByRef(&procGroupFree, whole) //nolint:errcheck // The group was just made.
+	outside := KindGroup.trim(uintptr(c.ask(&procGroupDifference, 1, h.obj.raw, whole)[0]))
+	if n := c.ask(&procGroupSize, 1, outside)[0].int(); n > 0 {
+		c.Fail(ErrGroup, "%d of the group's processes are not in the communicator", n)
+		_ = askByRef(&procGroupFree, outside)
+	}
+}

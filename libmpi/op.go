@@ -17,6 +17,8 @@ type op struct {
 	refs    atomic.Int32
 	mutex   sync.Mutex
 	aliases atomic.Pointer[[]*alias]
+	// unfreed says that the user has freed the handle, and the library has yet to.
+	unfreed bool
 }
 
 type alias struct {
@@ -90,6 +92,9 @@ func reduceForLibrary(_ *frame, args *callbackArgs) error {
 	}
 	if !kinds[KindDatatype].narrow {
 		raw = *foreign[uintptr](args[3])
+	}
+	if count == 0 {
+		return nil
 	}
 	a, ok := aliases.get(raw)
 	if !ok {
@@ -183,7 +188,24 @@ func (o *op) release() {
 		for _, a := range *o.aliases.Swap(new([]*alias)) {
 			a.free()
 		}
+		if o.unfreed && Running.current() {
+			_ = askByRef(&procOpFree, o.raw)
+		}
 	}
+}
+
+var procOpFree = Proc{Name: "MPI_Op_free"}
+
+// InvokeOpFree is InvokeFree for an operation. One that a request uses is freed
+// with that request, since Open MPI's persistent collectives keep no reference.
+func (c *Call) InvokeOpFree() bool {
+	o := as[op](c.on)
+	if c.err != nil || o.refs.Load() <= 1 || !setFreeing(c.on, true) {
+		return c.InvokeFree()
+	}
+	o.unfreed = true
+	retire(c.on)
+	return true
 }
 
 // opFamilies gives the datatypes that each predefined operation applies to.
@@ -204,6 +226,8 @@ var opFamilies = func() (families [64]family) {
 	return families
 }()
 
+var twoInts = as[datatype](predefined["MPI_2INT"])
+
 // operation passes a datatype and an operation on it. A predefined operation
 // works on the numbers within arrays and structs too: counts are then scaled.
 func (c *Call) operation(i int, h Handle, t *datatype, count int) (scale int) {
@@ -223,6 +247,10 @@ func (c *Call) operation(i int, h Handle, t *datatype, count int) (scale int) {
 	case t.gapless() && t.basic.family&opFamilies[o.number] != 0:
 		c.arg[i] = t.basic.raw
 		return max(t.size/t.basic.size, 1)
+	case t.gapless() && t.basic == twoInts && opFamilies[o.number]&integers != 0:
+		// A struct of two int32 is a pair to MPI_MINLOC, and two numbers to the others.
+		c.arg[i] = predefined["MPI_INT"].raw
+		return max(t.size/4, 1)
 	case count == 0 && opFamilies[o.number]&integers != 0:
 		// An empty buffer has no type of its own to speak of.
 		c.arg[i] = predefined["MPI_INT"].raw

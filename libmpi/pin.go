@@ -15,6 +15,8 @@ type pin struct {
 	state   atomic.Uint64
 	pinner  runtime.Pinner
 	counted bool
+	// then frees something of the library's that must last as long as the call's memory.
+	then func()
 }
 
 const oneGeneration = 1 << 32
@@ -86,6 +88,14 @@ func (c *Call) hold(ptr unsafe.Pointer, room int) {
 	c.held = append(c.held, p)
 }
 
+// holdUntil runs release when the call's memory is let go, unless MPI ends first.
+func (c *Call) holdUntil(release func()) {
+	p := pins.Get().(*pin)
+	p.counted, p.then = false, release
+	p.state.Add(oneGeneration + 1)
+	c.untidy, c.held = true, append(c.held, p)
+}
+
 func (p *pin) retain(generation uint32) bool {
 	for {
 		state := p.state.Load()
@@ -101,6 +111,11 @@ func (p *pin) retain(generation uint32) bool {
 func (p *pin) release() {
 	if p != nil && uint32(p.state.Add(^uint64(0))) == 0 {
 		p.unpin()
+		if then := p.then; then != nil {
+			if p.then = nil; Running.current() {
+				then()
+			}
+		}
 		pins.Put(p)
 	}
 }

@@ -33,7 +33,22 @@ func (c *Call) operands(i int, send, recv Buffer, r role) (lead Buffer, t *datat
 		}
 		c.address(i+1, recv)
 	}
+	c.retain(t.raw, t)
+	// Libraries compare the two addresses and test them for null, also where they use neither.
+	if lead.count == 0 || !r.contributes {
+		c.placeholders(i, lead.count == 0)
+	}
 	return lead, t
+}
+
+// placeholders passes an address of no meaning for what is sent, and perhaps for what is received.
+func (c *Call) placeholders(i int, both bool) {
+	if c.arg[i] != native.inPlace {
+		c.OutBytes(i, 8)
+	}
+	if both {
+		c.OutBytes(i+1, 8)
+	}
 }
 
 func (c *Call) sameType(t *datatype, recv Buffer) {
@@ -71,6 +86,9 @@ func (c *Call) reduce(i int, send, recv Buffer, op Handle, r role) {
 // Reduce also passes a root.
 func (c *Call) Reduce(i int, send, recv Buffer, op Handle, root int) {
 	c.reduce(i, send, recv, op, c.root(i+5, root))
+	if c.mayFallBehind(i + 2) {
+		c.arg[i+2], c.arg[i+3], c.arg[i+4] = 1, byteType.raw, predefined["MPI_BOR"].raw
+	}
 }
 
 // Allreduce serves the scans too.

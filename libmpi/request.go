@@ -25,6 +25,10 @@ const (
 	partitionedRecv
 	// fromElsewhere is a request of C's or Fortran's, which may or may not be persistent.
 	fromElsewhere
+	// singleUse is a persistent request that the library cannot start twice.
+	singleUse
+	// counted is among the collectives of its owner.
+	counted
 )
 
 // requestExtras is what few requests need.
@@ -35,6 +39,8 @@ type requestExtras struct {
 	// completed runs when the request has completed.
 	completed func()
 	general   *generalRequest
+	// arguments made a request that is singleUse.
+	arguments []uintptr
 	// done is the channel of Done, while the poller is watching.
 	done atomic.Pointer[chan struct{}]
 }
@@ -54,6 +60,9 @@ func (c *Call) GotRequest(i int) Handle {
 	r.state, r.kind, r.raw = uint32(KindRequest), KindRequest, c.gotRaw(i, KindRequest)
 	if c.on != nil && c.on.kind == KindMessage {
 		r.owner, r.flavor = as[request](c.on).owner, cancellable
+	}
+	if r.flavor&cancellable == 0 {
+		r.countAsCollective()
 	}
 	if len(c.held) > len(r.pins) || c.op != nil {
 		more := r.extras()
@@ -92,6 +101,9 @@ func (r *request) letGo() {
 	r.pins[1].release()
 	r.pins = [2]*pin{}
 	r.dropNumber()
+	if r.flavor&counted != 0 {
+		r.uncount()
+	}
 	if more != nil {
 		more.pins = releaseAll(more.pins)
 		more.op.release()

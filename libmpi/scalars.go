@@ -99,6 +99,9 @@ func (c *Call) Source(i, rank int) {
 func (c *Call) specialRank(rank int, wildcard bool) int {
 	switch {
 	case rank == ProcNull:
+		if wildcard {
+			c.primeNullReceive()
+		}
 		return native.procNull
 	case rank == AnySource && wildcard:
 		return native.anySource

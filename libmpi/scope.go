@@ -17,6 +17,9 @@ type comm struct {
 	scope
 	inter    bool
 	topology atomic.Pointer[topology]
+	// collectives counts the requests that need keeper, once the communicator is freed.
+	collectives atomic.Int32
+	keeper      atomic.Uintptr
 }
 
 var (

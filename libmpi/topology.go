@@ -105,6 +105,19 @@ func (c *Call) Grid(i int, dims []int, periods []bool) {
 	c.Bools(i+2, periods)
 }
 
+// GotMapped reads the caller's rank in a topology that has the product of sizes as its
+// number of nodes. Open MPI gives ranks to the processes that are left over, too.
+func (c *Call) GotMapped(i int, sizes ...int) int {
+	rank, nodes := c.GotRank(i), 1
+	for _, size := range sizes {
+		nodes *= size
+	}
+	if rank >= nodes {
+		return Undefined
+	}
+	return rank
+}
+
 // Factors passes a number of nodes, a number of dimensions, and their sizes with zeros to fill.
 func (c *Call) Factors(i, nodes int, dims []int) {
 	c.Int(i, nodes)

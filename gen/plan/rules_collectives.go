@@ -86,6 +86,7 @@ var collectiveRules = []rule{
 		procs: family("reduce_scatter"), match: "void*, void*, N[], Datatype, Op", put: "c.ReduceScatter(@0, $0, $1, $2, libmpi.Handle($4))",
 		in: list(buffer(0, "fortran.Total($2, $on)", 3), buffer(1, "fortran.Share($0, $2, $on)", 3), plain(2, "[]int"), handle(4, "Op")),
 	},
+	{procs: "op_free", invoke: "c.InvokeOpFree()"},
 	{
 		procs: "op_create", match: "User_function*, bool, Op*", typeParams: []string{"T"},
 		in: list(value{"combine", "func(in, inout []T)", ""}, plain(1, "bool")), out: list(newHandle(2, 0, "Op")),

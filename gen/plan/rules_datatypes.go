@@ -45,7 +45,7 @@ var datatypeRules = []rule{
 			c.Length(@2, len($3), len($4), len($5), len($6))
 			c.Wides(@3, $3)
 			libmpi.Enums(c, @4, libmpi.DistributionEnum, $4)
-			c.Distributed(@5, $0, $3, $5, $6)
+			libmpi.Distributed(c, @5, $0, $3, $4, $5, $6)
 			c.Ints(@6, $6)`,
 	},
 	{

@@ -21,6 +21,8 @@ var groupRules = []rule{
 	},
 
 	input("comm_split", "int color", integer(0), "c.OrUndefined(@0, $0)"),
+	input("comm_create(_group)?", "Group", handle(0, "Group"), "c.Subgroup(@0, libmpi.Handle($0))"),
+	{procs: "comm_free", put: "c.KeepForCollectives()"},
 	{procs: "comm_remote_(size|group)|intercomm_merge", put: "c.Inter()"},
 	{procs: "comm_create_group|win_(create|allocate|allocate_shared|create_dynamic)|file_open", put: "c.Intra()"},
 	{
@@ -44,6 +46,8 @@ var groupRules = []rule{
 	input("cart_rank", "int[]", plain(0, "[]int"), "c.PerDimension(len($0))\nc.Ints(@0, $0)"),
 	input("cart_sub", "bool[]", plain(0, "[]bool"), "c.PerDimension(len($0))\nc.Bools(@0, $0)"),
 	input("cart_shift", "int direction", integer(0), "c.Below(@0, $0, c.Dimensions(), libmpi.ErrDims)"),
+	output("cart_map", ">int*", "int", "c.GotMapped(@0, dims...)"),
+	output("graph_map", ">int*", "int", "c.GotMapped(@0, len(index))"),
 	{procs: "cartdim_get", put: "c.Dimensions()"},
 	{
 		procs: "dims_create", match: "int, int, int[]", in: list(integer(0), head(2, "[]int", 1)), out: one("filled", "[]int", "copy($2, #0)"),

@@ -28,7 +28,9 @@ var requestRules = []rule{
 	{procs: "start(all)?", invoke: "c.InvokeStart()"},
 
 	// What completed.
-	{procs: "(wait|test)(all|any|some)?|request_get_status_.*", invoke: "c.InvokeCompletion()"},
+	{procs: "waitall", invoke: "c.InvokeWaitall()"},
+	{procs: "testall", invoke: "c.InvokeTestall()"},
+	{procs: "(wait|test)(any|some)?|request_get_status_.*", invoke: "c.InvokeCompletion()"},
 	{procs: "wait(all)?", get: "c.Completed(true)"},
 	{procs: "test(all)?", get: "c.Completed(flag)"},
 	{procs: "(wait|test)any", get: "c.CompletedAt(index)"},
@@ -55,7 +57,10 @@ var requestRules = []rule{
 		out: list(newHandle(4, 0, "Request")), fortranTypes: "fortran.QueryFunction[{Status}], fortran.FreeFunction, fortran.CancelFunction, Aint",
 		put: "libmpi.Generalized(c, @0, query, free, cancel)\nc.OutHandle(@4, libmpi.KindRequest)", get: "$4 = api.Request(c.GotGeneralized(@4))",
 	},
-	input("grequest_complete", "Request", handle(0, "Request"), "c.Completing(@0, libmpi.Handle($0))"),
+	{
+		procs: "grequest_complete", match: "Request", in: list(handle(0, "Request")),
+		put: "c.Completing(@0, libmpi.Handle($0))", get: "c.FreeIfAbandoned(libmpi.Handle($0))",
+	},
 
 	// Statuses.
 	input("status_set_source", "int", integer(0), "c.StatusRank(@0, $0)"),
@@ -64,6 +69,11 @@ var requestRules = []rule{
 		procs: "get_count", match: "Datatype, wide*", in: list(handle(0, "Datatype")), out: list(result(1, 0, "int")),
 		put: "c.Committed(@0, libmpi.Handle($0))\nc.PreferLarge()\nc.Out(@1)", get: "$1 = c.GotCount(@1, libmpi.Handle($0))",
 	},
+
+	// Libraries get these wrong.
+	made("bsend_init", ">Request*", "c.GotBuffered(@0)"),
+	{procs: "isendrecv", invoke: "c.InvokeIsendrecv(5, 8)"},
+	{procs: "isendrecv_replace", invoke: "c.InvokeIsendrecv(0, 5)"},
 
 	// Matched messages.
 	{

@@ -1454,7 +1454,7 @@ func OpCreate[T any](combine func(in, inout []T), commute bool) (op Op, err erro
 func (op Op) Free() error {
 	c := libmpi.Begin(&procOpFree)
 	c.OnByRef(0, libmpi.KindOp, libmpi.Handle(op))
-	c.InvokeFree()
+	c.InvokeOpFree()
 	return c.End()
 }
 

@@ -36,7 +36,7 @@ var procCommCompare = libmpi.Proc{Name: "MPI_Comm_compare"}
 func (comm Comm) Create(group Group) (newcomm Comm, err error) {
 	c := libmpi.Begin(&procCommCreate)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.Handle(1, libmpi.KindGroup, libmpi.Handle(group))
+	c.Subgroup(1, libmpi.Handle(group))
 	c.OutHandle(2, libmpi.KindComm)
 	if c.Invoke() {
 		newcomm = Comm(c.GotHandle(2, libmpi.KindComm))
@@ -82,7 +82,7 @@ var procCommCreateFromGroup = libmpi.Proc{Name: "MPI_Comm_create_from_group"}
 func (comm Comm) CreateGroup(group Group, tag int) (newcomm Comm, err error) {
 	c := libmpi.Begin(&procCommCreateGroup)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.Handle(1, libmpi.KindGroup, libmpi.Handle(group))
+	c.Subgroup(1, libmpi.Handle(group))
 	c.Tag(2, tag)
 	c.OutHandle(3, libmpi.KindComm)
 	c.Intra()
@@ -146,6 +146,7 @@ var procCommDupWithInfo = libmpi.Proc{Name: "MPI_Comm_dup_with_info"}
 func (comm Comm) Free() error {
 	c := libmpi.Begin(&procCommFree)
 	c.OnByRef(0, libmpi.KindComm, libmpi.Handle(comm))
+	c.KeepForCollectives()
 	c.InvokeFree()
 	return c.End()
 }
@@ -320,7 +321,7 @@ var procCommRemoteSize = libmpi.Proc{Name: "MPI_Comm_remote_size"}
 func (comm Comm) SetInfo(info Info) error {
 	c := libmpi.Begin(&procCommSetInfo)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.HandleOrNull(1, libmpi.KindInfo, libmpi.Handle(info))
+	c.Hints(1, libmpi.Handle(info))
 	c.Invoke()
 	return c.End()
 }

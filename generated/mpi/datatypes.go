@@ -207,7 +207,7 @@ func (oldtype Datatype) CreateDarray(size, rank int, gsizes []int, distribs []Di
 	c.Length(2, len(gsizes), len(distribs), len(dargs), len(psizes))
 	c.Wides(3, gsizes)
 	libmpi.Enums(c, 4, libmpi.DistributionEnum, distribs)
-	c.Distributed(5, size, gsizes, dargs, psizes)
+	libmpi.Distributed(c, 5, size, gsizes, distribs, dargs, psizes)
 	c.Ints(6, psizes)
 	c.Enum(7, libmpi.OrderEnum, int(order))
 	c.OutHandle(9, libmpi.KindDatatype)

@@ -15,7 +15,7 @@ func AddErrorClass() (errorclass ErrorCode, err error) {
 	c := libmpi.Begin(&procAddErrorClass)
 	c.Out(0)
 	if c.Invoke() {
-		errorclass = c.GotCode(0)
+		errorclass = c.GotAddedClass(0)
 	}
 	return errorclass, c.End()
 }
@@ -53,7 +53,7 @@ var procAddErrorCode = libmpi.Proc{Name: "MPI_Add_error_code"}
 // This is MPI_Add_error_string.
 func AddErrorString(errorcode ErrorCode, text string) error {
 	c := libmpi.Begin(&procAddErrorString)
-	c.Code(0, errorcode)
+	c.AddedCode(0, errorcode)
 	c.Name(1, text, "MPI_MAX_ERROR_STRING", libmpi.ErrArg)
 	c.Invoke()
 	return c.End()
@@ -282,7 +282,7 @@ var procFileSetErrhandler = libmpi.Proc{Name: "MPI_File_set_errhandler"}
 // This is MPI_Remove_error_class.
 func RemoveErrorClass(errorclass ErrorCode) error {
 	c := libmpi.Begin(&procRemoveErrorClass)
-	c.Code(0, errorclass)
+	c.AddedCode(0, errorclass)
 	c.Invoke()
 	return c.End()
 }
@@ -297,7 +297,7 @@ var procRemoveErrorClass = libmpi.Proc{Name: "MPI_Remove_error_class"}
 // This is MPI_Remove_error_code.
 func RemoveErrorCode(errorcode ErrorCode) error {
 	c := libmpi.Begin(&procRemoveErrorCode)
-	c.Code(0, errorcode)
+	c.AddedCode(0, errorcode)
 	c.Invoke()
 	return c.End()
 }
@@ -313,7 +313,7 @@ var procRemoveErrorCode = libmpi.Proc{Name: "MPI_Remove_error_code"}
 // This is MPI_Remove_error_string.
 func RemoveErrorString(errorcode ErrorCode) error {
 	c := libmpi.Begin(&procRemoveErrorString)
-	c.Code(0, errorcode)
+	c.AddedCode(0, errorcode)
 	c.Invoke()
 	return c.End()
 }

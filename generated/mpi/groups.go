@@ -88,7 +88,7 @@ var procGroupFree = libmpi.Proc{Name: "MPI_Group_free"}
 func (session Session) GroupFromSessionPset(psetName string) (newgroup Group, err error) {
 	c := libmpi.Begin(&procGroupFromSessionPset)
 	c.On(0, libmpi.KindSession, libmpi.Handle(session))
-	c.String(1, psetName)
+	c.Pset(1, psetName)
 	c.OutHandle(2, libmpi.KindGroup)
 	if c.Invoke() {
 		newgroup = Group(c.GotHandle(2, libmpi.KindGroup))

@@ -504,7 +504,7 @@ var procFileIwriteShared = libmpi.Proc{Name: "MPI_File_iwrite_shared", Large: "M
 func (comm Comm) FileOpen(filename string, amode AccessMode, info Info) (fh File, err error) {
 	c := libmpi.Begin(&procFileOpen)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.Path(1, filename)
+	c.PathToOpen(1, filename)
 	c.Enum(2, libmpi.AccessModeEnum, int(amode))
 	c.HandleOrNull(3, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(4, libmpi.KindFile)
@@ -897,7 +897,7 @@ var procFileSetAtomicity = libmpi.Proc{Name: "MPI_File_set_atomicity"}
 func (fh File) SetInfo(info Info) error {
 	c := libmpi.Begin(&procFileSetInfo)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.HandleOrNull(1, libmpi.KindInfo, libmpi.Handle(info))
+	c.Hints(1, libmpi.Handle(info))
 	c.Invoke()
 	return c.End()
 }
@@ -952,7 +952,7 @@ var procFileSetView = libmpi.Proc{Name: "MPI_File_set_view"}
 //
 // The call is collective, and no nonblocking or split access may be pending.
 // Outside atomic mode, one rank is sure to read what another wrote only after a
-// sync, an [Comm.Barrier] and a second sync.
+// sync, a barrier and a second sync.
 //
 // This is MPI_File_sync.
 func (fh File) Sync() error {
@@ -1265,7 +1265,7 @@ func RegisterDatarep(datarep string, read, write Conversion, extent func(Datatyp
 	c.Name(0, datarep, "MPI_MAX_DATAREP_STRING", libmpi.ErrArg)
 	libmpi.Datarep(c, 1, read, write, extent)
 	c.BlameNullFile()
-	c.Invoke()
+	c.InvokeRegisterDatarep()
 	return c.End()
 }
 

@@ -15,6 +15,8 @@
 // a datatype are one [Buffer]. Errors are returned, and match their class with
 // errors.Is; a procedure that the library lacks gives one that matches
 // errors.ErrUnsupported. Any goroutine may call MPI.
+//
+// Runnable examples are in package examples/api of the mpigen module.
 package mpi
 
 import (
@@ -66,6 +68,22 @@ func Raw(address unsafe.Pointer, count int, datatype Datatype) Buffer {
 func TypeOf[T any]() (Datatype, error) {
 	h, err := libmpi.TypeOf[T]()
 	return Datatype(h), err
+}
+
+// CountOf returns the number of elements of type T that an operation transferred, or
+// [Undefined] if that is no whole number.
+func CountOf[T any](status Status) (int, error) {
+	return libmpi.CountOf[T](libmpi.Status(status))
+}
+
+// Committed commits the result of a datatype's constructor, and passes on its error:
+//
+//	column, err := mpi.Committed(mpi.Double.Vector(rows, 1, columns))
+func Committed(datatype Datatype, err error) (Datatype, error) {
+	if err != nil {
+		return datatype, err
+	}
+	return datatype, libmpi.Commit(libmpi.Handle(datatype))
 }
 
 var (

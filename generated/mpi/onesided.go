@@ -361,10 +361,7 @@ var procWinAllocateShared = libmpi.Proc{Name: "MPI_Win_allocate_shared", Large: 
 func (win Win) Attach(base Buffer) error {
 	c := libmpi.Begin(&procWinAttach)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	c.Attaching(1, base)
-	if c.Invoke() {
-		c.AttachedAt(1)
-	}
+	c.InvokeAttach(1, base)
 	return c.End()
 }
 
@@ -687,7 +684,7 @@ var procWinPost = libmpi.Proc{Name: "MPI_Win_post"}
 func (win Win) SetInfo(info Info) error {
 	c := libmpi.Begin(&procWinSetInfo)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	c.HandleOrNull(1, libmpi.KindInfo, libmpi.Handle(info))
+	c.Hints(1, libmpi.Handle(info))
 	c.Invoke()
 	return c.End()
 }

@@ -44,7 +44,7 @@ func (comm Comm) BsendInit(buf Buffer, dest, tag int) (request Request, err erro
 	c.Tag(4, tag)
 	c.OutHandle(6, libmpi.KindRequest)
 	if c.Invoke() {
-		request = Request(c.GotPersistent(6))
+		request = Request(c.GotBuffered(6))
 	}
 	return request, c.End()
 }
@@ -427,7 +427,7 @@ func (comm Comm) Isendrecv(sendbuf Buffer, dest, sendtag int, recvbuf Buffer, so
 	c.Source(8, source)
 	c.RecvTag(9, recvtag)
 	c.OutHandle(11, libmpi.KindRequest)
-	if c.Invoke() {
+	if c.InvokeIsendrecv(5, 8) {
 		request = Request(c.GotRequest(11))
 	}
 	return request, c.End()
@@ -455,7 +455,7 @@ func (comm Comm) IsendrecvReplace(buf Buffer, dest, sendtag, source, recvtag int
 	c.Source(5, source)
 	c.RecvTag(6, recvtag)
 	c.OutHandle(8, libmpi.KindRequest)
-	if c.Invoke() {
+	if c.InvokeIsendrecv(0, 5) {
 		request = Request(c.GotRequest(8))
 	}
 	return request, c.End()

@@ -31,7 +31,9 @@ var procCancel = libmpi.Proc{Name: "MPI_Cancel"}
 func (request Request) GrequestComplete() error {
 	c := libmpi.Begin(&procGrequestComplete)
 	c.Completing(0, libmpi.Handle(request))
-	c.Invoke()
+	if c.Invoke() {
+		c.FreeIfAbandoned(libmpi.Handle(request))
+	}
 	return c.End()
 }
 
@@ -422,7 +424,7 @@ func Testall(requests []Request, statuses []Status) (flag bool, err error) {
 	c.Requests(0, libmpi.Handles(requests))
 	c.Out(2)
 	c.OutStatuses(3, libmpi.Statuses(statuses))
-	if c.InvokeCompletion() {
+	if c.InvokeTestall() {
 		c.Forget(libmpi.Handles(requests))
 		if flag = c.GotBool(2); flag || c.Failed() {
 			c.GotStatuses(libmpi.Statuses(statuses), len(requests))
@@ -525,7 +527,7 @@ func Waitall(requests []Request, statuses []Status) error {
 	c := libmpi.Begin(&procWaitall)
 	c.Requests(0, libmpi.Handles(requests))
 	c.OutStatuses(2, libmpi.Statuses(statuses))
-	if c.InvokeCompletion() {
+	if c.InvokeWaitall() {
 		c.Forget(libmpi.Handles(requests))
 		c.GotStatuses(libmpi.Statuses(statuses), len(requests))
 		c.Completed(true)

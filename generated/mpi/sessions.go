@@ -90,7 +90,7 @@ var procSessionGetNumPsets = libmpi.Proc{Name: "MPI_Session_get_num_psets"}
 func (session Session) GetPsetInfo(psetName string) (info Info, err error) {
 	c := libmpi.Begin(&procSessionGetPsetInfo)
 	c.On(0, libmpi.KindSession, libmpi.Handle(session))
-	c.String(1, psetName)
+	c.Pset(1, psetName)
 	c.OutHandle(2, libmpi.KindInfo)
 	if c.Invoke() {
 		info = Info(c.GotHandle(2, libmpi.KindInfo))

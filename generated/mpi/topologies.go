@@ -78,7 +78,7 @@ func (comm Comm) CartMap(dims []int, periods []bool) (newrank int, err error) {
 	c.Grid(1, dims, periods)
 	c.Out(4)
 	if c.Invoke() {
-		newrank = c.GotRank(4)
+		newrank = c.GotMapped(4, dims...)
 	}
 	return newrank, c.End()
 }
@@ -345,7 +345,7 @@ func (comm Comm) GraphMap(index, edges []int) (newrank int, err error) {
 	c.Graph(1, index, edges)
 	c.Out(4)
 	if c.Invoke() {
-		newrank = c.GotRank(4)
+		newrank = c.GotMapped(4, len(index))
 	}
 	return newrank, c.End()
 }

@@ -10,6 +10,10 @@
 // the data of MPI_INTEGER is int32, since Go's int is twice as wide. Attributes are
 // address-sized integers, and the indices of requests count from 1. Calls go through the
 // typed API, with all its checks, and errors are returned by default.
+//
+// The handles are not those of the library's own Fortran bindings. [ToComm] and [FromComm],
+// and their kin, convert to and from package mpi. Runnable examples are in package
+// examples/api of the mpigen module.
 package mpif
 
 import (

@@ -3,11 +3,10 @@
 package mpif
 
 import (
-	"unsafe"
-
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/fortran"
+	"unsafe"
 )
 
 // MPI_ACCUMULATE combines data into a rank's window, atomically for each element.

@@ -3,11 +3,10 @@
 package mpif
 
 import (
-	"unsafe"
-
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/fortran"
+	"unsafe"
 )
 
 // MPI_BSEND sends a message by copying it into the attached buffer.

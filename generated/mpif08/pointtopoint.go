@@ -3,11 +3,10 @@
 package mpif08
 
 import (
-	"unsafe"
-
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/fortran"
+	"unsafe"
 )
 
 // MPI_Bsend sends a message by copying it into the attached buffer.

@@ -95,7 +95,7 @@ var procTEventGetIndex = libmpi.Proc{Name: "MPI_T_event_get_index", When: libmpi
 // This is MPI_T_event_get_info.
 func EventGetInfo(eventIndex int) (name string, verbosity Verbosity, datatypes []mpi.Datatype, displacements []int, enumtype Enum, info mpi.Info, desc string, bind Binding, err error) {
 	c := libmpi.Begin(&procTEventGetInfo)
-	c.Natural(0, eventIndex, libmpi.ErrArg)
+	c.Item(0, libmpi.ItemEvent, eventIndex)
 	c.OutString(1)
 	c.StringRoom(2)
 	c.Out(3)
@@ -316,7 +316,7 @@ var procTEventSetDroppedHandler = libmpi.Proc{Name: "MPI_T_event_set_dropped_han
 // This is MPI_T_source_get_info.
 func SourceGetInfo(sourceIndex int) (name, desc string, ordering SourceOrder, ticksPerSecond, maxTicks int, info mpi.Info, err error) {
 	c := libmpi.Begin(&procTSourceGetInfo)
-	c.Natural(0, sourceIndex, libmpi.ErrArg)
+	c.Item(0, libmpi.ItemSource, sourceIndex)
 	c.OutString(1)
 	c.StringRoom(2)
 	c.OutString(3)
@@ -365,7 +365,7 @@ var procTSourceGetNum = libmpi.Proc{Name: "MPI_T_source_get_num", When: libmpi.T
 // This is MPI_T_source_get_timestamp.
 func SourceGetTimestamp(sourceIndex int) (timestamp int, err error) {
 	c := libmpi.Begin(&procTSourceGetTimestamp)
-	c.Natural(0, sourceIndex, libmpi.ErrArg)
+	c.Item(0, libmpi.ItemSource, sourceIndex)
 	c.Out(1)
 	if c.Invoke() {
 		timestamp = c.GotWord(1)

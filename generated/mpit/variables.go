@@ -108,7 +108,7 @@ var procTCategoryGetIndex = libmpi.Proc{Name: "MPI_T_category_get_index", When: 
 // This is MPI_T_category_get_info.
 func CategoryGetInfo(catIndex int) (name, desc string, numCvars, numPvars, numCategories int, err error) {
 	c := libmpi.Begin(&procTCategoryGetInfo)
-	c.Natural(0, catIndex, libmpi.ErrArg)
+	c.Item(0, libmpi.ItemCategory, catIndex)
 	c.OutString(1)
 	c.StringRoom(2)
 	c.OutString(3)
@@ -155,7 +155,7 @@ var procTCategoryGetNum = libmpi.Proc{Name: "MPI_T_category_get_num", When: libm
 // This is MPI_T_category_get_num_events.
 func CategoryGetNumEvents(catIndex int) (numEvents int, err error) {
 	c := libmpi.Begin(&procTCategoryGetNumEvents)
-	c.Natural(0, catIndex, libmpi.ErrArg)
+	c.Item(0, libmpi.ItemCategory, catIndex)
 	c.Out(1)
 	if c.Invoke() {
 		numEvents = c.GotInt(1)
@@ -215,7 +215,7 @@ var procTCvarGetIndex = libmpi.Proc{Name: "MPI_T_cvar_get_index", When: libmpi.T
 // This is MPI_T_cvar_get_info.
 func CvarGetInfo(cvarIndex int) (name string, verbosity Verbosity, datatype mpi.Datatype, enumtype Enum, desc string, bind Binding, scope Scope, err error) {
 	c := libmpi.Begin(&procTCvarGetInfo)
-	c.Natural(0, cvarIndex, libmpi.ErrArg)
+	c.Item(0, libmpi.ItemCvar, cvarIndex)
 	c.OutString(1)
 	c.StringRoom(2)
 	c.Out(3)
@@ -405,7 +405,7 @@ var procTPvarGetIndex = libmpi.Proc{Name: "MPI_T_pvar_get_index", When: libmpi.T
 // This is MPI_T_pvar_get_info.
 func PvarGetInfo(pvarIndex int) (name string, verbosity Verbosity, varClass PvarClass, datatype mpi.Datatype, enumtype Enum, desc string, bind Binding, readonly, continuous, atomic bool, err error) {
 	c := libmpi.Begin(&procTPvarGetInfo)
-	c.Natural(0, pvarIndex, libmpi.ErrArg)
+	c.Item(0, libmpi.ItemPvar, pvarIndex)
 	c.OutString(1)
 	c.StringRoom(2)
 	c.Out(3)
@@ -537,8 +537,7 @@ var procTPvarReadreset = libmpi.Proc{Name: "MPI_T_pvar_readreset", When: libmpi.
 func (peSession PvarSession) Reset(handle PvarHandle) error {
 	c := libmpi.Begin(&procTPvarReset)
 	c.On(0, libmpi.KindPvarSession, libmpi.Handle(peSession))
-	c.Variable(1, libmpi.Handle(handle), true)
-	c.Invoke()
+	c.InvokeOnVariables(1, libmpi.Handle(handle))
 	return c.End()
 }
 
@@ -588,8 +587,7 @@ var procTPvarSessionFree = libmpi.Proc{Name: "MPI_T_pvar_session_free", When: li
 func (peSession PvarSession) Start(handle PvarHandle) error {
 	c := libmpi.Begin(&procTPvarStart)
 	c.On(0, libmpi.KindPvarSession, libmpi.Handle(peSession))
-	c.Variable(1, libmpi.Handle(handle), true)
-	c.Invoke()
+	c.InvokeOnVariables(1, libmpi.Handle(handle))
 	return c.End()
 }
 
@@ -605,8 +603,7 @@ var procTPvarStart = libmpi.Proc{Name: "MPI_T_pvar_start", When: libmpi.Tools}
 func (peSession PvarSession) Stop(handle PvarHandle) error {
 	c := libmpi.Begin(&procTPvarStop)
 	c.On(0, libmpi.KindPvarSession, libmpi.Handle(peSession))
-	c.Variable(1, libmpi.Handle(handle), true)
-	c.Invoke()
+	c.InvokeOnVariables(1, libmpi.Handle(handle))
 	return c.End()
 }
 
@@ -624,7 +621,7 @@ func (peSession PvarSession) Write(handle PvarHandle, buf mpi.Buffer) error {
 	c := libmpi.Begin(&procTPvarWrite)
 	c.On(0, libmpi.KindPvarSession, libmpi.Handle(peSession))
 	c.Variable(1, libmpi.Handle(handle), false)
-	c.Value(2, libmpi.Handle(handle), buf, false)
+	c.Value(2, libmpi.Handle(handle), buf, true)
 	c.Invoke()
 	return c.End()
 }
