@@ -40,7 +40,7 @@ func runGenerate(args []string, stdout, stderr io.Writer) error {
 		return errors.New("nothing was written, since the bindings of those pages would be lost; mend or remove them")
 	}
 	result, err := generator.Generate(pages.Procedures, *names)
-	for _, d := range slices.Concat(result.Plan.Warnings, result.Plan.Refusals) {
+	for _, d := range slices.Concat(pages.Warnings, result.Plan.Warnings, result.Plan.Refusals) {
 		_, _ = fmt.Fprintf(stderr, "%s: warning: %s\n", d.Pos, d.Message)
 	}
 	if err != nil {

@@ -91,7 +91,6 @@ func (e *emitter) source(pkg, chapter string) *source {
 	name := pkg + "/" + chapter + ".go"
 	if e.sources[name] == nil {
 		file := jen.NewFilePathName(e.paths[pkg], pkg)
-		file.NoFormat = true
 		file.HeaderComment(output.Marker(name))
 		for qualifier, importPath := range e.paths {
 			file.ImportName(importPath, qualifier)
@@ -106,7 +105,7 @@ func (s *source) render(name string) (output.File, error) {
 	if err := s.Render(&text); err != nil {
 		return output.File{}, fmt.Errorf("%s: %w", name, err)
 	}
-	return format(name, text.Bytes())
+	return output.File{Path: name, Data: text.Bytes()}, nil
 }
 
 func expand(name, template string, data any) (output.File, error) {
@@ -114,13 +113,6 @@ func expand(name, template string, data any) (output.File, error) {
 	if err := templates.Bindings().ExecuteTemplate(text, template, data); err != nil || path.Ext(name) != ".go" {
 		return output.File{Path: name, Data: text.Bytes()}, err
 	}
-	return format(name, text.Bytes())
-}
-
-func format(name string, text []byte) (output.File, error) {
-	formatted, err := imports.Process(name, text, &imports.Options{FormatOnly: true, Comments: true, TabIndent: true, TabWidth: 8})
-	if err != nil {
-		return output.File{}, fmt.Errorf("formatting generated code: %w", err)
-	}
-	return output.File{Path: name, Data: formatted}, nil
+	formatted, err := imports.Process(name, text.Bytes(), &imports.Options{FormatOnly: true, Comments: true, TabIndent: true, TabWidth: 8})
+	return output.File{Path: name, Data: formatted}, err
 }

@@ -33,21 +33,22 @@ func (p *procedure) wrapper(w *Wrapper, form *ir.Subroutine) error {
 	if err != nil {
 		return err
 	}
+	typed := p.typedScope()
 	var args []string
 	var receiver Code
 	for _, u := range p.uses {
 		s.results = nil
 		for _, v := range u.out {
 			name := "_"
-			if strings.Contains(fmt.Sprint(u.out, u.always), fmt.Sprint("#", len(s.results))) {
-				name = "got" + exported(string(p.expand(u, v.name, p.typedScope())))
+			if u.stores(len(s.results)) {
+				name = "got" + exported(string(p.expand(u, v.name, typed)))
 			}
 			s.results = append(s.results, name)
 		}
 		w.Got = append(w.Got, s.results...)
 		for _, v := range u.in {
 			arg := p.expand(u, v.fortran, s)
-			if p.binding.Receiver != nil && string(p.expand(u, v.name, p.typedScope())) == p.binding.Receiver.Name {
+			if p.binding.Receiver != nil && string(p.expand(u, v.name, typed)) == p.binding.Receiver.Name {
 				receiver = arg
 			} else {
 				args = append(args, string(arg))
@@ -62,6 +63,12 @@ func (p *procedure) wrapper(w *Wrapper, form *ir.Subroutine) error {
 	w.Call = cmp.Or(w.Call, Code(callee+"("+strings.Join(args, ", ")+")"))
 	p.finish(w, form)
 	return nil
+}
+
+// stores reports whether the Fortran-style code of a rule uses one of its results.
+func (r *rule) stores(result int) bool {
+	name := fmt.Sprint("#", result)
+	return strings.Contains(r.always, name) || slices.ContainsFunc(r.out, func(v value) bool { return strings.Contains(v.fortran, name) })
 }
 
 func (p *procedure) addFortran(w *Wrapper, u use, s scope) {
