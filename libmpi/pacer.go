@@ -6,69 +6,100 @@ const (
 	// eager is how long the poller goes without sleeping after something happened.
 	eager = 200 * time.Microsecond
 	// It then sleeps for 1/lateness of the time since, which bounds the delay that it adds.
-	lateness = 16
+	lateness = 8
+	minSleep = 100 * time.Microsecond
 	maxSleep = 8 * time.Millisecond
 	// A long wait sleeps at least idleRatio times as long as it polls, however many are waiting.
 	idleRatio = 40
 
-	// A sweep in which the library moved data takes longer than usual, and within these
-	// bounds. One that takes longer still has lost its processor.
-	minTransfer = 2 * time.Microsecond
-	maxTransfer = 500 * time.Microsecond
-	// sureStreak of those are no accident.
+	// A sweep that takes longer than maxTransfer has lost its processor, and says nothing.
+	maxTransfer = time.Millisecond
+	// After sureStreak wakings that seem to move data, the poller stays awake for long
+	// enough to meet the other rank's.
 	sureStreak = 3
+	meeting    = 3 * maxSleep / 2
 )
 
 // A pacer decides how long the poller sleeps.
 //
 // Many transports move a large message a few fragments at each poll, so it would crawl
-// if the poller slept. MPI does not say that a transfer is under way, but the time that
-// a sweep takes gives it away.
+// if the poller slept. MPI does not say that a transfer is under way, but a sweep that
+// takes much longer than usual gives it away.
 type pacer struct {
-	lastEvent, awakeUntil time.Time
-	slept                 bool
-	// cold and warm follow the median cost of a sweep after a sleep, and of any other.
-	cold, warm time.Duration
-	// streak counts the sweeps that moved data since the poller last woke to find none.
-	streak int
+	lastEvent time.Time
+	// slept is the sleep before the sweep.
+	slept time.Duration
+	// The poller stays awake for a spell, and for another if it was busy enough with data.
+	spellEnd    time.Time
+	spell, busy time.Duration
+	// perWatch follows the median cost of a check, and chill what cold caches add to a sweep.
+	perWatch, chill time.Duration
+	streak          int
 }
 
-// after takes note of a sweep, in which a watch may have come or gone, and returns how long to sleep.
-func (p *pacer) after(began, now time.Time, eventful bool) (sleep time.Duration) {
-	cost := now.Sub(began)
+func newPacer() pacer { return pacer{perWatch: 500 * time.Nanosecond, chill: 10 * time.Microsecond} }
+
+// after takes note of a sweep over some watches, in which one may have come or gone,
+// and returns how long to sleep.
+func (p *pacer) after(now time.Time, cost time.Duration, watches int, eventful bool) time.Duration {
 	switch {
 	case eventful:
-		p.lastEvent, p.awakeUntil = now, now.Add(eager)
-	case p.movedData(cost):
-		// Staying awake in proportion keeps a library's periodic chores from doing so for ever.
-		if until := now.Add(min(4*cost, eager)); until.After(p.awakeUntil) {
-			p.awakeUntil = until
-		}
-		if p.streak++; p.streak >= sureStreak {
-			p.lastEvent = now
-		}
-	case p.slept:
 		p.streak = 0
+		p.stayAwake(now, eager)
+	case p.slept > 0:
+		p.noteWaking(now, cost-3*time.Duration(watches)*p.perWatch)
+	default:
+		p.noteSweep(now, cost, time.Duration(watches))
 	}
-	if p.slept = !now.Before(p.awakeUntil); !p.slept {
-		return 0
+	if p.slept = 0; !now.Before(p.spellEnd) {
+		idle := now.Sub(p.lastEvent)
+		p.slept = max(minSleep, min(idle/lateness, maxSleep), min(idleRatio*cost, idle/2))
 	}
-	idle := now.Sub(p.lastEvent)
-	return max(1, min(idle/lateness, maxSleep), min(idleRatio*cost, idle))
+	return p.slept
 }
 
-func (p *pacer) movedData(cost time.Duration) bool {
-	usual := &p.warm
-	if p.slept {
-		usual = &p.cold
+func (p *pacer) stayAwake(now time.Time, spell time.Duration) {
+	p.lastEvent = now
+	if end := now.Add(spell); end.After(p.spellEnd) {
+		p.spellEnd, p.spell, p.busy = end, spell, 0
 	}
+}
+
+// noteWaking judges the first sweep after a sleep by its excess over a warm one.
+func (p *pacer) noteWaking(now time.Time, excess time.Duration) {
+	if excess > 2*p.chill && excess < maxTransfer {
+		if p.streak++; p.streak >= sureStreak {
+			p.stayAwake(now, meeting)
+		}
+		return
+	}
+	// Short sleeps leave the caches warm.
+	if p.streak = 0; p.slept > time.Millisecond {
+		p.chill = max(follow(p.chill, excess), time.Microsecond)
+	}
+}
+
+func (p *pacer) noteSweep(now time.Time, cost, watches time.Duration) {
+	if cost > 3*watches*p.perWatch+time.Microsecond && cost < maxTransfer {
+		p.busy += cost
+	}
+	// The bound keeps a transfer that fills every sweep from becoming the usual.
+	p.perWatch = min(follow(p.perWatch, cost/watches), 20*time.Microsecond)
 	switch {
-	case *usual == 0:
-		*usual = cost
-	case cost > *usual:
-		*usual += *usual/16 + 1
-	default:
-		*usual -= *usual / 16
+	case now.Before(p.spellEnd):
+	case p.busy > p.spell/5:
+		p.streak = 0
+		p.stayAwake(now, min(2*p.spell, meeting))
+	case p.streak >= sureStreak:
+		// Nobody came, so waking costs more here than was thought.
+		p.streak, p.chill = 0, p.chill+p.chill/4
 	}
-	return cost > max(3**usual, minTransfer) && cost < maxTransfer
+}
+
+// follow moves an estimate of a median one step towards a sample.
+func follow(estimate, sample time.Duration) time.Duration {
+	if sample > estimate {
+		return estimate + estimate/32 + 1
+	}
+	return estimate - estimate/32
 }

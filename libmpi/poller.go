@@ -54,24 +54,26 @@ func wakePoller() {
 	}
 }
 
-// watching belongs to whoever holds poller.sweeping.
-var watching []*watch
+// These belong to whoever holds poller.sweeping.
+var (
+	watching []*watch
+	pace     = newPacer()
+)
 
 func poll() {
 	timer := time.NewTimer(time.Hour)
 	defer timer.Stop()
-	for pace := (pacer{lastEvent: time.Now()}); ; {
-		began := time.Now()
-		eventful, more := sweep()
+	for {
+		sleep, more := sweep()
 		if !more {
 			return
 		}
-		sleep := pace.after(began, time.Now(), eventful)
 		if sleep == 0 {
 			runtime.Gosched()
 			continue
 		}
 		timer.Reset(sleep)
+		sharpen(sleep)
 		select {
 		case <-timer.C:
 		case <-nudge:
@@ -79,19 +81,19 @@ func poll() {
 	}
 }
 
-// sweep checks each watch once. It reports whether any came or went, and whether any is left.
-func sweep() (eventful, more bool) {
+// sweep checks each watch once, unless there is none, and says how long to sleep before the next.
+func sweep() (sleep time.Duration, more bool) {
 	poller.sweeping.Lock()
 	defer poller.sweeping.Unlock()
 	poller.Lock()
-	eventful = len(poller.added) > 0
+	eventful := len(poller.added) > 0
 	watching, poller.added = append(watching, poller.added...), nil
 	poller.running = len(watching) > 0
 	poller.Unlock()
 	if len(watching) == 0 {
-		return false, false
+		return 0, false
 	}
-	left := watching[:0]
+	began, left := time.Now(), watching[:0]
 	for _, w := range watching {
 		if !w.check() {
 			left = append(left, w)
@@ -99,7 +101,8 @@ func sweep() (eventful, more bool) {
 	}
 	clear(watching[len(left):])
 	eventful, watching = eventful || len(left) < len(watching), left
-	return eventful, true
+	now := time.Now()
+	return pace.after(now, now.Sub(began), len(watching), eventful), true
 }
 
 // stopPolling ends all watches, and returns once all that poll have left the library.

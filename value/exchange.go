@@ -17,7 +17,12 @@ type exchange struct {
 	channel    *channel
 	rank, size int
 	err        error
-	sends      []mpi.Request
+	sends      []pendingSend
+}
+
+type pendingSend struct {
+	request mpi.Request
+	size    int
 }
 
 // A failure is the message that takes the place of a value.
@@ -64,17 +69,17 @@ func (x *exchange) send(m *message, dest int) {
 	}
 	request, err := x.channel.send(m.bytes, dest)
 	if x.fail(err); request != (mpi.Request{}) {
-		x.sends = append(x.sends, request)
+		x.sends = append(x.sends, pendingSend{request, len(m.bytes)})
 	}
 }
 
 // flush waits for the sends. After a failure it leaves them to the poller.
 func (x *exchange) flush() {
-	for _, request := range x.sends {
+	for _, s := range x.sends {
 		if x.err == nil {
-			x.fail(finishSend(x.ctx, request))
+			x.fail(finishSend(x.ctx, s.request, s.size))
 		} else {
-			_ = request.Free()
+			_ = s.request.Free()
 		}
 	}
 	x.sends = x.sends[:0]

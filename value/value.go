@@ -29,7 +29,7 @@ func Send[T any](ctx context.Context, comm mpi.Comm, v T, dest, tag int) error {
 	}
 	request, err := comm.Isend(mpi.Slice(m.bytes), dest, tag)
 	if err == nil {
-		err = finishSend(ctx, request)
+		err = finishSend(ctx, request, len(m.bytes))
 	}
 	if err == nil {
 		m.recycle()
