@@ -29,13 +29,10 @@ func (k *keyval) lend(value any) uintptr {
 	return attributes.add(attribute{k, value})
 }
 
-// reclaim undoes lend. Other code may have set the word, and then nothing was lent:
-// the key's last use is left to its handle.
+// reclaim undoes lend.
 func (k *keyval) reclaim(word uintptr) {
 	if a, ok := attributes.get(word); ok && a.key == k {
 		attributes.drop(word)
-	} else if k.uses.Load() == 1 && k.load() != freed {
-		return
 	}
 	k.release()
 }

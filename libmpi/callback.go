@@ -29,6 +29,8 @@ const (
 	onEvent
 	onEventFree
 	onEventDropped
+	// onCommFatal stands in for the predefined handlers that do not return.
+	onCommFatal
 )
 
 // callbackArgs are the C arguments of a callback. The upper half of an int is undefined.
@@ -39,9 +41,14 @@ func (a *callbackArgs) int(i int) int { return int(int32(a[i])) }
 // callbacks is filled by init functions, which keeps each beside its subject.
 var callbacks [18]func(caller *frame, args *callbackArgs) error
 
-// dispatch runs a callback for the library, and returns an error code. The
-// failure itself is left for the Go call that this thread is inside.
+// dispatch runs a callback for the library, and returns an error code.
 func dispatch(caller *frame, which callback, args *callbackArgs) (code int) {
+	return guard(caller, func() error { return callbacks[which](caller, args) })
+}
+
+// guard turns the error or panic of run into a code. The failure itself is left
+// for the Go call that this thread is inside.
+func guard(caller *frame, run func() error) (code int) {
 	defer func() {
 		if value := recover(); value != nil {
 			panicked := &callbackPanic{value, debug.Stack()}
@@ -51,7 +58,7 @@ func dispatch(caller *frame, which callback, args *callbackArgs) (code int) {
 			code = leaveFailure(caller, callbackFailure{errors.New("a callback panicked"), panicked})
 		}
 	}()
-	if err := callbacks[which](caller, args); err != nil {
+	if err := run(); err != nil {
 		return leaveFailure(caller, callbackFailure{err: err})
 	}
 	return 0
@@ -101,12 +108,9 @@ func (c *Call) takeCallbackFailure() {
 	c.failed = 0
 	stored, _ := failures.LoadAndDelete(unsafe.Pointer(c.frame))
 	failure := stored.(callbackFailure)
-	class := CodeOf(failure.err)
-	if c.err != nil && class > lastCode {
-		class = c.err.Class
-	}
-	c.err = newError(c.proc.Name, class, "%v", failure.err)
-	c.err.Code, c.err.cause, c.panicked = CodeOf(failure.err), failure.err, failure.panicked
+	code := CodeOf(failure.err)
+	c.err = newError(c.proc.Name, classOf(code), "%v", failure.err)
+	c.err.Code, c.err.cause, c.panicked = code, failure.err, failure.panicked
 }
 
 // A tokens table lends Go values to the library as words that it hands back.

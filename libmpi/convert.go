@@ -39,6 +39,9 @@ func (c *Call) exported(k Kind, h Handle) {
 	if c.err == nil && k == KindErrhandler && h.obj != nil && predefinedNames[h.obj] == "" && h.obj.origin == permanent {
 		c.Fail(ErrErrhandler, "this error handler exists only in Go")
 	}
+	if c.err == nil && k.isKeyval() && h.obj != nil {
+		as[keyval](h.obj).shared.Store(true)
+	}
 }
 
 // FromC returns the handle for one of the library's, which must be valid.

@@ -1,6 +1,11 @@
 package libmpi
 
-import "unsafe"
+import (
+	"errors"
+	"unsafe"
+
+	"github.com/mpigen/mpigen/libmpi/abi"
+)
 
 // A Conversion converts count items, from item position on, between a user's
 // buffer of a datatype and their contiguous form in a file.
@@ -34,6 +39,23 @@ func Datarep[H AnyHandle](c *Call, i int, read, write Conversion[H], extent func
 			datareps.drop(token)
 		}
 	})
+}
+
+const (
+	errConversion         Code = 25
+	errUnsupportedDatarep Code = 54
+)
+
+// InvokeRegisterDatarep is Invoke for MPI_Register_datarep. Libraries that have the
+// procedure, and not the feature, say so in ways of their own.
+func (c *Call) InvokeRegisterDatarep() bool {
+	if c.Invoke() {
+		return true
+	}
+	if c.crossed && (c.err.Class == errConversion || c.err.Class == errUnsupportedDatarep || c.err.Class == ErrOther && lib.Family == abi.OpenMPI) {
+		c.err.Text, c.err.cause = lib.Version+" does not support this data representation: "+c.err.Text, errors.ErrUnsupported
+	}
+	return false
 }
 
 func init() {

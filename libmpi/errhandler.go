@@ -3,6 +3,8 @@ package libmpi
 import (
 	"sync"
 	"sync/atomic"
+
+	"github.com/mpigen/mpigen/libmpi/abi"
 )
 
 // Handlers run in Go, after the failed call has returned. That gives one
@@ -55,36 +57,6 @@ func init() {
 			die(commWorld, err.Error())
 		}
 	}
-	for _, k := range raisers {
-		callbacks[k.errorCallback()] = func(caller *frame, args *callbackArgs) error {
-			noticeError(caller, k, args)
-			return nil
-		}
-	}
-}
-
-func (k Kind) errorCallback() callback { return onCommError + callback(k-KindComm) }
-
-// noticeError is called by the library, with pointers to the object and the code.
-func noticeError(caller *frame, k Kind, args *callbackArgs) {
-	code := *foreign[int32](args[1])
-	if caller != nil {
-		caller.noted = code
-		return
-	}
-	raw := uintptr(*foreign[int32](args[0]))
-	if !kinds[k].narrow {
-		raw = *foreign[uintptr](args[0])
-	}
-	err := libraryError("a call from C or Fortran", int(code))
-	on := lookup(k, raw)
-	if raw == kinds[k].null {
-		on = kinds[k].fallback
-	}
-	if on == nil || as[scope](on).currentHandler().run == nil {
-		die(commWorld, err.Error())
-	}
-	as[scope](on).currentHandler().run(on, err)
 }
 
 // raise passes err to handler or, if that is nil, to the handler that on answers to.
@@ -106,6 +78,9 @@ func raise(on *Object, handler *errhandler, err *Error, crossed bool) {
 		handler.run(on, err)
 	} else if code, _ := err.Code.native(); handler.origin == borrowed && !crossed && on.is(on.kind) {
 		_, _ = ask(procsCallErrhandler[on.kind], 0, on.raw, uintptr(code))
+		if learnt := as[scope](on).currentHandler(); learnt != handler && learnt.run != nil {
+			learnt.run(on, err)
+		}
 	}
 }
 
@@ -130,7 +105,11 @@ func (h *errhandler) native(k Kind) (uintptr, error) {
 	notifiers.Lock()
 	defer notifiers.Unlock()
 	if notifiers.raw[k] == 0 {
-		made, err := ask(procsCreateErrhandler[k], 1, k.errorCallback().entry())
+		entry := k.errorCallback()
+		if k == KindComm {
+			entry = onCommFatal
+		}
+		made, err := ask(procsCreateErrhandler[k], 1, entry.entry())
 		if err != nil {
 			return 0, err
 		}
@@ -195,4 +174,12 @@ func (c *Call) handlerFor(k Kind) *errhandler {
 		return as[scope](c.on).currentHandler()
 	}
 	return errorsReturn
+}
+
+// countDefaultHandler takes the reference that older MPICH forgets when a new file
+// inherits the default handler. It would free the handler while that is in use.
+func countDefaultHandler(file *Object) {
+	if lib.Family == abi.MPICH && lib.Major < 5 && nullFile.currentHandler() != errorsReturn {
+		_, _ = ask(procsGetErrhandler[KindFile], 1, file.raw)
+	}
 }

@@ -1,5 +1,7 @@
 package libmpi
 
+import "weak"
+
 // ErrorCallback passes the C entry of error handlers for objects of kind k.
 func (c *Call) ErrorCallback(i int, k Kind, present bool) {
 	c.Function(present)
@@ -17,6 +19,7 @@ func GotNewErrhandler[H AnyHandle](c *Call, i int, k Kind, run func(H, error)) H
 		run(H{on}, err)
 	}
 	h.refs.Store(1)
+	closures.put(h.raw, weak.Make(h))
 	publish(&h.Object)
 	return Handle{&h.Object}
 }

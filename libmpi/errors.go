@@ -55,6 +55,7 @@ const (
 	ErrSession              Code = 60
 	ErrErrhandler           Code = 61
 	ErrToolsNotInitialized  Code = 1003
+	ErrToolsInvalidIndex    Code = 1007
 	ErrToolsInvalidHandle   Code = 1010
 	ErrToolsInvalidSession  Code = 1009
 
@@ -125,9 +126,7 @@ func libraryError(procedure string, code int) *Error {
 	if strings.HasPrefix(procedure, "MPI_T_") || strings.HasPrefix(procedure, "MPI_Error_") || !(Running | Early).current() {
 		return e
 	}
-	if class, err := ask(&procErrorClass, 1, uintptr(code)); err == nil {
-		e.Class = standardCode(class[0].int())
-	}
+	e.Class = classOf(e.Code)
 	c := open(&procErrorString)
 	c.arg[0] = uintptr(code)
 	c.OutString(1)
@@ -137,6 +136,24 @@ func libraryError(procedure string, code int) *Error {
 	}
 	_ = c.close()
 	return e
+}
+
+// addedClasses holds the classes that Go has added, since Open MPI gives them the class MPI_ERR_UNKNOWN.
+var addedClasses tokens[struct{}]
+
+// isClass reports whether code is known to be its own class. A predefined one is, also where the library lacks it.
+func (code Code) isClass() bool {
+	_, added := addedClasses.get(uintptr(code))
+	return added || code <= lastCode
+}
+
+func classOf(code Code) Code {
+	if value, ok := code.native(); ok && !code.isClass() {
+		if class, err := ask(&procErrorClass, 1, uintptr(value)); err == nil {
+			return standardCode(class[0].int())
+		}
+	}
+	return code
 }
 
 func standardCode(code int) Code {
@@ -174,10 +191,24 @@ func (c *Call) Code(i int, code Code) {
 // GotCode reads an output that is an error code or class.
 func (c *Call) GotCode(i int) Code { return standardCode(c.GotInt(i)) }
 
-// GotClassOf reads the class of code. A predefined class is its own, also where
-// the library lacks it.
+// AddedCode passes a code or class that is not predefined.
+func (c *Call) AddedCode(i int, code Code) {
+	if code <= lastCode {
+		c.Fail(ErrArg, "%v is not a code that the program has added", code)
+	}
+	c.Code(i, code)
+}
+
+// GotAddedClass reads a new error class.
+func (c *Call) GotAddedClass(i int) Code {
+	class := c.GotCode(i)
+	addedClasses.put(uintptr(class), struct{}{})
+	return class
+}
+
+// GotClassOf reads the class of code.
 func (c *Call) GotClassOf(i int, code Code) Code {
-	if code < lastCode {
+	if code.isClass() {
 		return code
 	}
 	return c.GotCode(i)

@@ -1,6 +1,9 @@
 package libmpi
 
-import "sync"
+import (
+	"maps"
+	"sync"
+)
 
 // events holds the closures of an event registration, and the layout of its event.
 type events struct {
@@ -46,7 +49,7 @@ var procEventInfo = Proc{Name: "MPI_T_event_get_info"}
 // InvokeEventAlloc passes an index, the object that the event is about, an info
 // and storage for a registration, which it returns.
 func (c *Call) InvokeEventAlloc(i, index int, object Bindable, hints Handle) Handle {
-	if c.err != nil {
+	if c.Item(i, ItemEvent, index); c.err != nil {
 		return Handle{}
 	}
 	e := &events{handlers: map[int]func(Handle, int){}}
@@ -62,7 +65,6 @@ func (c *Call) InvokeEventAlloc(i, index int, object Bindable, hints Handle) Han
 	}
 	binding := info.GotEnum(11, BindingEnum)
 	c.failWith(info.close())
-	c.Int(i, index)
 	c.bind(i+1, binding, object)
 	c.HandleOrNull(i+2, KindInfo, hints)
 	c.OutHandle(i+3, KindEventRegistration)
@@ -75,7 +77,8 @@ func (c *Call) InvokeEventAlloc(i, index int, object Bindable, hints Handle) Han
 	return Handle{&r.Object}
 }
 
-// change alters the closures of the call's registration, and returns its token.
+// change alters the closures of the call's registration, and returns its token. That
+// comes before the call, which may run them, and is undone if the call fails.
 func (c *Call) change(alter func(*events)) uintptr {
 	if c.err != nil {
 		return 0
@@ -83,6 +86,14 @@ func (c *Call) change(alter func(*events)) uintptr {
 	e := as[toolObject](c.on).events
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
+	handlers, dropped, freed := maps.Clone(e.handlers), e.dropped, e.freed
+	c.later(func() {
+		if c.err != nil {
+			e.mutex.Lock()
+			defer e.mutex.Unlock()
+			e.handlers, e.dropped, e.freed = handlers, dropped, freed
+		}
+	})
 	alter(e)
 	return e.token
 }

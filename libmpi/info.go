@@ -69,8 +69,15 @@ func infoValue(info uintptr, key string) (value string, found bool) {
 	return value, found
 }
 
-// amendInfo replaces argument i, an info object or null, by a copy with one more entry.
-func (c *Call) amendInfo(i int, key, value string) {
+// Hints passes an info object to a procedure that refuses the null one, which stands for no hints.
+func (c *Call) Hints(i int, info Handle) {
+	if c.HandleOrNull(i, KindInfo, info); info.obj == nil {
+		c.copyInfo(i)
+	}
+}
+
+// copyInfo replaces argument i, an info object or null, by a copy that lasts for the call.
+func (c *Call) copyInfo(i int) {
 	var made [5]cell
 	if c.arg[i] == kinds[KindInfo].null {
 		made = c.ask(&procInfoCreate, 1)
@@ -83,8 +90,15 @@ func (c *Call) amendInfo(i int, key, value string) {
 	info := KindInfo.trim(uintptr(made[0]))
 	c.arg[i] = info
 	c.later(func() { _ = askByRef(&procInfoFree, info) })
+}
+
+// amendInfo is copyInfo with one more entry.
+func (c *Call) amendInfo(i int, key, value string) {
+	if c.copyInfo(i); c.err != nil {
+		return
+	}
 	set := open(&procInfoSet)
-	set.arg[0] = info
+	set.arg[0] = c.arg[i]
 	set.String(1, key)
 	set.String(2, value)
 	set.Invoke()

@@ -11,6 +11,9 @@ type keyval struct {
 	// uses counts the user's handle and the attributes that are set, since
 	// the library calls back for those after the key is freed.
 	uses atomic.Int64
+	// shared says that other code knows the key. The attributes that it sets
+	// cannot be counted, so the callbacks stay until MPI ends.
+	shared atomic.Bool
 	// lastNumber is the number that the key had before it was freed.
 	lastNumber atomic.Int64
 }
@@ -23,7 +26,7 @@ func (k Kind) ownerKind() Kind {
 }
 
 func (k *keyval) release() {
-	if k.token != 0 && k.uses.Add(-1) == 0 {
+	if k.token != 0 && k.uses.Add(-1) == 0 && !k.shared.Load() {
 		keyvals.drop(k.token)
 	}
 }
@@ -87,18 +90,24 @@ func copyAttr(_ *frame, args *callbackArgs) error {
 }
 
 // deleteAttr takes the object, the key, the value and the extra state.
-func deleteAttr(_ *frame, args *callbackArgs) (err error) {
+func deleteAttr(caller *frame, args *callbackArgs) error {
 	key, _ := keyvals.get(args[3])
 	if key == nil {
 		return nil
 	}
-	if key.delete != nil {
-		err = handleFor(key.kind.ownerKind(), args[0], func(owner Handle) error {
-			return key.delete(owner, Handle{&key.Object}, key.valueOf(args[2]))
-		})
-	}
-	if err == nil {
+	if key.delete == nil {
 		key.reclaim(args[2])
+		return nil
 	}
-	return err
+	return handleFor(key.kind.ownerKind(), args[0], func(owner Handle) error {
+		run := func() error { return key.delete(owner, Handle{&key.Object}, key.valueOf(args[2])) }
+		if caller != nil && (finalizing.Load() || isGoing(owner.obj)) {
+			// A failure would leave the library's object half freed, so only the Go caller hears of it.
+			guard(caller, run)
+		} else if err := run(); err != nil {
+			return err
+		}
+		key.reclaim(args[2])
+		return nil
+	})
 }

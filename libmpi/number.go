@@ -14,11 +14,19 @@ const (
 )
 
 var (
-	predefinedByNumber [1024]*Object
-	numberOfNull       [kindCount]int
+	// Keys are not handles in that ABI, so they share numbers with datatypes.
+	predefinedHandles, predefinedKeys [1024]*Object
+	numberOfNull                      [kindCount]int
 	// noObject stands for a number that names nothing. It is freed, so only its head is read.
 	noObject [kindCount]request
 )
+
+func (k Kind) predefinedByNumber() *[1024]*Object {
+	if k.isKeyval() {
+		return &predefinedKeys
+	}
+	return &predefinedHandles
+}
 
 type slotChunk [chunkSize]atomic.Pointer[Object]
 
@@ -86,8 +94,8 @@ func (o *Object) dropNumber() {
 // number that names nothing gives a handle that every call refuses.
 func Numbered(k Kind, number int) Handle {
 	var o *Object
-	if uint(number) < uint(len(predefinedByNumber)) {
-		if o = predefinedByNumber[number]; o == nil && (number == 0 || number == numberOfNull[k]) {
+	if uint(number) < uint(len(predefinedHandles)) {
+		if o = k.predefinedByNumber()[number]; o == nil && (number == 0 || number == numberOfNull[k]) {
 			return Handle{}
 		}
 	} else if slot, chunks := uint32(number), *slots.chunks.Load(); int(slot/chunkSize) < len(chunks) {

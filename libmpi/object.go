@@ -213,7 +213,10 @@ func (c *Call) own(k Kind, raw uintptr) Handle {
 // inherit gives a new object what it takes from the call that made it.
 func (c *Call) inherit(o *Object) {
 	switch o.kind {
-	case KindComm, KindWin, KindFile, KindSession:
+	case KindFile:
+		countDefaultHandler(o)
+		fallthrough
+	case KindComm, KindWin, KindSession:
 		c.failWith(as[scope](o).install(c.handlerFor(o.kind)))
 	case KindDatatype:
 		if c.on.is(KindDatatype) {

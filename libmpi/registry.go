@@ -52,6 +52,13 @@ func setFreeing(o *Object, freeing bool) bool {
 	return live && was != freeing
 }
 
+// isGoing reports whether o has been freed, or a call is freeing it.
+func isGoing(o *Object) bool {
+	registry.Lock()
+	defer registry.Unlock()
+	return o == nil || registry.live[o] || o.load() == freed
+}
+
 // retire makes every copy of o's handle invalid.
 func retire(o *Object) {
 	registry.Lock()
@@ -68,17 +75,20 @@ func retire(o *Object) {
 	}
 }
 
-// retireAll retires the objects that are chosen.
-func retireAll(chosen func(*Object) bool) {
-	var objects []*Object
+func liveObjects(chosen func(*Object) bool) (objects []*Object) {
 	registry.Lock()
+	defer registry.Unlock()
 	for o := range registry.live {
 		if chosen(o) {
 			objects = append(objects, o)
 		}
 	}
-	registry.Unlock()
-	for _, o := range objects {
+	return objects
+}
+
+// retireAll retires the objects that are chosen.
+func retireAll(chosen func(*Object) bool) {
+	for _, o := range liveObjects(chosen) {
 		retire(o)
 	}
 }
@@ -103,6 +113,9 @@ func (c *Call) InvokeFree() bool {
 	case o.kind == KindErrhandler && as[errhandler](o).refs.Add(-1) > 0:
 		setFreeing(o, false)
 	default:
+		if c.err != nil && o.kind <= KindSession { // a callback failed, and the object is gone
+			c.handler = as[scope](o).currentHandler()
+		}
 		retire(o)
 	}
 	return c.err == nil
@@ -137,11 +150,12 @@ func kindNamed(name string) Kind {
 
 // predefine returns the object with a number of the standard ABI. Synonyms share one.
 func predefine(k Kind, number int) *Object {
-	if predefinedByNumber[number] == nil {
-		predefinedByNumber[number] = newObject(k, 0, permanent)
-		predefinedByNumber[number].number = int64(number)
+	table := k.predefinedByNumber()
+	if table[number] == nil {
+		table[number] = newObject(k, 0, permanent)
+		table[number].number = int64(number)
 	}
-	return predefinedByNumber[number]
+	return table[number]
 }
 
 // Predefined returns the handle with the given MPI name.
@@ -151,6 +165,7 @@ func Predefined(name string) Handle { return Handle{predefined[name]} }
 var predefinedNames = map[*Object]string{}
 
 func bindPredefined() {
+	configureRelease()
 	for k := range kinds {
 		info := &kinds[k]
 		info.narrow = info.width == 4 || info.width == 0 && lib.HandleSize == 4

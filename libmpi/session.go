@@ -1,10 +1,15 @@
 package libmpi
 
-import "github.com/mpigen/mpigen/libmpi/loader"
+import (
+	"strings"
+
+	"github.com/mpigen/mpigen/libmpi/loader"
+)
 
 var (
 	procSessionInfo = Proc{Name: "MPI_Session_get_info"}
 	procNumPsets    = Proc{Name: "MPI_Session_get_num_psets"}
+	procNthPset     = Proc{Name: "MPI_Session_get_nth_pset"}
 	procPsetGroup   = Proc{Name: "MPI_Group_from_session_pset"}
 )
 
@@ -78,6 +83,9 @@ func (c *Call) InvokeSessionFinalize() bool {
 	if c.err != nil {
 		return false
 	}
+	if c.on.origin == borrowed { // it is not among those that keep MPI running for Go
+		return c.InvokeFree()
+	}
 	quiesce()
 	var ok bool
 	loader.KeepSignals(func() { ok = c.InvokeFree() })
@@ -96,9 +104,29 @@ func (c *Call) InvokeSessionFinalize() bool {
 	return true
 }
 
-// PsetIndex passes the index of a process set of the call's session.
-func (c *Call) PsetIndex(i, n int) {
-	if c.err == nil {
-		c.Below(i, n, c.ask(&procNumPsets, 1, c.on.raw, kinds[KindInfo].null)[0].int(), ErrArg)
+func (c *Call) psets() int {
+	if c.err != nil {
+		return 0
 	}
+	return c.ask(&procNumPsets, 1, c.on.raw, kinds[KindInfo].null)[0].int()
+}
+
+// PsetIndex passes the index of a process set of the call's session.
+func (c *Call) PsetIndex(i, n int) { c.Below(i, n, c.psets(), ErrArg) }
+
+// Pset passes the name of a process set of the call's session. Asked about
+// another, Open MPI makes up an answer and MPICH 4 ends the job.
+func (c *Call) Pset(i int, name string) {
+	c.String(i, name)
+	for n := range c.psets() {
+		nth := open(&procNthPset)
+		nth.arg[0], nth.arg[1], nth.arg[2] = c.on.raw, kinds[KindInfo].null, uintptr(n)
+		nth.StringRoom(3)
+		nth.OutString(4)
+		found := nth.Invoke() && strings.EqualFold(nth.GotString(4), name)
+		if c.failWith(nth.close()); found {
+			return
+		}
+	}
+	c.Fail(ErrArg, "the session has no process set %q", name)
 }

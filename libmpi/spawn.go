@@ -21,7 +21,7 @@ func (c *Call) Port(i int, name string, info Handle, root int) {
 	c.HandleOrNull(i+1, KindInfo, info)
 }
 
-// Spawn passes what MPI_Comm_spawn takes before its communicator, and storage for the error codes.
+// Spawn passes what MPI_Comm_spawn takes before its communicator, and its error codes.
 func (c *Call) Spawn(i, codes int, command string, argv []string, processes int, info Handle, root int) {
 	leads := c.leads(i+4, root)
 	if !leads {
@@ -55,7 +55,8 @@ func (c *Call) SpawnMultiple(i, codes int, commands []string, argvs [][]string, 
 	c.spawnCodes(codes, leads, processes)
 }
 
-// spawnCodes gives only the root an array, since only it knows the length.
+// spawnCodes passes MPI_ERRCODES_IGNORE, and keeps their number. Only the root
+// knows that, and MPICH hangs unless all ranks or none take the codes.
 func (c *Call) spawnCodes(i int, leads bool, processes []int) {
 	total := 0
 	for _, n := range processes {
@@ -63,9 +64,24 @@ func (c *Call) spawnCodes(i int, leads bool, processes []int) {
 			c.Fail(ErrArg, "cannot spawn %d processes", n)
 		}
 	}
-	if leads && c.err == nil {
-		c.OutInts(i, total)
-	} else {
-		c.arg[i], c.cell[i] = 0, 0
+	if c.arg[i], c.cell[i] = 0, 0; leads {
+		c.cell[i] = cell(total)
 	}
+}
+
+// errSpawn is MPI_ERR_SPAWN.
+const errSpawn Code = 53
+
+// GotSpawned reads the intercommunicator of a spawn, and gives the root the error
+// codes after it: success for as many processes as have started.
+func GotSpawned[H AnyHandle](c *Call, i int) (H, []Code) {
+	children := c.GotHandle(i, KindComm)
+	if c.cell[i+1] == 0 || children.obj == nil {
+		return H(children), nil
+	}
+	codes := make([]Code, c.cell[i+1])
+	for k := as[comm](children.obj).peers; k < len(codes); k++ {
+		codes[k] = errSpawn
+	}
+	return H(children), codes
 }

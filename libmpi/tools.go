@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 	"unsafe"
+
+	"github.com/mpigen/mpigen/libmpi/abi"
 )
 
 // A toolObject is a handle of the tools interface.
@@ -82,16 +84,39 @@ func (c *Call) bind(i, binding int, object Bindable) {
 	c.ref(i, cell(c.arg[i]))
 }
 
+// An Item is a kind of thing that the tools interface numbers.
+type Item int
+
+// The items.
+const (
+	ItemCvar Item = iota
+	ItemPvar
+	ItemCategory
+	ItemEvent
+	ItemSource
+)
+
+var procsItemCount = [...]Proc{
+	{Name: "MPI_T_cvar_get_num"}, {Name: "MPI_T_pvar_get_num"}, {Name: "MPI_T_category_get_num"},
+	{Name: "MPI_T_event_get_num"}, {Name: "MPI_T_source_get_num"},
+}
+
+// Item passes the index of an item. MPICH crashes on one that is out of range.
+func (c *Call) Item(i int, of Item, index int) {
+	c.Below(i, index, c.ask(&procsItemCount[of], 1)[0].int(), ErrToolsInvalidIndex)
+}
+
 // A variableQuery says where the procedure that describes a variable puts what we need.
 type variableQuery struct {
+	item                   Item
 	proc                   Proc
 	params, datatype, bind int
 	texts                  [2]int
 }
 
 var variableQueries = map[Kind]*variableQuery{
-	KindCvarHandle: {Proc{Name: "MPI_T_cvar_get_info"}, 10, 4, 8, [2]int{1, 6}},
-	KindPvarHandle: {Proc{Name: "MPI_T_pvar_get_info"}, 13, 5, 9, [2]int{1, 7}},
+	KindCvarHandle: {ItemCvar, Proc{Name: "MPI_T_cvar_get_info"}, 10, 4, 8, [2]int{1, 6}},
+	KindPvarHandle: {ItemPvar, Proc{Name: "MPI_T_pvar_get_info"}, 13, 5, 9, [2]int{1, 7}},
 }
 
 // describing opens a call that describes the item at an index, with storage for every output.
@@ -100,7 +125,7 @@ func describing(p *Proc, params, index int, texts [2]int) *Call {
 	for i := range params {
 		c.Out(i)
 	}
-	c.Natural(0, index, ErrArg)
+	c.Word(0, index)
 	for _, i := range texts {
 		c.OutString(i)
 		c.StringRoom(i + 1)
@@ -111,15 +136,14 @@ func describing(p *Proc, params, index int, texts [2]int) *Call {
 // InvokeVariableAlloc passes an index, the object that the variable is about, and
 // storage for a handle of kind k and a count. It returns those two.
 func (c *Call) InvokeVariableAlloc(i int, k Kind, index int, object Bindable) (h Handle, count int) {
-	if c.err != nil {
+	q := variableQueries[k]
+	if c.Item(i, q.item, index); c.err != nil {
 		return h, 0
 	}
-	q := variableQueries[k]
 	info := describing(&q.proc, q.params, index, q.texts)
 	info.Invoke()
 	typ, binding := lookup(KindDatatype, info.gotRaw(q.datatype, KindDatatype)), info.GotEnum(q.bind, BindingEnum)
 	c.failWith(info.close())
-	c.Int(i, index)
 	c.bind(i+1, binding, object)
 	c.OutHandle(i+2, k)
 	c.Out(i + 3)
@@ -141,6 +165,24 @@ func (c *Call) Variable(i int, h Handle, allowAll bool) {
 		c.Fail(ErrToolsInvalidHandle, "the handle is not that of one variable of this session")
 	}
 }
+
+// InvokeOnVariables passes one handle of the call's session, or that for all, and is
+// Invoke. MPICH's standard-ABI library crashes on the latter, so it gets each in turn.
+func (c *Call) InvokeOnVariables(i int, h Handle) bool {
+	if c.Variable(i, h, true); c.err != nil || h.obj.origin != permanent || lib.Family != abi.Standard {
+		return c.Invoke()
+	}
+	for _, v := range liveObjects(func(o *Object) bool { return o.kind == KindPvarHandle && as[toolObject](o).parent == c.on }) {
+		_, err := ask(c.proc, 0, c.on.raw, v.raw)
+		if code := CodeOf(err); code != errPvarNoWrite && code != errPvarNoStartstop {
+			c.failWith(err)
+		}
+	}
+	return c.err == nil
+}
+
+// The errors of variables that an operation on all of them passes over.
+const errPvarNoWrite, errPvarNoStartstop Code = 1016, 1017
 
 // Value passes a buffer for the value of a variable. Text may be written from a shorter one.
 func (c *Call) Value(i int, variable Handle, b Buffer, writes bool) {
@@ -214,7 +256,7 @@ const (
 
 // OutListed passes a category, the length of one of its lists, and storage for that.
 func (c *Call) OutListed(i, category, list int) {
-	if c.Natural(i, category, ErrArg); c.err != nil {
+	if c.Item(i, ItemCategory, category); c.err != nil {
 		return
 	}
 	var info *Call

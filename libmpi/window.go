@@ -146,20 +146,33 @@ func (c *Call) window() *window {
 	return as[window](c.on)
 }
 
-// Attaching passes the address and size of memory for a dynamic window.
-func (c *Call) Attaching(i int, b Buffer) {
+// InvokeAttach passes the address and size of memory for a dynamic window, and is
+// Invoke for MPI_Win_attach. Libraries never see empty memory, which Open MPI cannot detach.
+func (c *Call) InvokeAttach(i int, b Buffer) bool {
 	if w := c.window(); w != nil && w.flavor != flavorDynamic {
 		c.Fail(ErrRmaFlavor, "memory can be attached only to a dynamic window")
 	}
 	c.Exposed(i, b)
-}
-
-// AttachedAt records the memory of Attaching.
-func (c *Call) AttachedAt(i int) {
-	w := as[window](c.on)
+	w := c.window()
+	if w == nil {
+		return false
+	}
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	w.exposed = append(w.exposed, region{c.arg[i], int(c.arg[i+1]), c.takeHeld(nil)})
+	added := region{start: c.arg[i], size: int(c.arg[i+1])}
+	if slices.ContainsFunc(w.exposed, added.overlaps) {
+		c.Fail(ErrRmaAttach, "part of this memory is attached already")
+	}
+	if added.size > 0 && !c.Invoke() {
+		return false
+	}
+	added.pins = c.takeHeld(nil)
+	w.exposed = append(w.exposed, added)
+	return true
+}
+
+func (r region) overlaps(other region) bool {
+	return max(r.start, other.start) < min(r.start+uintptr(r.size), other.start+uintptr(other.size))
 }
 
 // InvokeDetach passes the address of attached memory, and is Invoke for MPI_Win_detach.
@@ -177,7 +190,7 @@ func (c *Call) InvokeDetach(i int, b Buffer) bool {
 	} else if k < 0 {
 		c.Fail(ErrBase, "this memory is not attached to the window")
 	}
-	if !c.Invoke() {
+	if c.err != nil || w.exposed[k].size > 0 && !c.Invoke() {
 		return false
 	}
 	releaseAll(w.exposed[k].pins)

@@ -40,6 +40,8 @@ var environmentRules = []rule{
 		procs: "error_class", match: "int, >int*", in: one("$0", "api.ErrorCode", "api.ErrorCode($0)"),
 		out: one("$1", "api.ErrorCode", "fortran.Set($1, int(#0))"), put: "c.Code(@0, $0)\nc.Out(@1)", get: "$1 = c.GotClassOf(@1, $0)",
 	},
+	{procs: "add_error_class", match: ">int*", out: one("$0", "api.ErrorCode", "fortran.Set($0, int(#0))"), put: "c.Out(@0)", get: "$0 = c.GotAddedClass(@0)"},
+	input("add_error_string|remove_error_.*", "int", value{"$0", "api.ErrorCode", "api.ErrorCode($0)"}, "c.AddedCode(@0, $0)"),
 	input("add_error_string", "char*", text(0), `c.Name(@0, $0, "MPI_MAX_ERROR_STRING", libmpi.ErrArg)`),
 
 	// Freeing.
@@ -53,6 +55,7 @@ var environmentRules = []rule{
 	input("info_delete", "char*", value{"$0", "string", "fortran.Strip($0)"}, "c.PresentKey(@0, $0)"),
 	input("info_.*", "<char* key", value{"$0", "string", "fortran.Strip($0)"}, "c.InfoKey(@0, $0)"),
 	input("info_set", "char* value", value{"$0", "string", "fortran.Strip($0)"}, "c.InfoValue(@0, $0)"),
+	input("(comm|win|file)_set_info", "Info", handle(0, "Info"), "c.Hints(@0, libmpi.Handle($0))"),
 	input("info_get_nthkey", "int", integer(0), "c.KeyIndex(@0, $0)"),
 	{
 		procs: "info_get", match: "int, char*, bool*", put: "c.InfoValueRoom(@0)\nc.OutString(@1)\nc.Out(@2)",
@@ -68,6 +71,7 @@ var environmentRules = []rule{
 	// Sessions.
 	{procs: "session_init", invoke: "c.InvokeSessionInit(0)"},
 	made("session_init", ">Session*", "c.GotSession(@0)"),
+	input("session_get_pset_info|group_from_session_pset", "char*", text(0), "c.Pset(@0, $0)"),
 	{procs: "session_finalize", invoke: "c.InvokeSessionFinalize()"},
 	{
 		procs: "session_get_nth_pset", match: "int, int*, char*", in: list(integer(0)), out: one("$2", "string", "fortran.SetSizedString($1, $2, #0)"),
@@ -85,7 +89,7 @@ var environmentRules = []rule{
 		in:  list(text(0), value{"$1", "[]string", "fortran.Argv($1)"}, integer(2), handle(3, "Info"), integer(4)),
 		out: list(newHandle(6, 0, "Comm"), value{"$7", "[]api.ErrorCode", "fortran.SetCodes($7, #1)"}),
 		put: "c.Spawn(@0, @7, $0, $1, $2, libmpi.Handle($3), $4)\nc.OutHandle(@6, libmpi.KindComm)",
-		get: "$6, $7 = api.Comm(c.GotHandle(@6, libmpi.KindComm)), c.GotCodes(@7)",
+		get: "$6, $7 = libmpi.GotSpawned[api.Comm](c, @6)",
 	},
 	{
 		procs: "comm_spawn_multiple", match: "int, char**, char***, int[], Info[], int, _, Comm*, int[]", fortranTypes: ", []string, [][]string",
@@ -93,7 +97,7 @@ var environmentRules = []rule{
 			value{"$3", "[]int", "fortran.Head($3, $0)"}, value{"infos", "[]api.Info", handles(4, "Info", "fortran.Head($4, $0)").fortran}, integer(5)),
 		out: list(newHandle(7, 0, "Comm"), value{"$8", "[]api.ErrorCode", "fortran.SetCodes($8, #1)"}),
 		put: "c.SpawnMultiple(@0, @8, $1, argvs, $3, libmpi.Handles(infos), $5)\nc.OutHandle(@7, libmpi.KindComm)",
-		get: "$7, $8 = api.Comm(c.GotHandle(@7, libmpi.KindComm)), c.GotCodes(@8)",
+		get: "$7, $8 = libmpi.GotSpawned[api.Comm](c, @7)",
 	},
 	input("comm_join", "int", integer(0), "c.Natural(@0, $0, libmpi.ErrArg)"),
 

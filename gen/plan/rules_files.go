@@ -1,7 +1,8 @@
 package plan
 
 var fileRules = []rule{
-	input("file_(open|delete)", "char*", text(0), "c.Path(@0, $0)"),
+	input("file_open", "char*", text(0), "c.PathToOpen(@0, $0)"),
+	input("file_delete", "char*", text(0), "c.Path(@0, $0)"),
 	{procs: "file_(open|delete)|register_datarep", put: "c.BlameNullFile()"},
 	input("file_seek(_shared)?", "Offset", plain(0, "api.FileOffset"), "c.Word(@0, int($0))"),
 	input("file_set_view", "Offset", plain(0, "api.FileOffset"), `c.Special(@0, int($0), "MPI_DISPLACEMENT_CURRENT", api.DisplacementCurrent)`),
@@ -13,6 +14,6 @@ var fileRules = []rule{
 		in: list(value{"read", "api.Conversion", "fortran.Conversion[api.Datatype]($0, $3)"}, value{"write", "api.Conversion", "fortran.Conversion[api.Datatype]($1, $3)"},
 			value{"extent", "func(api.Datatype) (int, error)", "fortran.Extent[api.Datatype]($2, $3)"}),
 		fortranTypes: "fortran.ConversionFunction[{Datatype}], fortran.ConversionFunction[{Datatype}], fortran.ExtentFunction[{Datatype}], Aint",
-		put:          "libmpi.Datarep(c, @0, read, write, extent)",
+		put:          "libmpi.Datarep(c, @0, read, write, extent)", invoke: "c.InvokeRegisterDatarep()",
 	},
 }

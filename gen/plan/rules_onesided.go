@@ -39,7 +39,7 @@ var oneSidedRules = []rule{
 		put: "c.Shared()\nc.Peer(@0, $0)\nc.PreferLarge()\nc.Out(@1)\nc.Out(@2)\nc.Out(@3)",
 		get: "memory, $2 = c.GotWindowMemory(@3, c.GotWord(@1), libmpi.Handle($on)), c.GotWide(@2)",
 	},
-	{procs: "win_attach", match: "void*, Aint", in: one("$0", "api.Buffer", "fortran.Sized($0, $1)"), async: true, put: "c.Attaching(@0, $0)", get: "c.AttachedAt(@0)"},
+	{procs: "win_attach", match: "void*, Aint", in: one("$0", "api.Buffer", "fortran.Sized($0, $1)"), async: true, invoke: "c.InvokeAttach(@0, $0)"},
 	{procs: "win_detach", match: "void*", in: list(memory(0)), invoke: "c.InvokeDetach(@0, $0)"},
 	{
 		procs: "alloc_mem", match: "Aint, _, void*", fortranTypes: ", *unsafe.Pointer", in: list(integer(0)), out: list(allocated(2, 0)),

@@ -7,6 +7,10 @@ func listed(what string) rule {
 	}
 }
 
+func indexed(what string) rule {
+	return input("t_"+local(what)+"_get_(info|num_events|timestamp)", "int .*_index", integer(0), "c.Item(@0, libmpi.Item"+what+", $0)")
+}
+
 var object = value{"object", "mpit.Object", ""}
 
 // toolRules cover the tools interface, which has no Fortran forms.
@@ -15,6 +19,11 @@ var toolRules = []rule{
 	{procs: "t_init_thread", when: "libmpi.Tools | libmpi.Always", invoke: "c.InvokeToolsInit(0)"},
 	{procs: "t_finalize", invoke: "c.InvokeToolsFinalize()"},
 	made("t_.*_get_info", ">Datatype*|T_enum*", "c.GotKnownHandle(@0, libmpi.Kind$H)"),
+	indexed("Cvar"),
+	indexed("Pvar"),
+	indexed("Category"),
+	indexed("Event"),
+	indexed("Source"),
 	listed("Cvars"),
 	listed("Pvars"),
 	listed("Categories"),
@@ -27,10 +36,14 @@ var toolRules = []rule{
 	input("t_cvar_read", "void*", memory(0), "c.Value(@0, libmpi.Handle($on), $0, false)"),
 	input("t_cvar_write", "void*", memory(0), "c.Value(@0, libmpi.Handle($on), $0, true)"),
 	{
-		procs: "t_pvar_(read|readreset|write)", match: "T_pvar_handle, void*", in: list(handle(0, "PvarHandle"), memory(1)),
+		procs: "t_pvar_(read|readreset)", match: "T_pvar_handle, void*", in: list(handle(0, "PvarHandle"), memory(1)),
 		put: "c.Variable(@0, libmpi.Handle($0), false)\nc.Value(@1, libmpi.Handle($0), $1, false)",
 	},
-	input("t_pvar_(start|stop|reset)", "T_pvar_handle", handle(0, "PvarHandle"), "c.Variable(@0, libmpi.Handle($0), true)"),
+	{
+		procs: "t_pvar_write", match: "T_pvar_handle, void*", in: list(handle(0, "PvarHandle"), memory(1)),
+		put: "c.Variable(@0, libmpi.Handle($0), false)\nc.Value(@1, libmpi.Handle($0), $1, true)",
+	},
+	{procs: "t_pvar_(start|stop|reset)", match: "T_pvar_handle", in: list(handle(0, "PvarHandle")), invoke: "c.InvokeOnVariables(@0, libmpi.Handle($0))"},
 	{
 		procs: "t_pvar_handle_free", match: "T_pvar_handle*", in: list(handle(0, "PvarHandle")),
 		put: "c.Variable(@0, libmpi.Handle($0), false)\nc.OnByRef(@0, libmpi.KindPvarHandle, libmpi.Handle($0))", invoke: "c.InvokeFree()",

@@ -72,6 +72,9 @@ var procAttrPut = libmpi.Proc{Name: "MPI_Attr_put"}
 // nothing. An error from either fails the call that ran it. The key is local to
 // this process. Release the key with [CommKeyval.Free].
 //
+// When a delete callback fails while its object is being freed, the other callbacks
+// still run and the object is freed; the call returns the first error.
+//
 // This is MPI_Comm_create_keyval.
 func CommCreateKeyval(onCopy func(old Comm, key CommKeyval, value any) (copied any, keep bool, err error), onDelete func(object Comm, key CommKeyval, value any) error) (commKeyval CommKeyval, err error) {
 	c := libmpi.Begin(&procCommCreateKeyval)
@@ -118,9 +121,12 @@ var procCommFreeKeyval = libmpi.Proc{Name: "MPI_Comm_free_keyval"}
 
 // GetAttr returns the value stored on a communicator under a key.
 //
-// The call is local, and flag is false when nothing is stored. A value set from Go
+// The call is local, and reports whether anything is stored. A value set from Go
 // comes back as it was given, and one set from C as a RawAttr. Predefined
 // attributes, such as [TagUb] on [CommWorld], come back decoded, not as addresses.
+//
+// For an attribute that Fortran code set, the RawAttr is what C would get: the
+// address of the integer.
 //
 // This is MPI_Comm_get_attr.
 func (comm Comm) GetAttr(commKeyval CommKeyval) (value any, found bool, err error) {
@@ -199,6 +205,9 @@ var procKeyvalFree = libmpi.Proc{Name: "MPI_Keyval_free"}
 // either fails the call that ran it. The key is local to this process. Release the
 // key with [TypeKeyval.Free].
 //
+// When a delete callback fails while its object is being freed, the other callbacks
+// still run and the object is freed; the call returns the first error.
+//
 // This is MPI_Type_create_keyval.
 func TypeCreateKeyval(onCopy func(old Datatype, key TypeKeyval, value any) (copied any, keep bool, err error), onDelete func(object Datatype, key TypeKeyval, value any) error) (typeKeyval TypeKeyval, err error) {
 	c := libmpi.Begin(&procTypeCreateKeyval)
@@ -245,7 +254,7 @@ var procTypeFreeKeyval = libmpi.Proc{Name: "MPI_Type_free_keyval"}
 
 // GetAttr returns the value stored on a datatype under a key.
 //
-// The call is local, and flag is false when nothing is stored. A value set from Go
+// The call is local, and reports whether anything is stored. A value set from Go
 // comes back as it was given, and one set from C as a RawAttr.
 //
 // This is MPI_Type_get_attr.
@@ -287,6 +296,9 @@ var procTypeSetAttr = libmpi.Proc{Name: "MPI_Type_set_attr"}
 // are closures: a nil copy callback copies nothing, and a nil delete callback does
 // nothing. An error from either fails the call that ran it. The key is local to
 // this process. Release the key with [WinKeyval.Free].
+//
+// When a delete callback fails while its object is being freed, the other callbacks
+// still run and the object is freed; the call returns the first error.
 //
 // This is MPI_Win_create_keyval.
 func WinCreateKeyval(onCopy func(old Win, key WinKeyval, value any) (copied any, keep bool, err error), onDelete func(object Win, key WinKeyval, value any) error) (winKeyval WinKeyval, err error) {
@@ -334,7 +346,7 @@ var procWinFreeKeyval = libmpi.Proc{Name: "MPI_Win_free_keyval"}
 
 // GetAttr returns the value stored on a window under a key.
 //
-// The call is local, and flag is false when nothing is stored. A value set from Go
+// The call is local, and reports whether anything is stored. A value set from Go
 // comes back as it was given, and one set from C as a RawAttr. Predefined
 // attributes, such as [WinSize], [WinDispUnit] and [WinModel], come back decoded.
 //

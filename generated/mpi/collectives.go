@@ -62,7 +62,7 @@ var procAllgatherInit = libmpi.Proc{Name: "MPI_Allgather_init", Large: "MPI_Allg
 func (comm Comm) Allgatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int) error {
 	c := libmpi.Begin(&procAllgatherv)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	c.Allgatherv(0, sendbuf, libmpi.Varying{Buffer: recvbuf, Counts: recvcounts, Displacements: displs})
+	c.Allgatherv(0, sendbuf, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: displs})
 	c.Invoke()
 	return c.End()
 }
@@ -87,7 +87,7 @@ var procAllgatherv = libmpi.Proc{Name: "MPI_Allgatherv", Large: "MPI_Allgatherv_
 func (comm Comm) AllgathervInit(sendbuf, recvbuf Buffer, recvcounts, displs []int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procAllgathervInit)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	c.Allgatherv(0, sendbuf, libmpi.Varying{Buffer: recvbuf, Counts: recvcounts, Displacements: displs})
+	c.Allgatherv(0, sendbuf, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: displs})
 	c.HandleOrNull(8, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
@@ -203,7 +203,7 @@ var procAlltoallInit = libmpi.Proc{Name: "MPI_Alltoall_init", Large: "MPI_Alltoa
 func (comm Comm) Alltoallv(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int) error {
 	c := libmpi.Begin(&procAlltoallv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Alltoallv(0, libmpi.Varying{Buffer: sendbuf, Counts: sendcounts, Displacements: sdispls}, libmpi.Varying{Buffer: recvbuf, Counts: recvcounts, Displacements: rdispls})
+	c.Alltoallv(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls})
 	c.Invoke()
 	return c.End()
 }
@@ -228,7 +228,7 @@ var procAlltoallv = libmpi.Proc{Name: "MPI_Alltoallv", Large: "MPI_Alltoallv_c"}
 func (comm Comm) AlltoallvInit(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procAlltoallvInit)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Alltoallv(0, libmpi.Varying{Buffer: sendbuf, Counts: sendcounts, Displacements: sdispls}, libmpi.Varying{Buffer: recvbuf, Counts: recvcounts, Displacements: rdispls})
+	c.Alltoallv(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls})
 	c.HandleOrNull(9, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(10, libmpi.KindRequest)
 	if c.Invoke() {
@@ -252,7 +252,7 @@ var procAlltoallvInit = libmpi.Proc{Name: "MPI_Alltoallv_init", Large: "MPI_Allt
 func (comm Comm) Alltoallw(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype) error {
 	c := libmpi.Begin(&procAlltoallw)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Alltoallw(0, libmpi.Varying{Buffer: sendbuf, Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, libmpi.Varying{Buffer: recvbuf, Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
+	c.Alltoallw(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
 	c.Invoke()
 	return c.End()
 }
@@ -277,7 +277,7 @@ var procAlltoallw = libmpi.Proc{Name: "MPI_Alltoallw", Large: "MPI_Alltoallw_c"}
 func (comm Comm) AlltoallwInit(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procAlltoallwInit)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Alltoallw(0, libmpi.Varying{Buffer: sendbuf, Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, libmpi.Varying{Buffer: recvbuf, Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
+	c.Alltoallw(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
 	c.HandleOrNull(9, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(10, libmpi.KindRequest)
 	if c.Invoke() {
@@ -478,7 +478,7 @@ var procGatherInit = libmpi.Proc{Name: "MPI_Gather_init", Large: "MPI_Gather_ini
 func (comm Comm) Gatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int, root int) error {
 	c := libmpi.Begin(&procGatherv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Gatherv(0, sendbuf, libmpi.Varying{Buffer: recvbuf, Counts: recvcounts, Displacements: displs}, root)
+	c.Gatherv(0, sendbuf, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: displs}, root)
 	c.Invoke()
 	return c.End()
 }
@@ -503,7 +503,7 @@ var procGatherv = libmpi.Proc{Name: "MPI_Gatherv", Large: "MPI_Gatherv_c"}
 func (comm Comm) GathervInit(sendbuf, recvbuf Buffer, recvcounts, displs []int, root int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procGathervInit)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Gatherv(0, sendbuf, libmpi.Varying{Buffer: recvbuf, Counts: recvcounts, Displacements: displs}, root)
+	c.Gatherv(0, sendbuf, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: displs}, root)
 	c.HandleOrNull(9, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(10, libmpi.KindRequest)
 	if c.Invoke() {
@@ -559,7 +559,7 @@ var procIallgather = libmpi.Proc{Name: "MPI_Iallgather", Large: "MPI_Iallgather_
 func (comm Comm) Iallgatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int) (request Request, err error) {
 	c := libmpi.Begin(&procIallgatherv)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	c.Allgatherv(0, sendbuf, libmpi.Varying{Buffer: recvbuf, Counts: recvcounts, Displacements: displs})
+	c.Allgatherv(0, sendbuf, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: displs})
 	c.OutHandle(8, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(8))
@@ -641,7 +641,7 @@ var procIalltoall = libmpi.Proc{Name: "MPI_Ialltoall", Large: "MPI_Ialltoall_c",
 func (comm Comm) Ialltoallv(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int) (request Request, err error) {
 	c := libmpi.Begin(&procIalltoallv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Alltoallv(0, libmpi.Varying{Buffer: sendbuf, Counts: sendcounts, Displacements: sdispls}, libmpi.Varying{Buffer: recvbuf, Counts: recvcounts, Displacements: rdispls})
+	c.Alltoallv(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls})
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(9))
@@ -669,7 +669,7 @@ var procIalltoallv = libmpi.Proc{Name: "MPI_Ialltoallv", Large: "MPI_Ialltoallv_
 func (comm Comm) Ialltoallw(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype) (request Request, err error) {
 	c := libmpi.Begin(&procIalltoallw)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Alltoallw(0, libmpi.Varying{Buffer: sendbuf, Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, libmpi.Varying{Buffer: recvbuf, Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
+	c.Alltoallw(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(9))
@@ -800,7 +800,7 @@ var procIgather = libmpi.Proc{Name: "MPI_Igather", Large: "MPI_Igather_c", Async
 func (comm Comm) Igatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int, root int) (request Request, err error) {
 	c := libmpi.Begin(&procIgatherv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Gatherv(0, sendbuf, libmpi.Varying{Buffer: recvbuf, Counts: recvcounts, Displacements: displs}, root)
+	c.Gatherv(0, sendbuf, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: displs}, root)
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(9))
@@ -863,7 +863,7 @@ var procIneighborAllgather = libmpi.Proc{Name: "MPI_Ineighbor_allgather", Large:
 func (comm Comm) IneighborAllgatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int) (request Request, err error) {
 	c := libmpi.Begin(&procIneighborAllgatherv)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAllgatherv(0, sendbuf, libmpi.Varying{Buffer: recvbuf, Counts: recvcounts, Displacements: displs})
+	c.NeighborAllgatherv(0, sendbuf, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: displs})
 	c.OutHandle(8, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(8))
@@ -928,7 +928,7 @@ var procIneighborAlltoall = libmpi.Proc{Name: "MPI_Ineighbor_alltoall", Large: "
 func (comm Comm) IneighborAlltoallv(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int) (request Request, err error) {
 	c := libmpi.Begin(&procIneighborAlltoallv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAlltoallv(0, libmpi.Varying{Buffer: sendbuf, Counts: sendcounts, Displacements: sdispls}, libmpi.Varying{Buffer: recvbuf, Counts: recvcounts, Displacements: rdispls})
+	c.NeighborAlltoallv(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls})
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(9))
@@ -960,7 +960,7 @@ var procIneighborAlltoallv = libmpi.Proc{Name: "MPI_Ineighbor_alltoallv", Large:
 func (comm Comm) IneighborAlltoallw(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype) (request Request, err error) {
 	c := libmpi.Begin(&procIneighborAlltoallw)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAlltoallw(0, libmpi.Varying{Buffer: sendbuf, Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, libmpi.Varying{Buffer: recvbuf, Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
+	c.NeighborAlltoallw(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(9))
@@ -1125,7 +1125,7 @@ var procIscatter = libmpi.Proc{Name: "MPI_Iscatter", Large: "MPI_Iscatter_c", As
 func (comm Comm) Iscatterv(sendbuf Buffer, sendcounts, displs []int, recvbuf Buffer, root int) (request Request, err error) {
 	c := libmpi.Begin(&procIscatterv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Scatterv(0, libmpi.Varying{Buffer: sendbuf, Counts: sendcounts, Displacements: displs}, recvbuf, root)
+	c.Scatterv(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: displs}, recvbuf, root)
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(9))
@@ -1204,7 +1204,7 @@ var procNeighborAllgatherInit = libmpi.Proc{Name: "MPI_Neighbor_allgather_init",
 func (comm Comm) NeighborAllgatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int) error {
 	c := libmpi.Begin(&procNeighborAllgatherv)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAllgatherv(0, sendbuf, libmpi.Varying{Buffer: recvbuf, Counts: recvcounts, Displacements: displs})
+	c.NeighborAllgatherv(0, sendbuf, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: displs})
 	c.Invoke()
 	return c.End()
 }
@@ -1233,7 +1233,7 @@ var procNeighborAllgatherv = libmpi.Proc{Name: "MPI_Neighbor_allgatherv", Large:
 func (comm Comm) NeighborAllgathervInit(sendbuf, recvbuf Buffer, recvcounts, displs []int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procNeighborAllgathervInit)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAllgatherv(0, sendbuf, libmpi.Varying{Buffer: recvbuf, Counts: recvcounts, Displacements: displs})
+	c.NeighborAllgatherv(0, sendbuf, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: displs})
 	c.HandleOrNull(8, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
@@ -1316,7 +1316,7 @@ var procNeighborAlltoallInit = libmpi.Proc{Name: "MPI_Neighbor_alltoall_init", L
 func (comm Comm) NeighborAlltoallv(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int) error {
 	c := libmpi.Begin(&procNeighborAlltoallv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAlltoallv(0, libmpi.Varying{Buffer: sendbuf, Counts: sendcounts, Displacements: sdispls}, libmpi.Varying{Buffer: recvbuf, Counts: recvcounts, Displacements: rdispls})
+	c.NeighborAlltoallv(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls})
 	c.Invoke()
 	return c.End()
 }
@@ -1346,7 +1346,7 @@ var procNeighborAlltoallv = libmpi.Proc{Name: "MPI_Neighbor_alltoallv", Large: "
 func (comm Comm) NeighborAlltoallvInit(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procNeighborAlltoallvInit)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAlltoallv(0, libmpi.Varying{Buffer: sendbuf, Counts: sendcounts, Displacements: sdispls}, libmpi.Varying{Buffer: recvbuf, Counts: recvcounts, Displacements: rdispls})
+	c.NeighborAlltoallv(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls})
 	c.HandleOrNull(9, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(10, libmpi.KindRequest)
 	if c.Invoke() {
@@ -1373,7 +1373,7 @@ var procNeighborAlltoallvInit = libmpi.Proc{Name: "MPI_Neighbor_alltoallv_init",
 func (comm Comm) NeighborAlltoallw(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype) error {
 	c := libmpi.Begin(&procNeighborAlltoallw)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAlltoallw(0, libmpi.Varying{Buffer: sendbuf, Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, libmpi.Varying{Buffer: recvbuf, Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
+	c.NeighborAlltoallw(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
 	c.Invoke()
 	return c.End()
 }
@@ -1402,7 +1402,7 @@ var procNeighborAlltoallw = libmpi.Proc{Name: "MPI_Neighbor_alltoallw", Large: "
 func (comm Comm) NeighborAlltoallwInit(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procNeighborAlltoallwInit)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAlltoallw(0, libmpi.Varying{Buffer: sendbuf, Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, libmpi.Varying{Buffer: recvbuf, Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
+	c.NeighborAlltoallw(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
 	c.HandleOrNull(9, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(10, libmpi.KindRequest)
 	if c.Invoke() {
@@ -1438,7 +1438,8 @@ var procOpCommutative = libmpi.Proc{Name: "MPI_Op_commutative"}
 // it many times on pieces of a buffer; it must not keep the slices or communicate.
 // The operation must be associative, and when commute is false the operands are
 // taken in rank order. The call is local, one-sided calls do not accept the result,
-// and [Op.Free] releases it.
+// and [Op.Free] releases it. Buffers must hold the closure's element type, or
+// arrays of it.
 //
 // This is MPI_Op_create, and for large counts MPI_Op_create_c.
 func OpCreate[T any](combine func(in, inout []T), commute bool) (op Op, err error) {
@@ -1448,7 +1449,8 @@ func OpCreate[T any](combine func(in, inout []T), commute bool) (op Op, err erro
 // Free releases a reduction operation.
 //
 // Only operations from [OpCreate] can be freed. The call is local. Afterwards the
-// handle gives an error through any copy.
+// handle gives an error through any copy, but requests that already use the
+// operation keep it until they end.
 //
 // This is MPI_Op_free.
 func (op Op) Free() error {
@@ -1725,7 +1727,7 @@ var procScatterInit = libmpi.Proc{Name: "MPI_Scatter_init", Large: "MPI_Scatter_
 func (comm Comm) Scatterv(sendbuf Buffer, sendcounts, displs []int, recvbuf Buffer, root int) error {
 	c := libmpi.Begin(&procScatterv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Scatterv(0, libmpi.Varying{Buffer: sendbuf, Counts: sendcounts, Displacements: displs}, recvbuf, root)
+	c.Scatterv(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: displs}, recvbuf, root)
 	c.Invoke()
 	return c.End()
 }
@@ -1750,7 +1752,7 @@ var procScatterv = libmpi.Proc{Name: "MPI_Scatterv", Large: "MPI_Scatterv_c"}
 func (comm Comm) ScattervInit(sendbuf Buffer, sendcounts, displs []int, recvbuf Buffer, root int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procScattervInit)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Scatterv(0, libmpi.Varying{Buffer: sendbuf, Counts: sendcounts, Displacements: displs}, recvbuf, root)
+	c.Scatterv(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: displs}, recvbuf, root)
 	c.HandleOrNull(9, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(10, libmpi.KindRequest)
 	if c.Invoke() {

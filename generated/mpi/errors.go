@@ -85,6 +85,11 @@ var procCommCallErrhandler = libmpi.Proc{Name: "MPI_Comm_call_errhandler"}
 // the failed call still returns its error. The call is local; release the handler
 // with [Errhandler.Free].
 //
+// The closure also gets the errors of calls that C or Fortran code makes on the
+// communicator. It then runs inside the library, where MPICH allows no further MPI
+// call. On MPICH, a duplicate that such code made reaches the closure only once Go
+// has a handle for it; until then its errors are just returned.
+//
 // This is MPI_Comm_create_errhandler.
 func CommCreateErrhandler(handle func(Comm, error)) (errhandler Errhandler, err error) {
 	c := libmpi.Begin(&procCommCreateErrhandler)

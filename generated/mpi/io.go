@@ -500,6 +500,9 @@ var procFileIwriteShared = libmpi.Proc{Name: "MPI_File_iwrite_shared", Large: "M
 // The first view is the whole file as bytes. Close the file with [File.Close]
 // before [Finalize].
 //
+// Open MPI 4 overruns an array on a name of more than 238 bytes, so there such a
+// name is refused with [ErrBadFile].
+//
 // This is MPI_File_open.
 func (comm Comm) FileOpen(filename string, amode AccessMode, info Info) (fh File, err error) {
 	c := libmpi.Begin(&procFileOpen)
@@ -1256,8 +1259,8 @@ var procFileWriteShared = libmpi.Proc{Name: "MPI_File_write_shared", Large: "MPI
 // The name can then be given to [File.SetView]. The callbacks are closures: two
 // convert between the file's form and memory, perhaps a piece at a time, and the
 // third gives a datatype's extent in the file. The call is local and cannot be
-// undone, and a name already in use gives [ErrDupDatarep]. Many libraries do not
-// support conversions.
+// undone, and a name already in use gives [ErrDupDatarep]. Neither Open MPI nor
+// MPICH supports conversions, and the error then matches errors.ErrUnsupported.
 //
 // This is MPI_Register_datarep, and for large counts MPI_Register_datarep_c.
 func RegisterDatarep(datarep string, read, write Conversion, extent func(Datatype) (int, error)) error {

@@ -354,8 +354,11 @@ var procWinAllocateShared = libmpi.Proc{Name: "MPI_Win_allocate_shared", Large: 
 // program itself must tell the other ranks when a region becomes usable and when it
 // no longer is.
 //
-// Attach keeps the memory pinned until [Win.Detach] or [Win.Free]. Regions of one
-// window must not overlap.
+// Attach keeps the memory pinned until [Win.Detach] or [Win.Free]. A region that
+// overlaps another of the window is refused with [ErrRmaAttach].
+//
+// Only accesses to the caller's own part of a dynamic window are checked against
+// its bounds.
 //
 // This is MPI_Win_attach.
 func (win Win) Attach(base Buffer) error {
@@ -444,6 +447,9 @@ var procWinCreateDynamic = libmpi.Proc{Name: "MPI_Win_create_dynamic"}
 //
 // Detach takes a region that was attached, and all accesses to it must have
 // completed.
+//
+// Only accesses to the caller's own part of a dynamic window are checked against
+// its bounds.
 //
 // This is MPI_Win_detach.
 func (win Win) Detach(base Buffer) error {

@@ -414,7 +414,8 @@ var procIsend = libmpi.Proc{Name: "MPI_Isend", Large: "MPI_Isend_c", Async: true
 // ordinary sends and receives on its side.
 //
 // Isendrecv returns at once. Both buffers stay pinned until the request completes;
-// until then do not change sendbuf or touch recvbuf.
+// until then do not change sendbuf or touch recvbuf. On MPICH it sends a copy of
+// the data.
 //
 // This is MPI_Isendrecv, and for large counts MPI_Isendrecv_c.
 func (comm Comm) Isendrecv(sendbuf Buffer, dest, sendtag int, recvbuf Buffer, source, recvtag int) (request Request, err error) {

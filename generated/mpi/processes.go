@@ -138,7 +138,7 @@ func (comm Comm) Spawn(command string, argv []string, maxprocs int, info Info, r
 	c.Spawn(0, 7, command, argv, maxprocs, libmpi.Handle(info), root)
 	c.OutHandle(6, libmpi.KindComm)
 	if c.Invoke() {
-		intercomm, errcodes = Comm(c.GotHandle(6, libmpi.KindComm)), c.GotCodes(7)
+		intercomm, errcodes = libmpi.GotSpawned[Comm](c, 6)
 	}
 	return intercomm, errcodes, c.End()
 }
@@ -160,7 +160,7 @@ func (comm Comm) SpawnMultiple(commands []string, argvs [][]string, maxprocs []i
 	c.SpawnMultiple(0, 8, commands, argvs, maxprocs, libmpi.Handles(infos), root)
 	c.OutHandle(7, libmpi.KindComm)
 	if c.Invoke() {
-		intercomm, errcodes = Comm(c.GotHandle(7, libmpi.KindComm)), c.GotCodes(8)
+		intercomm, errcodes = libmpi.GotSpawned[Comm](c, 7)
 	}
 	return intercomm, errcodes, c.End()
 }

@@ -414,7 +414,9 @@ var procTestCancelled = libmpi.Proc{Name: "MPI_Test_cancelled"}
 // Each request is completed as by [Request.Wait], and null or inactive ones count
 // as finished. The statuses slice comes from the caller and is filled in the order
 // of the requests; pass nil when they are not wanted. When some operations fail the
-// error has class [ErrInStatus], and each status holds its own operation's error.
+// error has class [ErrInStatus], and each status holds its own operation's error
+// class. An operation marked [ErrPending] is still active, and must be completed
+// later.
 //
 // Testall is all or nothing: when flag is false, no request has been completed.
 //
@@ -520,7 +522,9 @@ var procWait = libmpi.Proc{Name: "MPI_Wait"}
 // Each request is completed as by [Request.Wait], and null or inactive ones count
 // as finished. The statuses slice comes from the caller and is filled in the order
 // of the requests; pass nil when they are not wanted. When some operations fail the
-// error has class [ErrInStatus], and each status holds its own operation's error.
+// error has class [ErrInStatus], and each status holds its own operation's error
+// class. An operation marked [ErrPending] is still active, and must be completed
+// later.
 //
 // This is MPI_Waitall.
 func Waitall(requests []Request, statuses []Status) error {

@@ -108,6 +108,10 @@ var procSessionGetPsetInfo = libmpi.Proc{Name: "MPI_Session_get_pset_info"}
 // [Group.CommCreateFromGroup]. Objects of different sessions must not meet in one
 // call. End the session with [Session.Finalize].
 //
+// Errors that belong to no object are returned. MPICH is the exception in a program
+// that never calls [Init]: an error that the library itself finds in such a call
+// ends the job, and files cannot be opened.
+//
 // This is MPI_Session_init.
 func SessionInit(info Info, errhandler Errhandler) (session Session, err error) {
 	c := libmpi.Begin(&procSessionInit)

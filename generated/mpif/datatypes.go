@@ -327,10 +327,10 @@ func MPI_TYPE_GET_CONTENTS(datatype, maxIntegers, maxAddresses, maxDatatypes int
 	}
 	gotIntegers, gotAddresses, gotLargecounts, gotDatatypes, err := mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)).GetContents()
 	if err == nil {
-		copy(integers, gotIntegers)
-		copy(addresses, gotAddresses)
-		err = fortran.NoLargeCounts("MPI_Type_get_contents", len(gotLargecounts))
-		fortran.SetHandles(libmpi.KindDatatype, datatypes, libmpi.Handles(gotDatatypes))
+		copy(fortran.Head(integers, maxIntegers), gotIntegers)
+		copy(fortran.Head(addresses, maxAddresses), gotAddresses)
+		err = fortran.ContentsFit(len(gotLargecounts), len(gotIntegers) <= maxIntegers && len(gotAddresses) <= maxAddresses && len(gotDatatypes) <= maxDatatypes)
+		fortran.SetHandles(libmpi.KindDatatype, datatypes[:maxDatatypes], libmpi.Handles(gotDatatypes))
 	}
 	fortran.Report(err, ierror)
 }

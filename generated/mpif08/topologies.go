@@ -18,7 +18,7 @@ func MPI_Cart_coords(comm MPI_Comm, rank, maxdims int, coords []int, ierror ...*
 	}
 	gotCoords, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).CartCoords(rank)
 	if err == nil {
-		copy(coords, gotCoords)
+		copy(fortran.Head(coords, maxdims), gotCoords)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -49,9 +49,9 @@ func MPI_Cart_get(comm MPI_Comm, maxdims int, dims []int, periods []bool, coords
 	}
 	gotDims, gotPeriods, gotCoords, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).CartGet()
 	if err == nil {
-		copy(dims, gotDims)
-		copy(periods, gotPeriods)
-		copy(coords, gotCoords)
+		copy(fortran.Head(dims, maxdims), gotDims)
+		copy(fortran.Head(periods, maxdims), gotPeriods)
+		copy(fortran.Head(coords, maxdims), gotCoords)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -183,10 +183,10 @@ func MPI_Dist_graph_neighbors(comm MPI_Comm, maxindegree int, sources, sourcewei
 	}
 	gotSources, gotSourceweights, gotDestinations, gotDestweights, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).DistGraphNeighbors()
 	if err == nil {
-		copy(sources, gotSources)
-		copy(sourceweights, gotSourceweights)
-		copy(destinations, gotDestinations)
-		copy(destweights, gotDestweights)
+		copy(fortran.Head(sources, maxindegree), gotSources)
+		copy(fortran.Head(sourceweights, maxindegree), gotSourceweights)
+		copy(fortran.Head(destinations, maxoutdegree), gotDestinations)
+		copy(fortran.Head(destweights, maxoutdegree), gotDestweights)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -235,8 +235,8 @@ func MPI_Graph_get(comm MPI_Comm, maxindex, maxedges int, index, edges []int, ie
 	}
 	gotIndex, gotEdges, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GraphGet()
 	if err == nil {
-		copy(index, gotIndex)
-		copy(edges, gotEdges)
+		copy(fortran.Head(index, maxindex), gotIndex)
+		copy(fortran.Head(edges, maxedges), gotEdges)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -266,7 +266,7 @@ func MPI_Graph_neighbors(comm MPI_Comm, rank, maxneighbors int, neighbors []int,
 	}
 	gotNeighbors, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GraphNeighbors(rank)
 	if err == nil {
-		copy(neighbors, gotNeighbors)
+		copy(fortran.Head(neighbors, maxneighbors), gotNeighbors)
 	}
 	fortran.Report(err, ierror...)
 }
