@@ -1,7 +1,9 @@
 package libmpi
 
 import (
+	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/mpigen/mpigen/libmpi/abi"
@@ -13,6 +15,47 @@ type file struct {
 	split keptBuffer
 	// begun is the procedure that began it.
 	begun atomic.Pointer[Proc]
+
+	mutex sync.Mutex
+	// requests holds those that may not have completed.
+	requests []Handle
+}
+
+// Outstanding records a request on the call's file.
+func (c *Call) Outstanding(request Handle) {
+	f := as[file](c.on)
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if len(f.requests) == cap(f.requests) {
+		f.requests = slices.DeleteFunc(f.requests, func(h Handle) bool { return !h.Valid() })
+		f.requests = slices.Grow(f.requests, len(f.requests))
+	}
+	f.requests = append(f.requests, request)
+}
+
+// InvokeClose is Invoke for MPI_File_close, in which libraries crash or hang if a transfer is under way.
+func (c *Call) InvokeClose() bool {
+	if c.err != nil {
+		return false
+	}
+	f := as[file](c.on)
+	f.mutex.Lock()
+	if _, split := f.split.peek(); split || slices.ContainsFunc(f.requests, Handle.Valid) {
+		c.Fail(ErrPending, "a transfer on the file is under way; complete it first")
+	}
+	f.mutex.Unlock()
+	return c.InvokeFree()
+}
+
+// View passes the elementary type and the file type of a view. Libraries divide by the size of the first.
+func (c *Call) View(i int, etype, filetype Handle) {
+	c.Committed(i, etype)
+	if c.Committed(i+1, filetype); c.err != nil {
+		return
+	}
+	if element, whole := as[datatype](etype.obj).size, as[datatype](filetype.obj).size; element == 0 || whole%element != 0 {
+		c.Fail(ErrType, "a file type of %d bytes is not made of elements of %d", whole, element)
+	}
 }
 
 // SplitBegin passes the buffer of a split collective.

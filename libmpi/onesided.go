@@ -16,8 +16,8 @@ func (c *Call) Target(i int, to Target, local Buffer) {
 		return
 	}
 	c.locate(i, to, t)
-	if c.err == nil && to.Count*t.size != sizeOf(local) {
-		c.Fail(ErrBuffer, "the target has %d bytes, and the buffer %d", to.Count*t.size, sizeOf(local))
+	if bytes, ok := multiply(to.Count, t.size); c.err == nil && (!ok || bytes != sizeOf(local)) {
+		c.Fail(ErrBuffer, "the target has %d items of %d bytes, and the buffer %d bytes", to.Count, t.size, sizeOf(local))
 	}
 	if c.err == nil {
 		c.block(i+2, to.Count, t)

@@ -25,6 +25,8 @@ type window struct {
 	exposed []region
 	// origins holds, by target rank, the buffers of operations that may be under way.
 	origins map[int][]*pin
+	// partners holds the latest groups that were found to lie within the window's.
+	partners [4]*Object
 }
 
 type target struct{ size, unit int }
@@ -144,6 +146,39 @@ func (c *Call) window() *window {
 		return nil
 	}
 	return as[window](c.on)
+}
+
+var procGroupIntersection = Proc{Name: "MPI_Group_intersection"}
+
+// Partners passes a group of processes of the call's window. Libraries crash on any other.
+func (c *Call) Partners(i int, group Handle) {
+	c.Handle(i, KindGroup, group)
+	w := c.window()
+	if w == nil {
+		return
+	}
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if slices.Contains(w.partners[:], group.obj) {
+		return
+	}
+	whole := c.briefGroup(&procWinGroup, w.raw)
+	common := c.briefGroup(&procGroupIntersection, whole, group.obj.raw)
+	if outside := as[scope](group.obj).size - c.ask(&procGroupSize, 1, common)[0].int(); outside > 0 {
+		c.Fail(ErrGroup, "%d of the group's processes are not in the window", outside)
+	} else if c.err == nil {
+		copy(w.partners[1:], w.partners[:])
+		w.partners[0] = group.obj
+	}
+}
+
+// briefGroup asks for a group that is freed when the call ends.
+func (c *Call) briefGroup(p *Proc, words ...uintptr) uintptr {
+	group := KindGroup.trim(uintptr(c.ask(p, 1, words...)[0]))
+	if c.err == nil && group != predefined["MPI_GROUP_EMPTY"].raw {
+		c.later(func() { _ = askByRef(&procGroupFree, group) })
+	}
+	return group
 }
 
 // InvokeAttach passes the address and size of memory for a dynamic window, and is

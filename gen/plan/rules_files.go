@@ -6,6 +6,12 @@ var fileRules = []rule{
 	{procs: "file_(open|delete)|register_datarep", put: "c.BlameNullFile()"},
 	input("file_seek(_shared)?", "Offset", plain(0, "api.FileOffset"), "c.Word(@0, int($0))"),
 	input("file_set_view", "Offset", plain(0, "api.FileOffset"), `c.Special(@0, int($0), "MPI_DISPLACEMENT_CURRENT", api.DisplacementCurrent)`),
+	{
+		procs: "file_set_view", match: "Datatype, Datatype", in: list(handle(0, "Datatype"), handle(1, "Datatype")),
+		put: "c.View(@0, libmpi.Handle($0), libmpi.Handle($1))",
+	},
+	{procs: "file_close", invoke: "c.InvokeClose()"},
+	{procs: "file_i(read|write).*", get: "c.Outstanding(libmpi.Handle(request))"},
 	made("file_get_view", ">Datatype*", "c.GotCommitted(@0)"),
 	{procs: "file_.*_begin", match: oneBuffer, in: list(triple(0)), async: true, put: "c.SplitBegin(@0, $0)", get: "c.SplitBegun($0)"},
 	{procs: "file_.*_end", match: "void*", put: "c.SplitEnd(@0)", get: "c.SplitEnded()"},

@@ -72,6 +72,7 @@ var oneSidedRules = []rule{
 	},
 	{procs: "put|get|accumulate|get_accumulate|fetch_and_op|compare_and_swap", async: true, get: "c.HoldForEpoch(targetRank)"},
 
+	input("win_(post|start)", "Group", handle(0, "Group"), "c.Partners(@0, libmpi.Handle($0))"),
 	{procs: "win_(fence|complete|unlock_all|flush_all|flush_local_all)", invoke: "c.InvokeSync(libmpi.AllTargets)"},
 	{procs: "win_(unlock|flush|flush_local)", match: "int rank", in: list(integer(0)), put: "c.Peer(@0, $0)", invoke: "c.InvokeOnPeer($0, true)"},
 	{procs: "win_lock", match: "int rank", in: list(integer(0)), put: "c.Peer(@0, $0)", invoke: "c.InvokeOnPeer($0, false)"},

@@ -7,15 +7,15 @@ import "github.com/mpigen/mpigen/libmpi"
 // Close writes out a file's data and closes it.
 //
 // The call is collective, and all nonblocking and split accesses to the file must
-// have completed. A delayed write can fail here, so check the error. A file opened
-// with [ModeDeleteOnClose] is removed. Afterwards the handle gives an error through
-// any copy.
+// have completed, or it is refused with [ErrPending]. A delayed write can fail
+// here, so check the error. A file opened with [ModeDeleteOnClose] is removed.
+// Afterwards the handle gives an error through any copy.
 //
 // This is MPI_File_close.
 func (fh File) Close() error {
 	c := libmpi.Begin(&procFileClose)
 	c.OnByRef(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.InvokeFree()
+	c.InvokeClose()
 	return c.End()
 }
 
@@ -256,6 +256,7 @@ func (fh File) Iread(buf Buffer) (request Request, err error) {
 	c.OutHandle(4, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
+		c.Outstanding(libmpi.Handle(request))
 	}
 	return request, c.End()
 }
@@ -282,6 +283,7 @@ func (fh File) IreadAll(buf Buffer) (request Request, err error) {
 	c.OutHandle(4, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
+		c.Outstanding(libmpi.Handle(request))
 	}
 	return request, c.End()
 }
@@ -307,6 +309,7 @@ func (fh File) IreadAt(offset FileOffset, buf Buffer) (request Request, err erro
 	c.OutHandle(5, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(5))
+		c.Outstanding(libmpi.Handle(request))
 	}
 	return request, c.End()
 }
@@ -334,6 +337,7 @@ func (fh File) IreadAtAll(offset FileOffset, buf Buffer) (request Request, err e
 	c.OutHandle(5, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(5))
+		c.Outstanding(libmpi.Handle(request))
 	}
 	return request, c.End()
 }
@@ -359,6 +363,7 @@ func (fh File) IreadShared(buf Buffer) (request Request, err error) {
 	c.OutHandle(4, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
+		c.Outstanding(libmpi.Handle(request))
 	}
 	return request, c.End()
 }
@@ -383,6 +388,7 @@ func (fh File) Iwrite(buf Buffer) (request Request, err error) {
 	c.OutHandle(4, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
+		c.Outstanding(libmpi.Handle(request))
 	}
 	return request, c.End()
 }
@@ -409,6 +415,7 @@ func (fh File) IwriteAll(buf Buffer) (request Request, err error) {
 	c.OutHandle(4, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
+		c.Outstanding(libmpi.Handle(request))
 	}
 	return request, c.End()
 }
@@ -434,6 +441,7 @@ func (fh File) IwriteAt(offset FileOffset, buf Buffer) (request Request, err err
 	c.OutHandle(5, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(5))
+		c.Outstanding(libmpi.Handle(request))
 	}
 	return request, c.End()
 }
@@ -460,6 +468,7 @@ func (fh File) IwriteAtAll(offset FileOffset, buf Buffer) (request Request, err 
 	c.OutHandle(5, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(5))
+		c.Outstanding(libmpi.Handle(request))
 	}
 	return request, c.End()
 }
@@ -485,6 +494,7 @@ func (fh File) IwriteShared(buf Buffer) (request Request, err error) {
 	c.OutHandle(4, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
+		c.Outstanding(libmpi.Handle(request))
 	}
 	return request, c.End()
 }
@@ -940,8 +950,7 @@ func (fh File) SetView(disp FileOffset, etype, filetype Datatype, datarep string
 	c := libmpi.Begin(&procFileSetView)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Special(1, int(disp), "MPI_DISPLACEMENT_CURRENT", DisplacementCurrent)
-	c.Committed(2, libmpi.Handle(etype))
-	c.Committed(3, libmpi.Handle(filetype))
+	c.View(2, libmpi.Handle(etype), libmpi.Handle(filetype))
 	c.Name(4, datarep, "MPI_MAX_DATAREP_STRING", libmpi.ErrArg)
 	c.HandleOrNull(5, libmpi.KindInfo, libmpi.Handle(info))
 	c.Invoke()

@@ -673,7 +673,7 @@ var procWinLockAll = libmpi.Proc{Name: "MPI_Win_lock_all"}
 func (win Win) Post(group Group, assert Assertion) error {
 	c := libmpi.Begin(&procWinPost)
 	c.On(2, libmpi.KindWin, libmpi.Handle(win))
-	c.Handle(0, libmpi.KindGroup, libmpi.Handle(group))
+	c.Partners(0, libmpi.Handle(group))
 	c.Enum(1, libmpi.AssertionEnum, int(assert))
 	c.Invoke()
 	return c.End()
@@ -750,7 +750,7 @@ var procWinSharedQuery = libmpi.Proc{Name: "MPI_Win_shared_query", Large: "MPI_W
 func (win Win) Start(group Group, assert Assertion) error {
 	c := libmpi.Begin(&procWinStart)
 	c.On(2, libmpi.KindWin, libmpi.Handle(win))
-	c.Handle(0, libmpi.KindGroup, libmpi.Handle(group))
+	c.Partners(0, libmpi.Handle(group))
 	c.Enum(1, libmpi.AssertionEnum, int(assert))
 	c.Invoke()
 	return c.End()
