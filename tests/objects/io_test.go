@@ -24,7 +24,7 @@ func TestFiles(t *testing.T) {
 		check{"view", views},
 		check{"sequential view", sequentialView},
 		check{"end of file", endOfFile},
-		check{"split collective", splitCollective},
+		check{"under way", transfersUnderWay},
 		check{"external32", external32},
 		check{"datarep", registerDatarep},
 		check{"access", forbiddenAccess},
@@ -272,6 +272,11 @@ func views(t *testing.T, world mpi.Comm) {
 	alternate := scoped(mpi.Int32T.CreateResized(0, 8))(t)
 	expect.Is(t, file.SetView(0, mpi.Int32T, alternate, "native", mpi.Info{}), mpi.ErrType)
 	expect.OK(t, alternate.Commit())
+	empty := scoped(mpi.Int32T.Contiguous(0))(t)
+	expect.OK(t, empty.Commit())
+	expect.Is(t, file.SetView(0, empty, empty, "native", mpi.Info{}), mpi.ErrType)
+	expect.Is(t, file.SetView(0, mpi.Double, alternate, "native", mpi.Info{}), mpi.ErrType)
+	expect.OK(t, file.SetView(0, mpi.Int32T, empty, "native", mpi.Info{}))
 	expect.Is(t, file.SetView(-2, mpi.Int32T, alternate, "native", mpi.Info{}), mpi.ErrArg)
 	expect.Is(t, file.SetView(0, mpi.Int32T, alternate, "unheard of", mpi.Info{}), mpi.ErrUnsupportedDatarep)
 	expect.OK(t, file.SetView(int64(4*rank), mpi.Int32T, alternate, "native", mpi.Info{}))
@@ -308,13 +313,17 @@ func endOfFile(t *testing.T, world mpi.Comm) {
 	expect.Equal(t, expect.Must(status.GetCount(mpi.Int32T))(t), 0)
 }
 
-func splitCollective(t *testing.T, world mpi.Comm) {
+func transfersUnderWay(t *testing.T, world mpi.Comm) {
 	file, data := integerFile(t, world), mpi.Ptr(new(int32(7)))
 	expect.Is(t, failure(file.ReadAllEnd()), mpi.ErrOther)
 	expect.OK(t, file.WriteAtAllBegin(int64(world.Rank()), data))
 	expect.Is(t, file.ReadAllBegin(data), mpi.ErrOther)
 	expect.Is(t, failure(file.ReadOrderedEnd()), mpi.ErrOther)
+	expect.Is(t, file.Close(), mpi.ErrPending)
 	expect.Must(file.WriteAtAllEnd())(t)
+	request := expect.Must(file.IwriteAt(int64(world.Rank()), data))(t)
+	expect.Is(t, file.Close(), mpi.ErrPending)
+	expect.Must(request.Wait())(t)
 	expect.Equal(t, settled(t, world, file, binary.NativeEndian), []int32{7, 7})
 }
 

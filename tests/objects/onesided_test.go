@@ -169,7 +169,7 @@ func (r *ring) accumulate(t *testing.T, _ mpi.Comm) {
 	expect.OK(t, r.GetAccumulate(mpi.Slice([]int64{-1, 999}), mpi.Slice(old), r.right, r.at(3), 2, mpi.Int64T, mpi.Max))
 	expect.OK(t, r.GetAccumulate(mpi.Buffer{}, mpi.Slice(read), r.right, r.at(5), 2, mpi.Int64T, mpi.NoOp))
 	expect.OK(t, r.Unlock(r.right))
-	expect.Equal(t, append(old, read...), []int64{theirs + 3, theirs + 4, theirs + 5, theirs + 6})
+	expect.Equal(t, [][]int64{old, read}, [][]int64{{theirs + 3, theirs + 4}, {theirs + 5, theirs + 6}})
 	r.has(t, 0, mine+10, mine+21, 7, mine+3, 999, mine+5)
 }
 
@@ -359,11 +359,14 @@ func windowProperties(t *testing.T, world mpi.Comm) {
 	expect.Equal(t, hints["no_locks"], "true")
 }
 
-func windowOfOneRank(t *testing.T, _ mpi.Comm) {
+func windowOfOneRank(t *testing.T, world mpi.Comm) {
 	win, err := mpi.CommSelf.WinCreate(mpi.Slice(make([]byte, 8)), mpi.Info{})
 	if err != nil && on("Open MPI") {
 		contains(t, err.Error(), "MPI_Win_allocate")
 		win, err = plainWindow(mpi.CommSelf)
 	}
 	holds(t, scoped(win, err)(t), mpi.WinSize, 8)
+	expect.Is(t, win.Post(scoped(world.Group())(t), 0), mpi.ErrGroup)
+	expect.Is(t, win.Start(scoped(world.Group())(t), 0), mpi.ErrGroup)
+	expect.OK(t, errors.Join(win.Post(mpi.GroupEmpty, 0), win.Start(mpi.GroupEmpty, 0), win.Complete(), win.Wait()))
 }
