@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,6 +28,7 @@ func (c *cluster) launch(t *testing.T, lib mpitest.Library, program ...string) s
 	hostFile := filepath.Join(t.TempDir(), "hosts")
 	slot, options := ":1\n", []string{"-f", hostFile, "-launcher", "rsh", "-launcher-exec", c.agent}
 	if lib.Family == abi.OpenMPI {
+		// When it may oversubscribe, Open MPI 5 ignores the slots unless it maps by node.
 		slot, options = " slots=1\n", []string{"--hostfile", hostFile, "--map-by", "node", "--mca", "plm_rsh_agent", c.agent}
 	}
 	if err := os.WriteFile(hostFile, []byte(strings.Join(c.hosts, slot)+slot), 0o600); err != nil {
@@ -61,6 +63,9 @@ func TestHeatAcrossHosts(t *testing.T) {
 			}
 		}
 
+		if hangsInFinalize(t, lib) {
+			t.Skip("over TCP, MPICH 4.0 often hangs in MPI_Finalize, in C too")
+		}
 		want := succeeded(t, lib.Exec(t, mpitest.Job{Ranks: 1}, heat(alone)...))
 		if got := c.launch(t, lib, heat(spread)...); !strings.Contains(want, "mean temperature") || !strings.Contains(got, want) {
 			t.Errorf("three hosts printed\n%s\none printed\n%s", got, want)
@@ -82,6 +87,14 @@ func TestHeatAcrossHosts(t *testing.T) {
 			}
 		}
 	})
+}
+
+// hangsInFinalize recognizes MPICH 4.0. There a rank that has closed its UCX endpoints
+// waits for the launcher, and no longer answers the ranks that are closing theirs.
+func hangsInFinalize(t *testing.T, lib mpitest.Library) bool {
+	t.Helper()
+	version := succeeded(t, lib.Exec(t, mpitest.Job{}, "--version"))
+	return lib.Family == abi.MPICH && regexp.MustCompile(`Version:\s+4\.0\b`).MatchString(version)
 }
 
 func read(t *testing.T, dir, name string) []byte {
