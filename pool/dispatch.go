@@ -58,13 +58,12 @@ func (d *dispatcher[In, Out]) supplyAll() {
 	}
 }
 
-// supply gives a free worker a batch. While tasks are quick and many it gives one in
-// advance too, so that the worker need not wait for a root that is running a task.
+// supply gives a free worker a batch. While tasks are quick and many it gives one in advance too.
 func (d *dispatcher[In, Out]) supply(rank int) {
 	w := &d.workers[rank]
 	for !d.stopped && d.left() > 0 {
 		share := d.left() / (2 * len(d.workers))
-		quick := w.pace > 0 && w.pace < patience
+		quick := w.pace > 0 && w.pace < advancePace
 		if w.held > 0 && (!quick || share == 0 || w.held > w.lastBatch) {
 			return
 		}

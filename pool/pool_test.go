@@ -202,8 +202,8 @@ func testFailure(t *testing.T, comm mpi.Comm) {
 				t.Errorf("got %v, want %q from task %d on rank %d", err, text, index, culprit)
 			case strings.HasPrefix(text, "panic") != strings.Contains(failure.Stack, "testFailure"):
 				t.Errorf("%s came with the stack %q", text, failure.Stack)
-			case comm.Rank() == culprit && text != "runtime.Goexit" && !errors.Is(err, errTask):
-				t.Errorf("%v does not match the task's own error", err)
+			case errors.Is(err, errTask) == (text == "runtime.Goexit") || errors.Is(err, context.Canceled):
+				t.Errorf("%v matches the wrong errors", err)
 			case got != nil || calls > 1 || running.Load() != 0:
 				t.Errorf("got %v after %d calls, with %d running", got, calls, running.Load())
 			}

@@ -21,8 +21,11 @@ const (
 	// Quick tasks go out in batches that take about batchTime, and hold about batchBytes at most.
 	batchTime  = time.Millisecond
 	batchBytes = 256 << 10
-	// A worker that has not reported for this long does so, and gives back the tasks that
-	// it has not begun. So no task or result waits long behind a slow one.
+	// Below this pace a worker gets its next batch in advance. A root with one processor
+	// that is running a task may take 20 ms to answer.
+	advancePace = time.Second
+	// When a batch is this much later than twice the pace, its worker reports what it has
+	// and gives back what it has not begun. So nothing waits long behind a slow task.
 	patience = 25 * time.Millisecond
 )
 
@@ -45,7 +48,7 @@ type report struct {
 	Results []item
 	// Returned are the tasks that have no result.
 	Returned []int
-	// Pace is how long a task takes, of late.
+	// Pace is how long a task takes of late, or zero if that is not known.
 	Pace    time.Duration
 	Failure *failure
 	Last    bool

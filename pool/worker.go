@@ -23,6 +23,7 @@ type worker[In, Out any] struct {
 	wake chan struct{}
 	// progressed says that a batch has come or ended since watch last looked.
 	progressed atomic.Bool
+	pace       atomic.Int64
 
 	mutex   sync.Mutex
 	batches [][]item
@@ -101,6 +102,7 @@ func (w *worker[In, Out]) runTasks(ctx, tasksCtx context.Context) {
 			if count++; endsBatch {
 				pace := max(1, time.Since(began)/time.Duration(count))
 				w.progressed.Store(true)
+				w.pace.Store(int64(pace))
 				w.report(func(r *report) { r.Pace = pace })
 				// With one processor, orders are taken and the root hands out tasks only now.
 				runtime.Gosched()
@@ -109,7 +111,7 @@ func (w *worker[In, Out]) runTasks(ctx, tasksCtx context.Context) {
 		}
 		// The rest of a batch may have been given back.
 		w.report(func(r *report) {
-			if r.Pace = patience; w.halted {
+			if w.halted {
 				w.giveBack(r)
 			}
 		})
@@ -205,7 +207,7 @@ func (w *worker[In, Out]) fail(index int, err error, stack string) {
 func (w *worker[In, Out]) watch(ctx context.Context, dismissed <-chan struct{}) {
 	ticker := time.NewTicker(patience)
 	defer ticker.Stop()
-	for ended := ctx.Done(); ; {
+	for ended, quietSince := ctx.Done(), time.Now(); ; {
 		select {
 		case <-dismissed:
 			return
@@ -214,8 +216,10 @@ func (w *worker[In, Out]) watch(ctx context.Context, dismissed <-chan struct{}) 
 			w.checkContext(ctx)
 			w.report(w.giveBack)
 		case <-ticker.C:
-			if !w.progressed.Swap(false) {
-				w.report(func(r *report) { r.Pace = patience; w.giveBack(r) })
+			if w.progressed.Swap(false) {
+				quietSince = time.Now()
+			} else if time.Since(quietSince) > 2*time.Duration(w.pace.Load()) {
+				w.report(w.giveBack)
 			}
 		}
 	}

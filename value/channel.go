@@ -109,12 +109,12 @@ func (c *channel) tryOpen() (open bool, err error) {
 	return true, nil
 }
 
-// send starts to send bytes. The request is null if that has been left to the poller.
+// send starts to send bytes. The request is null if they have left, or wait for the poller.
 func (c *channel) send(bytes []byte, dest int) (mpi.Request, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.opening == (mpi.Request{}) {
-		return c.comm.Isend(mpi.Slice(bytes), dest, channelTag)
+		return start(c.comm, bytes, dest, channelTag)
 	}
 	c.unsent = append(c.unsent, parcel{bytes, dest})
 	return mpi.Request{}, nil
@@ -127,7 +127,7 @@ func (c *channel) probe(e *envelope, source int) (bool, error) {
 	if clean, err := c.discard(source); !clean || err != nil {
 		return false, err
 	}
-	return e.probe(c.comm, source, channelTag)
+	return e.probe(c.comm, source, channelTag, fewTries)
 }
 
 // forgo gives up the next message from source.
@@ -142,7 +142,7 @@ func (c *channel) forgo(source int) {
 func (c *channel) discard(source int) (bool, error) {
 	for ; c.unwanted[source] > 0; c.unwanted[source]-- {
 		var e envelope
-		if found, err := e.probe(c.comm, source, channelTag); !found || err != nil {
+		if found, err := e.probe(c.comm, source, channelTag, fewTries); !found || err != nil {
 			return false, err
 		}
 		if err := e.discard(); err != nil {

@@ -1,9 +1,9 @@
 package value
 
 import (
-	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/value/internal/codec"
@@ -20,8 +20,7 @@ var (
 	ErrInFlight = errors.New("the message will still be delivered")
 )
 
-// A RankError is the failure of another rank in a collective. Err has that rank's text,
-// and matches the errors of this package and of package context as it did there.
+// A RankError is the failure of another rank in a collective. Err is a [PortableError].
 type RankError struct {
 	Rank int
 	Err  error
@@ -31,47 +30,51 @@ func (e *RankError) Error() string { return fmt.Sprintf("rank %d failed: %v", e.
 
 func (e *RankError) Unwrap() error { return e.Err }
 
-// A PortableError is an error in a form that can be sent. It keeps the text, and goes on
-// matching the errors of this package and of package context, and an MPI error class.
+// A PortableError is an error in a form that can be sent. It keeps the text. With
+// errors.Is it matches any error that has the type and text of one that the original
+// wrapped, so sentinels such as io.EOF, and MPI's classes, work across ranks.
 type PortableError struct {
 	Text string
-	// Kinds has a bit for each of the errors that it matches.
-	Kinds uint8
-	Class mpi.ErrorCode
+	// Wrapped has the type and text of the original and of each error within it.
+	Wrapped []string
 }
-
-var portableKinds = []error{context.Canceled, context.DeadlineExceeded, ErrUnsendable, ErrType}
 
 // Portable returns the form of err that can be sent.
 func Portable(err error) *PortableError {
-	e := &PortableError{Text: err.Error()}
-	for bit, kind := range portableKinds {
-		if errors.Is(err, kind) {
-			e.Kinds |= 1 << bit
-		}
-	}
-	if cause, ok := errors.AsType[*mpi.Error](err); ok {
-		e.Class = cause.Class
-	} else {
-		e.Class, _ = errors.AsType[mpi.ErrorCode](err)
-	}
+	e := &PortableError{Text: fmt.Sprint(err)}
+	e.add(err)
 	return e
 }
 
+// maxWrapped bounds the walk, since an error may wrap itself.
+const maxWrapped = 100
+
+func (e *PortableError) add(err error) {
+	if err == nil || len(e.Wrapped) >= maxWrapped {
+		return
+	}
+	e.Wrapped = append(e.Wrapped, identify(err))
+	switch err := err.(type) { //nolint:errorlint // this is the walk that errors.Is makes
+	case *PortableError:
+		e.Wrapped = append(e.Wrapped, err.Wrapped...)
+	case *mpi.Error:
+		e.add(err.Class)
+		e.add(err.Unwrap())
+	case interface{ Unwrap() []error }:
+		for _, inner := range err.Unwrap() {
+			e.add(inner)
+		}
+	case interface{ Unwrap() error }:
+		e.add(err.Unwrap())
+	}
+}
+
+func identify(err error) string { return fmt.Sprintf("%T: %[1]v", err) }
+
 func (e *PortableError) Error() string { return e.Text }
 
-// Unwrap returns the errors that e matches.
-func (e *PortableError) Unwrap() (matches []error) {
-	for bit, kind := range portableKinds {
-		if e.Kinds&(1<<bit) != 0 {
-			matches = append(matches, kind)
-		}
-	}
-	if e.Class != 0 {
-		matches = append(matches, e.Class)
-	}
-	return matches
-}
+// Is reports whether the original wrapped an error like target.
+func (e *PortableError) Is(target error) bool { return slices.Contains(e.Wrapped, identify(target)) }
 
 // in names the function that failed.
 func in(function string, err error) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/mpigen/mpigen/generated/mpi"
@@ -99,4 +100,11 @@ func ExampleMarshal() {
 	// Output:
 	// the value would not arrive whole: value_test.task.Done is a chan
 	// the message is not of the expected type: want int, got "string"
+}
+
+func ExamplePortable() {
+	message, _ := value.Marshal(value.Portable(fmt.Errorf("reading the grid: %w", io.EOF)))
+	err, _ := value.Unmarshal[*value.PortableError](message)
+	fmt.Println(err, errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF))
+	// Output: reading the grid: EOF true false
 }

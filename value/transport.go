@@ -52,6 +52,15 @@ func unpack[T any](t *codec.Type, m *message) (T, error) {
 	return v, err
 }
 
+// start begins to send bytes. The request is null if they have left already.
+func start(comm mpi.Comm, bytes []byte, dest, tag int) (mpi.Request, error) {
+	if len(bytes) >= inPlaceSize {
+		return comm.Isend(mpi.Slice(bytes), dest, tag)
+	}
+	request, err := libmpi.SendShort(libmpi.Handle(comm), bytes, dest, tag)
+	return mpi.Request(request), err
+}
+
 // A large message moves only while both ends poll, so they do that without a pause for
 // about as long as it should take. A receiver knows that it has begun, and allows more.
 const (
@@ -90,12 +99,12 @@ func sendInPlace(comm mpi.Comm, first, second []byte, dest, tag int) error {
 	var pinner runtime.Pinner
 	defer pinner.Unpin()
 	pinner.Pin(&second[0])
-	start := unsafe.Pointer(&first[0])
+	base := unsafe.Pointer(&first[0])
 	var lengths, offsets []int
 	// The lengths of blocks have 32 bits in older libraries.
 	for _, block := range append(slices.Collect(slices.Chunk(first, 1<<30)), second) {
 		lengths = append(lengths, len(block))
-		offsets = append(offsets, int(uintptr(unsafe.Pointer(&block[0]))-uintptr(start)))
+		offsets = append(offsets, int(uintptr(unsafe.Pointer(&block[0]))-uintptr(base)))
 	}
 	both, err := mpi.Byte.CreateHindexed(lengths, offsets)
 	if err != nil {
@@ -103,73 +112,10 @@ func sendInPlace(comm mpi.Comm, first, second []byte, dest, tag int) error {
 	}
 	var request mpi.Request
 	if err = both.Commit(); err == nil {
-		request, err = comm.Isend(mpi.Raw(start, 1, both), dest, tag)
+		request, err = comm.Isend(mpi.Raw(base, 1, both), dest, tag)
 	}
 	if err == nil {
 		err = finishSend(context.Background(), request, len(first))
 	}
 	return errors.Join(err, both.Free())
-}
-
-// An envelope is a message that has been matched, so that no other receiver can take it.
-type envelope struct {
-	matched mpi.Message
-	status  mpi.Status
-}
-
-func (e *envelope) probe(comm mpi.Comm, source, tag int) (found bool, err error) {
-	found, e.matched, e.status, err = comm.Improbe(source, tag)
-	return found, err
-}
-
-// await waits for a message. It is libmpi.Poll, without an allocation for a prompt one.
-func (e *envelope) await(ctx context.Context, comm mpi.Comm, source, tag int) error {
-	done, err := libmpi.PollBriefly(ctx, func() (bool, error) { return e.probe(comm, source, tag) })
-	if !done {
-		late := new(envelope)
-		err = libmpi.PollInBackground(ctx, func() (bool, error) { return late.probe(comm, source, tag) })
-		*e = *late
-	}
-	return err
-}
-
-// open receives the message, which should be of type t. It takes no context, as a
-// matched message cannot be put back.
-func (e *envelope) open(t *codec.Type) (*message, error) {
-	size, err := e.status.GetCount(mpi.Byte)
-	if err != nil {
-		return nil, err
-	}
-	var m *message
-	if t.IsPlainSlice() && size >= adoptSize {
-		m = &message{make([]byte, size), true}
-	} else {
-		m = messages.Get().(*message)
-		m.bytes = slices.Grow(m.bytes[:0], size)[:size]
-	}
-	if size <= eagerSize {
-		_, err = e.matched.Mrecv(mpi.Slice(m.bytes))
-		return m, err
-	}
-	request, err := e.matched.Imrecv(mpi.Slice(m.bytes))
-	if err == nil {
-		err = finish(context.Background(), request, time.Duration(size)*receiveTimePerByte)
-	}
-	return m, err
-}
-
-// discard receives the message in the background, and drops it.
-func (e *envelope) discard() error {
-	size, err := e.status.GetCount(mpi.Byte)
-	if err != nil {
-		return err
-	}
-	request, err := e.matched.Imrecv(mpi.Slice(make([]byte, size)))
-	if err == nil {
-		libmpi.Detach(func() bool {
-			done, _, err := request.Test()
-			return done || err != nil
-		})
-	}
-	return err
 }

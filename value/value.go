@@ -27,8 +27,8 @@ func Send[T any](ctx context.Context, comm mpi.Comm, v T, dest, tag int) error {
 	if err != nil {
 		return in("Send", err)
 	}
-	request, err := comm.Isend(mpi.Slice(m.bytes), dest, tag)
-	if err == nil {
+	request, err := start(comm, m.bytes, dest, tag)
+	if request != (mpi.Request{}) {
 		err = finishSend(ctx, request, len(m.bytes))
 	}
 	if err == nil {
@@ -56,7 +56,7 @@ func Recv[T any](ctx context.Context, comm mpi.Comm, source, tag int) (v T, stat
 		return v, status, err
 	}
 	m, err := e.open(t)
-	if status = e.status; err != nil || source == mpi.ProcNull {
+	if status = mpi.Status(e.Status); err != nil || source == mpi.ProcNull {
 		return v, status, err
 	}
 	if v, err = unpack[T](t, m); err != nil {
