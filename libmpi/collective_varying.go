@@ -1,9 +1,8 @@
 package libmpi
 
-// Varying describes a buffer whose blocks each have a count and a displacement
-// and, in the w forms, a datatype.
+// Varying describes blocks that each have a count and a displacement and, in the w
+// forms, a datatype. It is apart from their Buffer, with which it would escape to the heap.
 type Varying struct {
-	Buffer
 	// Displacements are in elements, or in bytes where there are Types. Nil means packed.
 	Counts, Displacements []int
 	Types                 []Handle
@@ -17,7 +16,7 @@ type layout struct {
 
 // varying passes an address, counts, displacements and a datatype or datatypes, for
 // n blocks. It returns the size in bytes of block own.
-func (c *Call) varying(i int, v Varying, n int, l layout, own int) (bytes int) {
+func (c *Call) varying(i int, b Buffer, v Varying, n int, l layout, own int) (bytes int) {
 	if !c.Enough("the slice of counts", len(v.Counts), n) ||
 		v.Displacements != nil && !c.Enough("the slice of displacements", len(v.Displacements), n) ||
 		l.typed && !c.Enough("the slice of datatypes", len(v.Types), n) {
@@ -27,11 +26,11 @@ func (c *Call) varying(i int, v Varying, n int, l layout, own int) (bytes int) {
 	var types handleArray
 	if l.typed {
 		types = c.handleArray(i+3, KindDatatype, n)
-	} else if t = c.typeOf(v.Buffer); t != nil {
+	} else if t = c.typeOf(b); t != nil {
 		c.arg[i+3] = t.raw
 		c.retain(t.raw, t)
 	}
-	c.Address(i, v.Buffer)
+	c.Address(i, b)
 	c.Counts(i+1, v.Counts[:n])
 	displacements := c.displacementArray(i+2, n, l)
 	next := 0
@@ -53,7 +52,7 @@ func (c *Call) varying(i int, v Varying, n int, l layout, own int) (bytes int) {
 		if !ok {
 			c.Fail(ErrDisp, "the displacement %d is more than memory can hold", next)
 		}
-		c.holds(v.Buffer, t, offset, count)
+		c.holds(b, t, offset, count)
 		if displacements[k] = int64(next); !l.wordDispls {
 			c.widen(next)
 		}
@@ -95,67 +94,78 @@ func (c *Call) ownRank() int {
 }
 
 // Gatherv is Gather with varying blocks.
-func (c *Call) Gatherv(i int, send Buffer, recv Varying, root int) {
-	c.gatherv(i, send, recv, c.root(i+7, root))
+func (c *Call) Gatherv(i int, send, recv Buffer, into Varying, root int) {
+	c.gatherv(i, send, recv, into, c.root(i+7, root))
 }
 
 // Allgatherv is Allgather with varying blocks.
-func (c *Call) Allgatherv(i int, send Buffer, recv Varying) { c.gatherv(i, send, recv, everyRank) }
+func (c *Call) Allgatherv(i int, send, recv Buffer, into Varying) {
+	c.gatherv(i, send, recv, into, everyRank)
+}
 
-func (c *Call) gatherv(i int, send Buffer, recv Varying, r role) {
+func (c *Call) gatherv(i int, send, recv Buffer, into Varying, r role) {
 	if bytes := c.ownBlock(i, send, r); r.isRoot {
-		c.apart(send, recv.Buffer)
-		c.ownBlockFits(bytes, c.varying(i+3, recv, c.peers, layout{}, c.ownRank()))
+		c.apart(send, recv)
+		c.ownBlockFits(bytes, c.varying(i+3, recv, into, c.peers, layout{}, c.ownRank()))
 	} else {
 		c.unusedVarying(i + 3)
 	}
 }
 
 // Scatterv is Scatter with varying blocks.
-func (c *Call) Scatterv(i int, send Varying, recv Buffer, root int) {
+func (c *Call) Scatterv(i int, send Buffer, from Varying, recv Buffer, root int) {
 	r := c.root(i+7, root)
 	if room := c.ownBlock(i+4, recv, r); r.isRoot {
-		c.apart(send.Buffer, recv)
-		c.ownBlockFits(c.varying(i, send, c.peers, layout{}, c.ownRank()), room)
+		c.apart(send, recv)
+		c.ownBlockFits(c.varying(i, send, from, c.peers, layout{}, c.ownRank()), room)
 	} else {
 		c.unusedVarying(i)
 	}
 }
 
 // Alltoallv is Alltoall with varying blocks.
-func (c *Call) Alltoallv(i int, send, recv Varying) { c.alltoallv(i, send, recv, layout{}) }
+func (c *Call) Alltoallv(i int, send Buffer, from Varying, recv Buffer, into Varying) {
+	c.alltoallv(i, send, from, recv, into, layout{})
+}
 
 // Alltoallw is Alltoallv with a datatype for each block.
-func (c *Call) Alltoallw(i int, send, recv Varying) { c.alltoallv(i, send, recv, layout{typed: true}) }
+func (c *Call) Alltoallw(i int, send Buffer, from Varying, recv Buffer, into Varying) {
+	c.alltoallv(i, send, from, recv, into, layout{typed: true})
+}
 
-func (c *Call) alltoallv(i int, send, recv Varying, l layout) {
-	room := c.varying(i+4, recv, c.peers, l, c.ownRank())
-	if c.inPlace(send.Buffer, everyRank) {
+func (c *Call) alltoallv(i int, send Buffer, from Varying, recv Buffer, into Varying, l layout) {
+	room := c.varying(i+4, recv, into, c.peers, l, c.ownRank())
+	if c.inPlace(send, everyRank) {
 		copy(c.arg[i:i+4], c.arg[i+4:])
 		c.arg[i] = native.inPlace
 		return
 	}
-	c.ownBlockFits(c.varying(i, send, c.peers, l, c.ownRank()), room)
+	c.ownBlockFits(c.varying(i, send, from, c.peers, l, c.ownRank()), room)
 }
 
 // NeighborAllgatherv is NeighborAllgather with varying blocks.
-func (c *Call) NeighborAllgatherv(i int, send Buffer, recv Varying) {
+func (c *Call) NeighborAllgatherv(i int, send, recv Buffer, into Varying) {
 	t := c.topology(0)
 	c.ownBlock(i, send, role{contributes: true})
-	c.varying(i+3, recv, t.in, layout{}, -1)
+	c.varying(i+3, recv, into, t.in, layout{}, -1)
 }
 
 // NeighborAlltoallv is NeighborAlltoall with varying blocks.
-func (c *Call) NeighborAlltoallv(i int, send, recv Varying) { c.exchange(i, send, recv, layout{}) }
-
-// NeighborAlltoallw is NeighborAlltoallv with a datatype for each block.
-func (c *Call) NeighborAlltoallw(i int, send, recv Varying) {
-	c.PreferLarge() // MPICH 4.0 mixes up the two numbers of neighbours in the ordinary form
-	c.exchange(i, send, recv, layout{typed: true, wordDispls: true})
+func (c *Call) NeighborAlltoallv(i int, send Buffer, from Varying, recv Buffer, into Varying) {
+	c.exchange(i, send, from, recv, into, layout{})
 }
 
-func (c *Call) exchange(i int, send, recv Varying, l layout) {
+// NeighborAlltoallw is NeighborAlltoallv with a datatype for each block.
+func (c *Call) NeighborAlltoallw(i int, send Buffer, from Varying, recv Buffer, into Varying) {
+	c.PreferLarge() // MPICH 4.0 mixes up the two numbers of neighbours in the ordinary form
+	c.exchange(i, send, from, recv, into, layout{typed: true, wordDispls: true})
+}
+
+func (c *Call) exchange(i int, send Buffer, from Varying, recv Buffer, into Varying, l layout) {
 	t := c.topology(0)
-	c.varying(i, send, t.out, l, -1)
-	c.varying(i+4, recv, t.in, l, -1)
+	c.varying(i, send, from, t.out, l, -1)
+	c.varying(i+4, recv, into, t.in, l, -1)
+	if c.swapsBlocks(t) {
+		c.swapBackVarying(i+4, t, l)
+	}
 }

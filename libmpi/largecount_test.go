@@ -147,7 +147,7 @@ func (l largeJob) withoutFallback() {
 	var arguments []int
 	if err == nil {
 		integers, _, large, _, contentsErr := vector.GetContents()
-		arguments, err = append(integers, large...), errors.Join(contentsErr, vector.Free())
+		arguments, err = slices.Concat(integers, large), errors.Join(contentsErr, vector.Free())
 	}
 	exactOrRefused(err, arguments, []int{l.n, 1, 2})
 }

@@ -151,7 +151,7 @@ func (c *Call) aliasOf(o *op, t *datatype) uintptr {
 	}
 	// A type made by the user may hold any number of elements.
 	named := t.origin == permanent && t.basic != nil || t.goType != nil
-	if o.strict != nil && named && c.committed(o.strict) != nil && !alike(t, o.strict) && !(t.gapless() && alike(t.basic, o.strict)) ||
+	if o.strict != nil && named && c.committed(o.strict) != nil && !t.consistsOf(o.strict) ||
 		t.trueLB != 0 || t.trueExtent > t.extent || t.extent%int(o.element.Size()) != 0 {
 		c.Fail(ErrType, "the operation works on elements of type %v, and the buffer holds others", o.element)
 	}
@@ -161,6 +161,14 @@ func (c *Call) aliasOf(o *op, t *datatype) uintptr {
 		o.aliases.Store(new(append(o.liveAliases(), a)))
 	}
 	return a.raw
+}
+
+// consistsOf reports whether t is an element type, or a run of it.
+func (t *datatype) consistsOf(element *datatype) bool {
+	if t.goType != nil && t.goType.Kind() == reflect.Array && entryFor(t.goType.Elem()).typ.consistsOf(element) {
+		return true
+	}
+	return alike(t, element) || t.gapless() && alike(t.basic, element)
 }
 
 // liveAliases returns a copy of the aliases, less those that no call can use again.

@@ -13,6 +13,8 @@ type topology struct {
 	ndims    int
 	in, out  int // neighbours of the calling process
 	weighted bool
+	// shortRings are the periodic dimensions of one or two processes.
+	shortRings []int
 }
 
 var (
@@ -51,6 +53,7 @@ func (c *Call) askTopology(m *comm) *topology {
 	case cartesian:
 		t.ndims = c.ask(&procCartdimGet, 1, m.raw)[0].int()
 		t.in, t.out = 2*t.ndims, 2*t.ndims
+		t.shortRings = c.shortRings(m, t.ndims)
 	case graph:
 		t.in = c.ask(&procGraphCount, 1, m.raw, uintptr(m.rank))[0].int()
 		t.out = t.in

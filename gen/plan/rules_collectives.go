@@ -16,13 +16,13 @@ const (
 // varying is a buffer with counts and displacements, from parameter k on.
 func varying(k int) (in []value, arg string) {
 	return list(buffer(k, "0", k+3), plain(k+1, "[]int"), plain(k+2, "[]int")),
-		fmt.Sprintf("libmpi.Varying{Buffer: $%d, Counts: $%d, Displacements: $%d}", k, k+1, k+2)
+		fmt.Sprintf("$%d, libmpi.Varying{Counts: $%d, Displacements: $%d}", k, k+1, k+2)
 }
 
 // typedVarying is varying with a datatype for each block.
 func typedVarying(k int) (in []value, arg string) {
 	return list(memory(k), plain(k+1, "[]int"), plain(k+2, "[]int"), handles(k+3, "Datatype", param(k+3))),
-		fmt.Sprintf("libmpi.Varying{Buffer: $%d, Counts: $%d, Displacements: $%d, Types: libmpi.Handles($%d)}", k, k+1, k+2, k+3)
+		fmt.Sprintf("$%d, libmpi.Varying{Counts: $%d, Displacements: $%d, Types: libmpi.Handles($%d)}", k, k+1, k+2, k+3)
 }
 
 // A side is how a collective passes what it sends or receives.
@@ -71,6 +71,8 @@ var collectiveRules = []rule{
 	exchange("neighbor_allgather", single, spread("PerSource"), false),
 	exchange("neighbor_allgatherv", single, vSide, false),
 	exchange("neighbor_alltoall", spread("PerDestination"), spread("PerSource"), false),
+	{procs: "ineighbor_alltoall", invoke: "c.InvokeNeighborAlltoall(false)"},
+	{procs: "neighbor_alltoall_init", invoke: "c.InvokeNeighborAlltoall(true)"},
 	exchange("neighbor_alltoallv", vSide, vSide, false),
 	exchange("neighbor_alltoallw", wSide, wSide, false),
 

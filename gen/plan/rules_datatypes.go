@@ -68,8 +68,9 @@ var datatypeRules = []rule{
 	{
 		procs: "type_get_contents", match: "N, N, N, int[], Aint[], Datatype[]", invoke: "got, ok := c.InvokeContents(); ok",
 		need: []string{"$0, len($3)", "$1, len($4)", "$2, len($5)"},
-		out: list(copied(3, 0, "[]int"), copied(4, 1, "[]int"), value{"largeCounts", "[]int", `err = fortran.NoLargeCounts("MPI_Type_get_contents", len(#2))`},
-			value{"$5", "[]api.Datatype", "fortran.SetHandles(libmpi.KindDatatype, $5, libmpi.Handles(#3))"}),
+		out: list(upTo(3, 0, 0, "[]int"), upTo(4, 1, 1, "[]int"),
+			value{"largeCounts", "[]int", "err = fortran.ContentsFit(len(#2), len(#0) <= $0 && len(#1) <= $1 && len(#3) <= $2)"},
+			value{"$5", "[]api.Datatype", "fortran.SetHandles(libmpi.KindDatatype, $5[:$2], libmpi.Handles(#3))"}),
 		get: "$3, $4, largeCounts, $5 = got.Integers, got.Addresses, got.LargeCounts, libmpi.Typed[api.Datatype](got.Datatypes)",
 	},
 

@@ -1,5 +1,7 @@
 package plan
 
+import "fmt"
+
 // cached is the rule for Rank and Size, which return a plain int.
 func cached(what string) rule {
 	return rule{
@@ -7,6 +9,11 @@ func cached(what string) rule {
 		direct:      "libmpi." + what + "(libmpi.Kind$H, libmpi.Handle($0))",
 		fortranCall: "libmpi." + what + "OrError(libmpi.Kind$H, fortran.Handle(libmpi.Kind$H, $0))",
 	}
+}
+
+// upTo is an output array at parameter k, of which a Fortran caller takes at most parameter limit.
+func upTo(k, limit, result int, goType string) value {
+	return value{param(k), goType, fmt.Sprintf("copy(fortran.Head($%d, $%d), #%d)", k, limit, result)}
 }
 
 // groupRules cover groups, communicators and topologies.
@@ -39,10 +46,10 @@ var groupRules = []rule{
 		need: []string{"$0, len($1), len($2)"}, put: "c.Grid(@0, $1, $2)",
 	},
 	{
-		procs: "cart_get", match: "int, int[], bool[], int[]", out: list(copied(1, 0, "[]int"), copied(2, 1, "[]bool"), copied(3, 2, "[]int")),
+		procs: "cart_get", match: "int, int[], bool[], int[]", out: list(upTo(1, 0, 0, "[]int"), upTo(2, 0, 1, "[]bool"), upTo(3, 0, 2, "[]int")),
 		need: []string{"$0, len($1), len($2), len($3)"}, put: "c.OutPerDimension(@0, 3)", get: "$1, $2, $3 = c.GotInts(@1), c.GotBools(@2), c.GotInts(@3)",
 	},
-	{procs: "cart_coords", match: "int maxdims, int[]", out: list(copied(1, 0, "[]int")), need: []string{"$0, len($1)"}, put: "c.OutPerDimension(@0, 1)", get: "$1 = c.GotInts(@1)"},
+	{procs: "cart_coords", match: "int maxdims, int[]", out: list(upTo(1, 0, 0, "[]int")), need: []string{"$0, len($1)"}, put: "c.OutPerDimension(@0, 1)", get: "$1 = c.GotInts(@1)"},
 	input("cart_rank", "int[]", plain(0, "[]int"), "c.PerDimension(len($0))\nc.Ints(@0, $0)"),
 	input("cart_sub", "bool[]", plain(0, "[]bool"), "c.PerDimension(len($0))\nc.Bools(@0, $0)"),
 	input("cart_shift", "int direction", integer(0), "c.Below(@0, $0, c.Dimensions(), libmpi.ErrDims)"),
@@ -56,11 +63,11 @@ var groupRules = []rule{
 
 	{procs: "graph_(create|map)", match: "int, int[], int[]", in: list(head(1, "[]int", 0), plain(2, "[]int")), need: []string{"$0, len($1)"}, put: "c.Graph(@0, $1, $2)"},
 	{
-		procs: "graph_get", match: "int, int, int[], int[]", out: list(copied(2, 0, "[]int"), copied(3, 1, "[]int")),
+		procs: "graph_get", match: "int, int, int[], int[]", out: list(upTo(2, 0, 0, "[]int"), upTo(3, 1, 1, "[]int")),
 		need: []string{"$0, len($2)", "$1, len($3)"}, put: "c.OutGraph(@0)", get: "$2, $3 = c.GotInts(@2), c.GotInts(@3)",
 	},
 	{
-		procs: "graph_neighbors", match: "int, int, int[]", in: list(integer(0)), out: list(copied(2, 0, "[]int")),
+		procs: "graph_neighbors", match: "int, int, int[]", in: list(integer(0)), out: list(upTo(2, 1, 0, "[]int")),
 		need: []string{"$1, len($2)"}, put: "c.OutGraphNeighbors(@0, $0)", get: "$2 = c.GotInts(@2)",
 	},
 	{procs: "graphdims_get|graph_neighbors_count", put: "c.HasGraph()"},
@@ -76,7 +83,7 @@ var groupRules = []rule{
 	},
 	{
 		procs: "dist_graph_neighbors", match: "int, int[], int[], int, int[], int[]", need: []string{"$0, len($1)", "$3, len($4)"},
-		out: list(copied(1, 0, "[]int"), copied(2, 1, "[]int"), copied(4, 2, "[]int"), copied(5, 3, "[]int")),
+		out: list(upTo(1, 0, 0, "[]int"), upTo(2, 0, 1, "[]int"), upTo(4, 3, 2, "[]int"), upTo(5, 3, 3, "[]int")),
 		put: "c.OutNeighbors(@0)", get: "$1, $2, $4, $5 = c.GotInts(@1), c.GotInts(@2), c.GotInts(@4), c.GotInts(@5)",
 	},
 }

@@ -897,7 +897,7 @@ func (comm Comm) IneighborAlltoall(sendbuf, recvbuf Buffer) (request Request, er
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
 	c.NeighborAlltoall(0, sendbuf, recvbuf)
 	c.OutHandle(7, libmpi.KindRequest)
-	if c.Invoke() {
+	if c.InvokeNeighborAlltoall(false) {
 		request = Request(c.GotRequest(7))
 	}
 	return request, c.End()
@@ -1292,7 +1292,7 @@ func (comm Comm) NeighborAlltoallInit(sendbuf, recvbuf Buffer, info Info) (reque
 	c.NeighborAlltoall(0, sendbuf, recvbuf)
 	c.HandleOrNull(7, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(8, libmpi.KindRequest)
-	if c.Invoke() {
+	if c.InvokeNeighborAlltoall(true) {
 		request = Request(c.GotPersistent(8))
 	}
 	return request, c.End()

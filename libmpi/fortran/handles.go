@@ -12,6 +12,8 @@ type AnyHandle interface {
 }
 
 // The handles of mpi_f08.
+//
+//nolint:revive // One comment serves them all.
 type (
 	Comm       struct{ MPI_VAL int }
 	Datatype   struct{ MPI_VAL int }

@@ -80,6 +80,15 @@ func NoLargeCounts(procedure string, n int) error {
 	return libmpi.Refuse(procedure, libmpi.Handle{}, libmpi.ErrType, "the datatype has large counts; decode it with package mpi")
 }
 
+// ContentsFit fails for contents that the arrays of MPI_TYPE_GET_CONTENTS cannot hold.
+func ContentsFit(largeCounts int, fit bool) error {
+	const procedure = "MPI_Type_get_contents"
+	if fit {
+		return NoLargeCounts(procedure, largeCounts)
+	}
+	return libmpi.Refuse(procedure, libmpi.Handle{}, libmpi.ErrArg, "the arrays are shorter than the datatype's envelope asks for")
+}
+
 // Trim drops the blanks that Fortran pads strings with.
 func Trim(s string) string { return strings.TrimRight(s, " ") }
 

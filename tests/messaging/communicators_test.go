@@ -78,7 +78,7 @@ func duplicates(t *testing.T, world mpi.Comm) {
 	dup := own(world.Dup())(t)
 	carries(t, dup, 0, 1, 2)
 	carries(t, mpi.CommSelf, world.Rank())
-	Equal(t, Must(dup.Compare(dup))(t), mpi.Ident)
+	Equal(t, Must(world.Compare(mpi.CommWorld))(t), mpi.Ident)
 	Equal(t, Must(dup.Compare(world))(t), mpi.Congruent)
 	Equal(t, Must(dup.Compare(own(world.Split(0, -world.Rank()))(t)))(t), mpi.Similar)
 	Equal(t, Must(dup.Compare(mpi.CommSelf))(t), mpi.Unequal)
@@ -99,6 +99,7 @@ func nonblockingDuplicates(t *testing.T, world mpi.Comm) {
 
 func hints(t *testing.T, world mpi.Comm) {
 	const key = "mpi_assert_allow_overtaking"
+	//nolint:staticcheck // Open MPI 4.1 lacks the successor of Get.
 	hint := func(comm mpi.Comm) string { value, _ := Must2(own(comm.GetInfo())(t).Get(key))(t); return value }
 	info := own(mpi.InfoCreate())(t)
 	OK(t, info.Set(key, "true"))

@@ -18,16 +18,19 @@ import (
 	. "github.com/mpigen/mpigen/tests/internal/expect"
 )
 
+// baseline is what was held when the current check began.
+var baseline libmpi.Census
+
 // run runs checks in one job, each as a subtest with the name of its function.
 func run(t *testing.T, ranks int, checks ...func(*testing.T, mpi.Comm)) {
 	t.Helper()
 	mpitest.Run(t, ranks, func(t *testing.T, world mpi.Comm) {
 		for _, check := range checks {
 			t.Run(nameOf(check), func(t *testing.T) {
-				before := libmpi.TakeCensus()
+				baseline = libmpi.TakeCensus()
 				t.Cleanup(func() {
-					if !t.Failed() && !eventually(func() bool { return libmpi.TakeCensus() == before }) {
-						t.Errorf("held %+v before, and %+v after", before, libmpi.TakeCensus())
+					if !t.Failed() && !eventually(func() bool { return libmpi.TakeCensus() == baseline }) {
+						t.Errorf("held %+v before, and %+v after", baseline, libmpi.TakeCensus())
 					}
 				})
 				OK(t, world.Barrier()) // so that a wildcard cannot match a message of another check

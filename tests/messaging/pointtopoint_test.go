@@ -378,7 +378,7 @@ func blockingCallsAllocateNothing(t *testing.T, world mpi.Comm) {
 		"Barrier":    func() { OK(t, world.Barrier()) },
 		"Bcast":      func() { OK(t, world.Bcast(mpi.Slice(out), 0)) },
 		"Allgather":  func() { OK(t, world.Allgather(mpi.Slice(out), mpi.Slice(in))) },
-		"Alltoallv":  func() { OK(t, world.Alltoallv(mpi.Slice(out), counts, nil, mpi.Slice(in), counts, nil)) },
+		"Alltoallv":  func() { OK(t, world.Alltoallv(mpi.Slice(out), counts, nil, mpi.Slice(in), counts, []int{2, 0})) },
 		"Allreduce":  func() { OK(t, world.Allreduce(mpi.Slice(out), mpi.Slice(in), mpi.Max)) },
 		"closure":    func() { OK(t, world.Allreduce(mpi.InPlace, mpi.Slice(particles), op)) },
 	})

@@ -266,6 +266,7 @@ func operationFreedInFlight(t *testing.T, world mpi.Comm) {
 func operationOnDerivedTypes(t *testing.T, world mpi.Comm) {
 	op := own(sumPlus(10))(t)
 	combines(t, op, [2]int{1, 2}, [2]int{3, 4}, [2]int{14, 16})
+	combines(t, own(mpi.OpCreate(join, false))(t), [1][2]digits{{{1, 1}, {2, 1}}}, [1][2]digits{{{3, 1}, {4, 1}}}, [1][2]digits{{{13, 2}, {24, 2}}})
 	for n := 1; n <= 3; n++ {
 		datatype, data := committed(mpi.Int64T.Contiguous(n))(t), slices.Repeat([]int{1}, 2*n)
 		OK(t, world.Allreduce(mpi.InPlace, mpi.SliceAs(data, 2, datatype), op))

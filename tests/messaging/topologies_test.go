@@ -1,6 +1,7 @@
 package messaging_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -124,6 +125,20 @@ func neighbourhoods(t *testing.T, world mpi.Comm) {
 		ends := []int{mpi.ProcNull, 0, 1, 2, 3, mpi.ProcNull}
 		n := neighbourhood{[]int{ends[r], ends[r+2]}, []int{1, 0}, 2}
 		inEachForm(n.exchange, neighbourhoodGuards)(t, own(world.CartCreate([]int{4}, []bool{false}, false))(t))
+	})
+	// In a ring of one or two, both neighbours are the same rank, and only the direction tells their blocks apart.
+	for _, size := range []int{1, 2} {
+		t.Run(fmt.Sprint("ring of ", size), func(t *testing.T) {
+			ring := own(own(world.Split(r/size, 0))(t).CartCreate([]int{size}, []bool{true}, false))(t)
+			other := size - 1 - ring.Rank()
+			inEachForm(neighbourhood{[]int{other, other}, []int{1, 0}, 2}.exchange)(t, ring)
+		})
+	}
+	t.Run("torus", func(t *testing.T) {
+		torus, in := own(world.CartCreate([]int{2, 2}, []bool{true, true}, false))(t), blanks(8)
+		wait(t, Must(torus.IneighborAlltoall(mpi.Slice(sequence(10*r, 8)), mpi.Slice(in)))(t))
+		above, beside := 10*(r^2), 10*(r^1)
+		Equal(t, in, slices.Concat(sequence(above+2, 2), sequence(above, 2), sequence(beside+6, 2), sequence(beside+4, 2)))
 	})
 	t.Run("star", func(t *testing.T) {
 		n := neighbourhood{[]int{0}, []int{r - 1}, 1}
