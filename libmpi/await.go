@@ -6,8 +6,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/mpigen/mpigen/libmpi/abi"
 )
 
 // spinTime is how long a goroutine polls for itself before it leaves that to the
@@ -154,8 +152,8 @@ func (r *request) ifFinished(then func()) (finished bool) {
 }
 
 func (r *request) peek() (finished bool) {
-	if lib.Family == abi.MPICH && lib.Major < 5 && r.owner != nil && r.owner.kind == KindFile {
-		r.advanceFileAccess()
+	if r.owner != nil && r.owner.kind == KindFile {
+		return r.peekAtFileAccess()
 	}
 	c := open(&procGetStatus)
 	c.arg[0] = r.raw
@@ -173,17 +171,19 @@ var (
 	procStandInComplete = Proc{Name: "MPI_Grequest_complete"}
 )
 
-// advanceFileAccess is for MPICH 4, where only a call that can complete a file's request
-// moves it on. Once one has, a generalized request with the same outcome takes its place.
-func (r *request) advanceFileAccess() {
+// peekAtFileAccess does without MPI_Request_get_status, which never finishes a file's request
+// in MPICH 4 and destroys it in MPICH 5. It completes the request, and puts a generalized
+// one with the same outcome in its place.
+func (r *request) peekAtFileAccess() bool {
 	over, outcome, failure := r.testRaw()
 	if !over {
-		return
+		return false
 	}
 	token := generalized.add(&generalRequest{query: func(s *Status) error { *s = outcome; return failure }})
 	got, _ := ask(&procStandInStart, 1, onQueryRequest.entry(), onFreeRequest.entry(), onCancelRequest.entry(), token)
 	r.raw = KindRequest.trim(uintptr(got[0]))
 	_, _ = ask(&procStandInComplete, 0, r.raw)
+	return true
 }
 
 // Done returns a channel that is closed once a wait for h would return at once.

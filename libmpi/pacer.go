@@ -47,9 +47,9 @@ func (p *pacer) after(now time.Time, cost time.Duration, watches int, eventful b
 		p.streak = 0
 		p.stayAwake(now, eager)
 	case p.slept > 0:
-		p.noteWaking(now, cost-3*time.Duration(watches)*p.perWatch)
+		p.noteWaking(now, cost-p.allowance(watches))
 	default:
-		p.noteSweep(now, cost, time.Duration(watches))
+		p.noteSweep(now, cost, watches)
 	}
 	if p.slept = 0; !now.Before(p.spellEnd) {
 		idle := now.Sub(p.lastEvent)
@@ -65,6 +65,9 @@ func (p *pacer) stayAwake(now time.Time, spell time.Duration) {
 	}
 }
 
+// allowance is the most that a warm sweep takes when nothing moves.
+func (p *pacer) allowance(watches int) time.Duration { return 3 * time.Duration(watches) * p.perWatch }
+
 // noteWaking judges the first sweep after a sleep by its excess over a warm one.
 func (p *pacer) noteWaking(now time.Time, excess time.Duration) {
 	if excess > 2*p.chill && excess < maxTransfer {
@@ -79,12 +82,12 @@ func (p *pacer) noteWaking(now time.Time, excess time.Duration) {
 	}
 }
 
-func (p *pacer) noteSweep(now time.Time, cost, watches time.Duration) {
-	if cost > 3*watches*p.perWatch+time.Microsecond && cost < maxTransfer {
+func (p *pacer) noteSweep(now time.Time, cost time.Duration, watches int) {
+	if cost > p.allowance(watches)+time.Microsecond && cost < maxTransfer {
 		p.busy += cost
 	}
 	// The bound keeps a transfer that fills every sweep from becoming the usual.
-	p.perWatch = min(follow(p.perWatch, cost/watches), 20*time.Microsecond)
+	p.perWatch = min(follow(p.perWatch, cost/time.Duration(watches)), 20*time.Microsecond)
 	switch {
 	case now.Before(p.spellEnd):
 	case p.busy > p.spell/5:

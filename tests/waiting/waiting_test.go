@@ -222,10 +222,10 @@ func testError(t *testing.T, world mpi.Comm) {
 
 // Only the poller drives these to their end.
 func testOtherKinds(t *testing.T, world mpi.Comm) {
-	byChannel := func(request mpi.Request, err error) {
+	byChannel := func(request mpi.Request, err error) mpi.Status {
 		ok(t, err)
 		<-request.Done()
-		finish(t)(request, nil)
+		return finish(t)(request, nil)
 	}
 	sums := slices.Repeat([]int{world.Rank() + 1}, 1<<17)
 	if byChannel(world.Iallreduce(mpi.InPlace, mpi.Slice(sums), mpi.Sum)); slices.Min(sums) != 3 || slices.Max(sums) != 3 {
@@ -243,7 +243,9 @@ func testOtherKinds(t *testing.T, world mpi.Comm) {
 
 	file, err := mpi.CommSelf.FileOpen(filepath.Join(t.TempDir(), "file"), mpi.ModeCreate|mpi.ModeRdwr, mpi.Info{})
 	ok(t, err)
-	byChannel(file.IwriteAt(0, mpi.Slice(sums)))
+	if count, err := byChannel(file.IwriteAt(0, mpi.Slice(sums))).GetCount(mpi.Int64T); count != len(sums) || err != nil {
+		t.Errorf("the status counts %d, with %v", count, err)
+	}
 	if size, err := file.GetSize(); size != int64(8*len(sums)) || err != nil {
 		t.Errorf("wrote %d bytes, with %v", size, err)
 	}
@@ -323,10 +325,14 @@ func testCrowd(t *testing.T, world mpi.Comm) {
 	threads := pprof.Lookup("threadcreate")
 	before, got := threads.Count(), make([]int, n)
 	var posted, all sync.WaitGroup
+	var posting sync.Mutex
 	posted.Add(n)
 	for k := range n {
 		all.Go(func() {
+			// Calls that queue for the library's lock take threads, and are not under test.
+			posting.Lock()
 			request, err := world.Irecv(mpi.Ptr(&got[k]), 1, 0)
+			posting.Unlock()
 			posted.Done()
 			finish(t)(request, err)
 		})

@@ -82,7 +82,7 @@ func leastSize(t reflect.Type) (least int) {
 }
 
 func (c *coder) forMemory(size int) {
-	c.encode = func(e *encoder, p unsafe.Pointer) { e.out = append(e.out, memory(p, size)...) }
+	c.encode = func(e *encoder, p unsafe.Pointer) { e.bytes(memory(p, size)) }
 	c.decode = func(d *decoder, p unsafe.Pointer) { copy(memory(p, size), d.take(size)) }
 }
 
@@ -131,7 +131,7 @@ func (c *coder) forPlainSlice(stride int) {
 	c.encode = func(e *encoder, p unsafe.Pointer) {
 		s := (*sliceHeader)(p)
 		e.length(s.len, s.data == nil)
-		e.out = append(e.out, memory(s.data, s.len*stride)...)
+		e.bytes(memory(s.data, s.len*stride))
 	}
 	c.decode = func(d *decoder, p unsafe.Pointer) {
 		if n, isNil := d.length(stride); !isNil {

@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"reflect"
@@ -67,7 +66,7 @@ func (c *coder) forInterface(t reflect.Type) {
 		if lookUp(dynamic.fingerprint) != dynamic {
 			panic(fmt.Errorf("an interface holds a %v; call value.Register[%[1]v] on every rank", held.Type()))
 		}
-		e.out = binary.NativeEndian.AppendUint64(e.out, dynamic.fingerprint)
+		e.word(dynamic.fingerprint)
 		room := reflect.New(held.Type())
 		room.Elem().Set(held)
 		e.descend()
@@ -78,7 +77,7 @@ func (c *coder) forInterface(t reflect.Type) {
 		if d.number() == 0 {
 			return
 		}
-		dynamic := lookUp(binary.NativeEndian.Uint64(d.take(8)))
+		dynamic := lookUp(d.word())
 		if dynamic == nil {
 			panic(errUnregistered)
 		}

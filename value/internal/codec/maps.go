@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"encoding/binary"
 	"math"
 	"reflect"
 	"sync"
@@ -73,16 +72,14 @@ type scalar[T any] struct {
 }
 
 func init() {
-	put := func(e *encoder, word uint64) { e.out = binary.NativeEndian.AppendUint64(e.out, word) }
-	get := func(d *decoder) uint64 { return binary.NativeEndian.Uint64(d.take(8)) }
 	strings := scalar[string]{(*encoder).string, (*decoder).string}
 	ints := scalar[int]{
-		func(e *encoder, n int) { put(e, uint64(n)) },
-		func(d *decoder) int { return int(get(d)) },
+		func(e *encoder, n int) { e.word(uint64(n)) },
+		func(d *decoder) int { return int(d.word()) },
 	}
 	floats := scalar[float64]{
-		func(e *encoder, x float64) { put(e, math.Float64bits(x)) },
-		func(d *decoder) float64 { return math.Float64frombits(get(d)) },
+		func(e *encoder, x float64) { e.word(math.Float64bits(x)) },
+		func(d *decoder) float64 { return math.Float64frombits(d.word()) },
 	}
 	addCommonMap(strings, strings)
 	addCommonMap(strings, ints)

@@ -82,7 +82,7 @@ func (c *coder) forMarshaler(t reflect.Type, m *marshaler) {
 			panic(err)
 		}
 		e.number(len(b))
-		e.out = append(e.out, b...)
+		e.bytes(b)
 	}
 	c.decode = func(d *decoder, p unsafe.Pointer) {
 		// The method may keep its argument, and the message's memory is reused.

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math/bits"
+	"slices"
 	"sync"
 	"unsafe"
 )
@@ -76,7 +78,27 @@ func encode(c *coder, buffer []byte, p unsafe.Pointer) (out []byte, err error) {
 	return e.out, nil
 }
 
-func (e *encoder) number(n int) { e.out = binary.AppendUvarint(e.out, uint64(n)) }
+// Streams change only lengths and positions where they can. To store a pointer is
+// slow while the collector runs, as it mostly does when a large value is decoded.
+
+func (e *encoder) number(n int) {
+	if n < 0x80 {
+		e.out = append(e.out, byte(n))
+	} else {
+		e.out = binary.AppendUvarint(e.out, uint64(n))
+	}
+}
+
+func (e *encoder) bytes(b []byte) {
+	at := len(e.out)
+	if len(b) > cap(e.out)-at {
+		e.out = slices.Grow(e.out, max(len(b), at))
+	}
+	e.out = e.out[:at+len(b)]
+	copy(e.out[at:], b)
+}
+
+func (e *encoder) word(w uint64) { e.bytes(memory(unsafe.Pointer(&w), 8)) }
 
 // length writes the length of a slice or map so that nil differs from empty.
 func (e *encoder) length(n int, isNil bool) {
@@ -87,7 +109,8 @@ func (e *encoder) length(n int, isNil bool) {
 }
 
 func (e *encoder) string(s string) {
-	e.out = append(binary.AppendUvarint(e.out, uint64(len(s))), s...)
+	e.number(len(s))
+	e.bytes(unsafe.Slice(unsafe.StringData(s), len(s)))
 }
 
 func (e *encoder) descend() {
@@ -118,13 +141,14 @@ func (e *encoder) leave(at place) {
 }
 
 type decoder struct {
-	in    []byte
-	depth int
+	in        []byte
+	at, depth int
 	// unclaimed is the part of the message that no allocation has yet been justified by.
 	unclaimed int
 	pointers  []place
-	// text is spare room for short strings.
-	text []byte
+	// text holds short strings, up to textUsed.
+	text     []byte
+	textUsed int
 }
 
 var decoders = sync.Pool{New: func() any { return new(decoder) }}
@@ -135,31 +159,32 @@ func decode(c *coder, payload []byte, p unsafe.Pointer) (err error) {
 		if cause := recover(); cause != nil {
 			err = recovered(cause)
 		}
-		*d = decoder{text: d.text}
+		*d = decoder{text: d.text, textUsed: d.textUsed}
 		decoders.Put(d)
 	}()
 	d.in, d.unclaimed = payload, len(payload)
-	if c.decode(d, p); len(d.in) > 0 {
+	if c.decode(d, p); d.at < len(d.in) {
 		return errDamaged
 	}
 	return nil
 }
 
 func (d *decoder) take(n int) []byte {
-	if uint(n) > uint(len(d.in)) {
+	if uint(n) > uint(len(d.in)-d.at) {
 		panic(errDamaged)
 	}
-	taken := d.in[:n:n]
-	d.in = d.in[n:]
-	return taken
+	d.at += n
+	return d.in[d.at-n : d.at]
 }
 
+func (d *decoder) word() uint64 { return binary.NativeEndian.Uint64(d.take(8)) }
+
 func (d *decoder) number() int {
-	n, size := binary.Uvarint(d.in)
+	n, size := binary.Uvarint(d.in[d.at:])
 	if size <= 0 || int(n) < 0 {
 		panic(errDamaged)
 	}
-	d.in = d.in[size:]
+	d.at += size
 	return int(n)
 }
 
@@ -175,10 +200,11 @@ func (d *decoder) length(least int) (n int, isNil bool) {
 // claim comes before memory for n values is allocated. Each byte of the message
 // vouches for one value only, so memory is proportional to the message's size.
 func (d *decoder) claim(n, least int) {
-	if least > 0 && n > d.unclaimed/least {
+	overflow, bytes := bits.Mul64(uint64(n), uint64(least))
+	if overflow != 0 || bytes > uint64(d.unclaimed) {
 		panic(errDamaged)
 	}
-	d.unclaimed -= n * least
+	d.unclaimed -= int(bytes)
 }
 
 // Short strings share blocks of memory, as an allocation for each would be much
@@ -193,12 +219,12 @@ func (d *decoder) string() string {
 	if len(b) == 0 || len(b) > shortString {
 		return string(b)
 	}
-	if len(b) > len(d.text) {
-		d.text = make([]byte, textBlock)
+	if len(b) > len(d.text)-d.textUsed {
+		d.text, d.textUsed = make([]byte, textBlock), 0
 	}
-	s := unsafe.String(&d.text[0], copy(d.text, b))
-	d.text = d.text[len(b):]
-	return s
+	room := d.text[d.textUsed:]
+	d.textUsed += copy(room, b)
+	return unsafe.String(&room[0], len(b))
 }
 
 func (d *decoder) descend() {

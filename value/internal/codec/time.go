@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"encoding/binary"
 	"sync"
 	"time"
 	"unsafe"
@@ -13,8 +12,8 @@ import (
 func encodeTime(e *encoder, p unsafe.Pointer) {
 	t := *(*time.Time)(p)
 	zone, offset := t.Zone()
-	e.out = binary.NativeEndian.AppendUint64(e.out, uint64(t.Unix()))
-	e.out = binary.NativeEndian.AppendUint32(e.out, uint32(offset))
+	e.word(uint64(t.Unix()))
+	e.word(uint64(offset))
 	e.number(t.Nanosecond())
 	e.string(zone)
 	var location string
@@ -25,7 +24,7 @@ func encodeTime(e *encoder, p unsafe.Pointer) {
 }
 
 func decodeTime(d *decoder, p unsafe.Pointer) {
-	seconds, offset := int64(binary.NativeEndian.Uint64(d.take(8))), int(int32(binary.NativeEndian.Uint32(d.take(4))))
+	seconds, offset := int64(d.word()), int(d.word())
 	t, zone := time.Unix(seconds, int64(d.number())), d.string()
 	if location := loadLocation(d.string()); location != nil {
 		if name, here := t.In(location).Zone(); name == zone && here == offset {
