@@ -2,10 +2,13 @@ package messaging_test
 
 import (
 	"math"
+	"slices"
 	"testing"
+	"time"
 	"unsafe"
 
 	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/mpitest"
 	. "github.com/mpigen/mpigen/tests/internal/expect"
 )
 
@@ -13,6 +16,21 @@ func TestPointToPoint(t *testing.T) {
 	run(t, 2, sendModes, sendReceive, sendReceiveNonblocking, sendReceiveNonblockingStatus, wildcards, nullProcess, emptyMessages,
 		truncation, probes, matchedProbes, partitions, partitionGuards,
 		attachedBuffers, automaticBuffer, messageGuards, blockingCallsAllocateNothing)
+}
+
+// On MPICH the data of Isendrecv goes in the background, and Finalize must not cut it off.
+func TestIsendrecvJustBeforeFinalize(t *testing.T) {
+	mpitest.Run(t, 2, func(t *testing.T, world mpi.Comm) {
+		const n = 1 << 20
+		request := MustIfSupported(world.Isendrecv(mpi.Slice(sequence(0, n)), []int{1, mpi.ProcNull}[world.Rank()], 0, none, mpi.ProcNull, 0))(t)
+		wait(t, request)
+		if world.Rank() == 1 {
+			time.Sleep(200 * time.Millisecond) // for rank 0 to get ahead
+			in := blanks(n)
+			Must(world.Recv(mpi.Slice(in), 0, 0))(t)
+			Equal(t, slices.Equal(in, sequence(0, n)), true)
+		}
+	})
 }
 
 // received checks the envelope and the length of a message of ints.
