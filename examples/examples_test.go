@@ -103,6 +103,9 @@ func TestExtension(t *testing.T) {
 }
 
 func TestExtensionBindingsAreCurrent(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds the generator")
+	}
 	mpigen := mpitest.Build(t, "../cmd/mpigen")
 	cmd := exec.CommandContext(t.Context(), mpigen, "-specs", "extension/pages", "-out", "extension/generated", "-check")
 	if messages, err := cmd.CombinedOutput(); err != nil || len(messages) > 0 {

@@ -10,8 +10,8 @@ import (
 // CommIsRevoked tells whether news of a revocation has reached the caller.
 //
 // One rank can revoke alone, to free others that wait for a rank which has died. It
-// cannot be undone, and the communicator must still be released with MPI_Comm_free.
-// Open MPI 5 has both procedures.
+// cannot be undone, and the communicator must still be released with
+// [mpi.Comm.Free]. Open MPI 5 has both procedures.
 //
 // This is MPIX_Comm_is_revoked.
 func CommIsRevoked(comm mpi.Comm) (flag bool, err error) {
@@ -29,8 +29,8 @@ var procCommIsRevoked = libmpi.Proc{Name: "MPIX_Comm_is_revoked"}
 // CommRevoke stops all traffic on a communicator, for every rank.
 //
 // One rank can revoke alone, to free others that wait for a rank which has died. It
-// cannot be undone, and the communicator must still be released with MPI_Comm_free.
-// Open MPI 5 has both procedures.
+// cannot be undone, and the communicator must still be released with
+// [mpi.Comm.Free]. Open MPI 5 has both procedures.
 //
 // This is MPIX_Comm_revoke.
 func CommRevoke(comm mpi.Comm) error {
