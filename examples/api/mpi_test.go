@@ -21,9 +21,7 @@ func Example_sendAndReceive() {
 	sent, room := []particle{{Charge: 1}, {Charge: -1}}, make([]particle, 10)
 	status, err := world.Sendrecv(mpi.Slice(sent), other, 0, mpi.Slice(room), mpi.AnySource, 0)
 	check(err)
-	datatype, err := mpi.TypeOf[particle]()
-	check(err)
-	n, err := status.GetCount(datatype)
+	n, err := mpi.CountOf[particle](status)
 	check(err)
 	fmt.Println(room[:n], status.Source == other)
 	// Output: [{[0 0 0] 1} {[0 0 0] -1}] true
@@ -32,14 +30,12 @@ func Example_sendAndReceive() {
 // A datatype picks a column out of a matrix, with no copy.
 func Example_datatype() {
 	matrix := []float64{1, 2, 3, 4, 5, 6} // two rows of three
-	column, err := mpi.Double.Vector(2, 1, 3)
+	column, err := mpi.Committed(mpi.Double.Vector(2, 1, 3))
 	check(err)
-	check(column.Commit())
-	defer column.Free() //nolint:errcheck // It cannot fail for a live datatype.
-
 	other, got := 1-world.Rank(), make([]float64, 2)
 	_, err = world.Sendrecv(mpi.SliceAs(matrix[1:], 1, column), other, 0, mpi.Slice(got), other, 0)
 	check(err)
+	check(column.Free())
 	fmt.Println(got)
 	// Output: [2 5]
 }

@@ -38,11 +38,8 @@ func cuda(mpi.Comm) (string, error) {
 }
 
 func runs(mpi.Comm) (string, error) {
-	column, err := mpi.Double.Vector(5, 1, 10)
+	column, err := mpi.Committed(mpi.Double.Vector(5, 1, 10))
 	if err != nil {
-		return "", err
-	}
-	if err := column.Commit(); err != nil {
 		return "", err
 	}
 	count, bytes, err := mpix.TypeIovLen(column, 1000)

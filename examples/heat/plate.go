@@ -47,10 +47,10 @@ func newPlate(world mpi.Comm, size int) (p *plate, err error) {
 	}
 	p.next = slices.Clone(p.cells)
 
-	if p.column, err = committed(mpi.Double.Vector(p.rows, 1, p.cols+2)); err != nil {
+	if p.column, err = mpi.Committed(mpi.Double.Vector(p.rows, 1, p.cols+2)); err != nil {
 		return nil, err
 	}
-	if p.interior, err = committed(mpi.Double.CreateSubarray([]int{p.rows + 2, p.cols + 2}, shape, []int{1, 1}, mpi.OrderC)); err != nil {
+	if p.interior, err = mpi.Committed(mpi.Double.CreateSubarray([]int{p.rows + 2, p.cols + 2}, shape, []int{1, 1}, mpi.OrderC)); err != nil {
 		return nil, err
 	}
 	p.place, err = p.placeOf(p.grid.Rank())
@@ -77,14 +77,7 @@ func (p *plate) placeOf(rank int) (mpi.Datatype, error) {
 	if err != nil {
 		return mpi.DatatypeNull, err
 	}
-	return committed(mpi.Double.CreateSubarray([]int{p.size, p.size}, shape, start, mpi.OrderC))
-}
-
-func committed(datatype mpi.Datatype, err error) (mpi.Datatype, error) {
-	if err != nil {
-		return datatype, err
-	}
-	return datatype, datatype.Commit()
+	return mpi.Committed(mpi.Double.CreateSubarray([]int{p.size, p.size}, shape, start, mpi.OrderC))
 }
 
 func (p *plate) at(row, col int) int { return row*(p.cols+2) + col }
