@@ -18,6 +18,10 @@ const (
 	// enough to meet the other rank's.
 	sureStreak = 3
 	meeting    = 3 * maxSleep / 2
+	minPause   = 20 * meeting
+	maxPause   = 300 * meeting
+	// After any waking it listens for a moment, if sweeps are short: a warm one is the clearer sign.
+	listening = 20 * time.Microsecond
 )
 
 // A pacer decides how long the poller sleeps.
@@ -35,6 +39,9 @@ type pacer struct {
 	// perWatch follows the median cost of a check, and chill what cold caches add to a sweep.
 	perWatch, chill time.Duration
 	streak          int
+	// Meetings that come to nothing are held ever more rarely.
+	nextMeeting time.Time
+	pause       time.Duration
 }
 
 func newPacer() pacer { return pacer{perWatch: 500 * time.Nanosecond, chill: 10 * time.Microsecond} }
@@ -44,10 +51,13 @@ func newPacer() pacer { return pacer{perWatch: 500 * time.Nanosecond, chill: 10 
 func (p *pacer) after(now time.Time, cost time.Duration, watches int, eventful bool) time.Duration {
 	switch {
 	case eventful:
-		p.streak = 0
+		p.lastEvent, p.nextMeeting, p.pause, p.streak = now, now, 0, 0
 		p.stayAwake(now, eager)
 	case p.slept > 0:
 		p.noteWaking(now, cost-p.allowance(watches))
+		if spell := max(listening, 3*p.allowance(watches)); spell < eager/2 {
+			p.stayAwake(now, spell)
+		}
 	default:
 		p.noteSweep(now, cost, watches)
 	}
@@ -59,7 +69,6 @@ func (p *pacer) after(now time.Time, cost time.Duration, watches int, eventful b
 }
 
 func (p *pacer) stayAwake(now time.Time, spell time.Duration) {
-	p.lastEvent = now
 	if end := now.Add(spell); end.After(p.spellEnd) {
 		p.spellEnd, p.spell, p.busy = end, spell, 0
 	}
@@ -71,14 +80,16 @@ func (p *pacer) allowance(watches int) time.Duration { return 3 * time.Duration(
 // noteWaking judges the first sweep after a sleep by its excess over a warm one.
 func (p *pacer) noteWaking(now time.Time, excess time.Duration) {
 	if excess > 2*p.chill && excess < maxTransfer {
-		if p.streak++; p.streak >= sureStreak {
+		if p.streak++; p.streak >= sureStreak && now.After(p.nextMeeting) {
+			p.pause = min(max(4*p.pause, minPause), maxPause)
+			p.streak, p.nextMeeting = 0, now.Add(p.pause)
 			p.stayAwake(now, meeting)
 		}
 		return
 	}
-	// Short sleeps leave the caches warm.
-	if p.streak = 0; p.slept > time.Millisecond {
-		p.chill = max(follow(p.chill, excess), time.Microsecond)
+	// A short sleep leaves the caches warm, and may end before the other rank's does.
+	if p.slept >= maxSleep {
+		p.streak, p.chill = 0, max(follow(p.chill, excess), time.Microsecond)
 	}
 }
 
@@ -88,15 +99,14 @@ func (p *pacer) noteSweep(now time.Time, cost time.Duration, watches int) {
 	}
 	// The bound keeps a transfer that fills every sweep from becoming the usual.
 	p.perWatch = min(follow(p.perWatch, cost/time.Duration(watches)), 20*time.Microsecond)
-	switch {
-	case now.Before(p.spellEnd):
-	case p.busy > p.spell/5:
-		p.streak = 0
-		p.stayAwake(now, min(2*p.spell, meeting))
-	case p.streak >= sureStreak:
-		// Nobody came, so waking costs more here than was thought.
-		p.streak, p.chill = 0, p.chill+p.chill/4
+	if now.Before(p.spellEnd) || p.busy <= p.spell/5 {
+		return
 	}
+	// A short spell can be filled by one interrupt, and proves nothing.
+	if p.spell >= eager {
+		p.lastEvent, p.nextMeeting, p.pause = now, now, 0
+	}
+	p.stayAwake(now, min(2*max(p.spell, p.busy), meeting))
 }
 
 // follow moves an estimate of a median one step towards a sample.

@@ -19,7 +19,7 @@ const (
 
 const (
 	// Quick tasks go out in batches that take about batchTime, and hold about batchBytes at most.
-	batchTime  = time.Millisecond
+	batchTime  = 5 * time.Millisecond
 	batchBytes = 256 << 10
 	// Below this pace a worker gets its next batch in advance. A root with one processor
 	// that is running a task may take 20 ms to answer.

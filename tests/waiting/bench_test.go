@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mpigen/mpigen/mpitest"
 )
@@ -12,11 +13,13 @@ import (
 // The program times itself, so the launch is not counted.
 func measure(b *testing.B, name string) {
 	program := mpitest.Build(b, "./testdata/measure")
+	// Tests have Open MPI yield at each poll, which jobs with a core for each rank do not.
+	job := mpitest.Job{Ranks: 2, Env: []string{"OMPI_MCA_mpi_yield_when_idle=0"}, Timeout: 5 * time.Minute}
 	for _, lib := range mpitest.Libraries(b) {
 		b.Run(lib.Name, func(b *testing.B) {
 			var result mpitest.Result
 			for b.Loop() {
-				result = lib.Exec(b, mpitest.Job{Ranks: 2}, program, name)
+				result = lib.Exec(b, job, program, name)
 			}
 			if result.ExitCode != 0 {
 				b.Fatal(result.Output)
