@@ -67,9 +67,6 @@ func (c *Call) GotBools(i int) []bool {
 	return readInts(c, i, func(v int) bool { return v != 0 })
 }
 
-// GotCodes reads the array of OutInts as error codes.
-func (c *Call) GotCodes(i int) []Code { return readInts(c, i, standardCode) }
-
 func readInts[T any](c *Call, i int, convert func(int) T) []T {
 	if c.cell[i] == 0 {
 		return nil

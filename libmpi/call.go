@@ -17,25 +17,27 @@ type Call struct {
 	// peers bounds the ranks that the call may name.
 	peers int
 	// lent are the buffers of a blocking call.
-	lent  [3]unsafe.Pointer
-	nlent int
-	// untidy says that a field below is in use. The common call has none.
+	lent   [3]unsafe.Pointer
+	nlent  int
+	flavor requestFlavor
+	// large selects the large-count form; wide lists the arrays to narrow without it.
+	large bool
+	nwide int
+	// untidy says that the extras or a spill area are in use. The common call has neither.
 	untidy bool
 
-	scratch
 	held     []*pin
-	recent   [2]recentPin
 	requests requestSet
-	flavor   requestFlavor
+	// statuses is the address of the array of OutStatuses.
+	statuses uintptr
+	scratch
+	recent [2]recentPin
+	wide   [4][]int64
 	extras
 }
 
 // extras is what few calls need.
 type extras struct {
-	// large selects the large-count form; wide lists the arrays to narrow without it.
-	large bool
-	wide  [4][]int64
-	nwide int
 	// handler is an error handler among the arguments.
 	handler *errhandler
 	// op is a user's operation that the call has borrowed.
@@ -47,8 +49,6 @@ type extras struct {
 	panicked *callbackPanic
 	// crossed says that the library was called, and failed there.
 	crossed bool
-	// statuses is the address of the array of OutStatuses.
-	statuses uintptr
 }
 
 var calls = sync.Pool{New: func() any { return &Call{frame: new(frame)} }}
@@ -56,7 +56,7 @@ var calls = sync.Pool{New: func() any { return &Call{frame: new(frame)} }}
 // Begin starts a call of p.
 func Begin(p *Proc) *Call {
 	c := calls.Get().(*Call)
-	c.proc, c.on, c.peers, c.flavor = p, nil, 0, 0
+	c.reset(p)
 	c.fn = p.fn.Load()
 	if c.fn == 0 || !p.When.allowed() {
 		if c.err = admit(p); c.err == nil {
@@ -69,9 +69,14 @@ func Begin(p *Proc) *Call {
 // open starts a call that the run time makes for itself.
 func open(p *Proc) *Call {
 	c := calls.Get().(*Call)
-	c.proc, c.on, c.peers, c.flavor = p, nil, 0, 0
+	c.reset(p)
 	c.resolve()
 	return c
+}
+
+func (c *Call) reset(p *Proc) {
+	c.proc, c.on = p, nil
+	c.peers, c.flavor, c.large, c.nwide, c.used = 0, 0, false, 0, 0
 }
 
 func (c *Call) resolve() {
@@ -85,10 +90,10 @@ func (c *Call) Invoke() bool {
 	if c.err != nil {
 		return false
 	}
-	if c.untidy {
-		if c.pieces != nil {
-			return c.invokeInPieces()
-		}
+	if c.untidy && c.pieces != nil {
+		return c.invokeInPieces()
+	}
+	if c.large || c.nwide != 0 {
 		c.chooseWidth()
 	}
 	c.cross()
@@ -129,9 +134,15 @@ func (c *Call) collectFailure() bool {
 // End finishes the call, passes its error to the error handler and returns it.
 func (c *Call) End() error {
 	if c.err == nil && !c.untidy {
+		c.letGo()
 		c.recycle()
 		return nil
 	}
+	return c.endUntidy()
+}
+
+func (c *Call) endUntidy() error {
+	c.blameRequests()
 	on, handler, crossed, err := c.on, c.handler, c.crossed, c.err
 	quiet := c.proc.When&Tools != 0
 	if c.close() == nil {
@@ -145,11 +156,10 @@ func (c *Call) End() error {
 
 // close is End without the error handler.
 func (c *Call) close() error {
-	c.settleRequests()
+	c.letGo()
 	for _, cleanup := range c.cleanups {
 		cleanup()
 	}
-	c.held = releaseAll(c.held)
 	c.op.release()
 	c.releaseScratch()
 	err, panicked := c.err, c.panicked
@@ -164,11 +174,17 @@ func (c *Call) close() error {
 	return err
 }
 
+// letGo gives up the requests and the pins that the call still has.
+func (c *Call) letGo() {
+	if len(c.requests.list)|len(c.held) != 0 {
+		c.settle()
+	}
+}
+
 func (c *Call) recycle() {
 	if c.nlent != 0 {
 		c.lent, c.nlent = [3]unsafe.Pointer{}, 0
 	}
-	c.used = 0
 	calls.Put(c)
 }
 
@@ -189,8 +205,10 @@ func (c *Call) Failed() bool { return c.err != nil }
 
 // failWith fails the call with the error of one made on its behalf.
 func (c *Call) failWith(err error) {
-	var e *Error
-	if c.err == nil && err != nil && errors.As(err, &e) {
+	if c.err != nil || err == nil {
+		return
+	}
+	if e, ok := errors.AsType[*Error](err); ok {
 		own := *e
 		own.Procedure = c.proc.Name
 		c.err = &own

@@ -132,12 +132,16 @@ func (c *Call) Scatter(i int, send, recv Buffer, root int) {
 		return
 	}
 	c.apart(send, recv)
-	c.ownBlockFits(c.blocks(i, send, c.peers, -1), room)
+	c.ownBlockFits(c.blocks(i, send, c.peers, -1), room, recv.typ)
 }
 
 // ownBlockFits checks the block that a rank sends to itself, which libraries copy without a look.
-func (c *Call) ownBlockFits(bytes, room int) {
-	if room >= 0 && bytes > room && c.matching(0) == 0 {
+// Its place may be longer only by whole elements of a plain buffer, given as spare.
+func (c *Call) ownBlockFits(bytes, room int, spare *datatype) {
+	if room < 0 || bytes < 0 || bytes == room || c.matching(0) != 0 {
+		return
+	}
+	if bytes > room || spare == nil || (room-bytes)%spare.size != 0 {
 		c.Fail(ErrBuffer, "this rank's own block has %d bytes, and its place %d", bytes, room)
 	}
 }

@@ -106,7 +106,7 @@ func (c *Call) Allgatherv(i int, send, recv Buffer, into Varying) {
 func (c *Call) gatherv(i int, send, recv Buffer, into Varying, r role) {
 	if bytes := c.ownBlock(i, send, r); r.isRoot {
 		c.apart(send, recv)
-		c.ownBlockFits(bytes, c.varying(i+3, recv, into, c.peers, layout{}, c.ownRank()))
+		c.ownBlockFits(bytes, c.varying(i+3, recv, into, c.peers, layout{}, c.ownRank()), nil)
 	} else {
 		c.unusedVarying(i + 3)
 	}
@@ -117,7 +117,7 @@ func (c *Call) Scatterv(i int, send Buffer, from Varying, recv Buffer, root int)
 	r := c.root(i+7, root)
 	if room := c.ownBlock(i+4, recv, r); r.isRoot {
 		c.apart(send, recv)
-		c.ownBlockFits(c.varying(i, send, from, c.peers, layout{}, c.ownRank()), room)
+		c.ownBlockFits(c.varying(i, send, from, c.peers, layout{}, c.ownRank()), room, recv.typ)
 	} else {
 		c.unusedVarying(i)
 	}
@@ -140,7 +140,7 @@ func (c *Call) alltoallv(i int, send Buffer, from Varying, recv Buffer, into Var
 		c.arg[i] = native.inPlace
 		return
 	}
-	c.ownBlockFits(c.varying(i, send, from, c.peers, l, c.ownRank()), room)
+	c.ownBlockFits(c.varying(i, send, from, c.peers, l, c.ownRank()), room, nil)
 }
 
 // NeighborAllgatherv is NeighborAllgather with varying blocks.

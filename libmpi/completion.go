@@ -1,6 +1,9 @@
 package libmpi
 
-import "runtime"
+import (
+	"runtime"
+	"slices"
+)
 
 // A requestSet is the requests of one call, each claimed so that no other call
 // can complete it meanwhile.
@@ -8,18 +11,13 @@ type requestSet struct {
 	// list has nil for a null or completed request.
 	list []*request
 	raw  handleArray
+	// unusual says that some request is more than a plain or persistent send or receive.
+	unusual bool
 }
 
 // Request passes one request, which may be null, by reference.
 func (c *Call) Request(i int, h Handle) {
 	c.claimAll(i, []Handle{h})
-}
-
-// RequestValue is Request for a procedure that takes it by value.
-func (c *Call) RequestValue(i int, h Handle) {
-	if c.Request(i, h); c.err == nil {
-		c.arg[i] = c.requests.raw.get(0)
-	}
 }
 
 // Requests passes a count and an array of requests, which may be null.
@@ -32,18 +30,31 @@ func (c *Call) claimAll(i int, handles []Handle) {
 	if c.err != nil {
 		return
 	}
-	set := &c.requests
-	c.untidy, set.raw = true, c.handleArray(i, KindRequest, len(handles))
+	set, null := &c.requests, kinds[KindRequest].null
+	raws := c.handleArray(i, KindRequest, len(handles))
+	list := slices.Grow(set.list, len(handles))[:len(handles)]
+	var flavors requestFlavor
 	for k, h := range handles {
-		r, raw := c.claim(h.obj), kinds[KindRequest].null
-		if r != nil {
-			raw = r.raw
-			if c.on == nil {
-				c.on = r.owner
-			}
+		r := as[request](h.obj)
+		if h.obj.is(KindRequest) && !r.exclusive() && !r.listed {
+			r.listed = true
+		} else if r = c.claim(h.obj); r == nil {
+			list[k] = nil
+			raws.set(k, null)
+			continue
 		}
-		set.list = append(set.list, r)
-		set.raw.set(k, raw)
+		list[k], flavors = r, flavors|(r.flavor^cancellable)
+		raws.set(k, r.raw)
+	}
+	set.list, set.raw, set.unusual = list, raws, flavors&^persistent != 0
+}
+
+// blameRequests sends the call's error to the handler of its first request.
+func (c *Call) blameRequests() {
+	for _, r := range c.requests.list {
+		if r != nil && c.on == nil {
+			c.on = r.owner
+		}
 	}
 }
 
@@ -87,14 +98,13 @@ func (c *Call) claim(o *Object) *request {
 	}
 }
 
-// settleRequests gives up the claims, and ends the requests that the library has freed.
-func (c *Call) settleRequests() {
+// settle gives up the claims, ends the requests that the library has freed, and releases the call's pins.
+func (c *Call) settle() {
 	set := &c.requests
 	null := kinds[KindRequest].null
 	for k, r := range set.list {
 		switch {
 		case r == nil:
-			continue
 		case set.raw.get(k) == null:
 			r.letGo()
 			r.store(spent)
@@ -103,12 +113,11 @@ func (c *Call) settleRequests() {
 		case r.load() == claimed:
 			r.store(uint32(KindRequest))
 		}
-		set.list[k] = nil
 	}
-	if len(set.list) > keptWords {
+	if clear(set.list); len(set.list) > keptWords {
 		set.list = nil
 	}
-	set.list, set.raw = set.list[:0], handleArray{}
+	set.list, c.held = set.list[:0], releaseAll(c.held)
 }
 
 // InvokeStart is Invoke for a procedure that starts the call's requests.
@@ -137,7 +146,13 @@ func (c *Call) InvokeStart() bool {
 
 // InvokeCompletion is Invoke for a procedure that completes requests. It reports
 // whether the library was called, since the outputs then say which requests failed.
-func (c *Call) InvokeCompletion() bool { return c.Invoke() || c.crossed }
+func (c *Call) InvokeCompletion() bool {
+	if c.requests.unusual && c.err == nil {
+		c.hideIdle()
+		defer c.showAll((*request).idle)
+	}
+	return c.Invoke() || c.crossed
+}
 
 // Completed records that all the call's requests have completed, if flag is true.
 func (c *Call) Completed(flag bool) {

@@ -1,5 +1,11 @@
 package libmpi
 
+import (
+	"strings"
+
+	"github.com/mpigen/mpigen/libmpi/abi"
+)
+
 // The procedures that take a handle to a Fortran integer and back.
 var (
 	convertible = []Kind{KindComm, KindWin, KindFile, KindSession, KindGroup, KindDatatype, KindOp, KindInfo, KindErrhandler, KindRequest, KindMessage}
@@ -38,6 +44,9 @@ func (c *Call) exported(k Kind, h Handle) {
 	c.HandleOrNull(0, k, h)
 	if c.err == nil && k == KindErrhandler && h.obj != nil && predefinedNames[h.obj] == "" && h.obj.origin == permanent {
 		c.Fail(ErrErrhandler, "this error handler exists only in Go")
+	}
+	if c.err == nil && k == KindWin && h.obj != nil {
+		as[window](h.obj).shared.Store(true)
 	}
 	if c.err == nil && k.isKeyval() && h.obj != nil {
 		as[keyval](h.obj).shared.Store(true)
@@ -139,9 +148,32 @@ func FromInt[H AnyHandle](k Kind, value int) (H, error) {
 	return H(h), err
 }
 
+// mpichKinds holds the four bits by which MPICH's integers say what they name.
+var mpichKinds = [kindCount]int{
+	KindComm: 1, KindGroup: 2, KindDatatype: 3, KindErrhandler: 5, KindOp: 6, KindInfo: 7, KindWin: 8,
+	KindRequest: 11, KindMessage: 11, KindSession: 14,
+}
+
+// plausible reports whether an integer has the form of a handle. Open MPI looks one
+// up in a table, but MPICH follows it wherever it leads.
+func plausible(k Kind, value int) bool {
+	switch {
+	case lib.Family == abi.Standard && value >= 0 && value < firstUserHandle:
+		return value == numberOfNull[k] || Numbered(k, value).Valid()
+	case !strings.Contains(lib.Version, "MPICH") || k == KindFile:
+		return true
+	}
+	return value>>26&15 == mpichKinds[k]
+}
+
+// firstUserHandle is above the integers that the standard ABI reserves.
+const firstUserHandle = 4096
+
 func fromInt(p *Proc, identity bool, k Kind, value int) (Handle, error) {
 	c := beginConversion(p, identity)
-	c.Int(0, value)
+	if c.Int(0, value); c.err == nil && !plausible(k, value) {
+		c.Fail(kinds[k].class, "%d is not the handle of a %s", value, kinds[k].noun)
+	}
 	raw := c.arg[0]
 	if !identity && c.InvokeForValue() {
 		raw = uintptr(c.cell[Returned])

@@ -19,6 +19,10 @@ type datatype struct {
 	basic    *datatype
 	family   family
 	unsigned bool
+	// paired says that a pair type, such as MPI_DOUBLE_INT, is known to be among the parts.
+	paired bool
+	// mixed says that the parts are known to be of several types.
+	mixed bool
 	// goType is the Go type that this was derived from, if any.
 	goType reflect.Type
 	// fault is the error of using a type that is only a placeholder.
@@ -55,7 +59,7 @@ func (t *datatype) classify(name string) {
 	}
 	switch t.basic = t; {
 	case has("MPI_2", "FLOAT_INT", "DOUBLE_INT", "MPI_LONG_INT", "SHORT_INT"):
-		t.family = pairs
+		t.family, t.paired = pairs, strings.HasSuffix(name, "_INT")
 	case has("COMPLEX"):
 		t.family = complexes
 	case has("FLOAT", "DOUBLE", "REAL"):

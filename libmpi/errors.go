@@ -3,8 +3,8 @@ package libmpi
 import (
 	"errors"
 	"fmt"
-	"math"
 	"strings"
+	"sync"
 )
 
 // A Code is an MPI error class or error code. The predefined classes have the
@@ -47,6 +47,8 @@ const (
 	ErrPort                 Code = 43
 	ErrRmaAttach            Code = 46
 	ErrRmaRange             Code = 48
+	ErrRmaSync              Code = 50
+	ErrService              Code = 51
 	ErrSize                 Code = 52
 	ErrUnsupportedOperation Code = 55
 	ErrWin                  Code = 56
@@ -160,14 +162,25 @@ func standardCode(code int) Code {
 	if code == 0 {
 		return 0
 	}
+	if code&mpichAddedCode != 0 {
+		addedCodes.Store(code, true)
+	}
 	return Code(errorClasses.toStandard(code))
 }
+
+// mpichAddedCode marks the codes that a program has added. MPICH crashes on one that it
+// did not make, so addedCodes holds those that have come out of the library.
+const mpichAddedCode = 1 << 30
+
+var addedCodes sync.Map
 
 // native gives the library's number for a code. A class that the library lacks
 // becomes MPI_ERR_OTHER.
 func (code Code) native() (value int, ok bool) {
 	if code > lastCode {
-		return int(code - unknownMember), code-unknownMember <= math.MaxInt32
+		value = int(code - unknownMember)
+		_, added := addedCodes.Load(value)
+		return value, value < mpichAddedCode || added
 	}
 	if value, ok = errorClasses.toNative(int(code)); ok {
 		return value, true

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-
-	"github.com/mpigen/mpigen/libmpi/abi"
 )
 
 type file struct {
@@ -15,6 +13,9 @@ type file struct {
 	split keptBuffer
 	// begun is the procedure that began it.
 	begun atomic.Pointer[Proc]
+
+	// unit is the size of the view's elementary type, and zero for the default view.
+	unit atomic.Int64
 
 	mutex sync.Mutex
 	// requests holds those that may not have completed.
@@ -55,6 +56,19 @@ func (c *Call) View(i int, etype, filetype Handle) {
 	}
 	if element, whole := as[datatype](etype.obj).size, as[datatype](filetype.obj).size; element == 0 || whole%element != 0 {
 		c.Fail(ErrType, "a file type of %d bytes is not made of elements of %d", whole, element)
+	}
+}
+
+// Viewed records the elementary type of the view that the call has set.
+func (c *Call) Viewed(etype Handle) { as[file](c.on).unit.Store(int64(as[datatype](etype.obj).size)) }
+
+// maxOffset is past the end of any file. Libraries overflow beyond it, and then crash or hang.
+const maxOffset = 1 << 56
+
+// Offset passes a position in a file, or its size.
+func (c *Call) Offset(i int, offset int64) {
+	if c.Size(i, int(offset), ErrArg); offset > maxOffset {
+		c.Fail(ErrArg, "no file reaches to %d", offset)
 	}
 }
 
@@ -101,18 +115,4 @@ func (c *Call) Path(i int, name string) {
 		c.Fail(ErrBadFile, "a file's name must have from 1 to %d bytes, not %d", maxPath, len(name))
 	}
 	c.String(i, name)
-}
-
-// maxOldOpenMPIPath leaves room for the suffix that Open MPI 4 adds to a path in an array of 256 bytes.
-const maxOldOpenMPIPath = 255 - len(".locktest.1234567")
-
-// PathToOpen is Path for MPI_File_open.
-func (c *Call) PathToOpen(i int, name string) {
-	switch c.Path(i, name); {
-	case c.err != nil || lib.Family != abi.OpenMPI || lib.Major >= 5:
-	case len(name) == 1 && name != "/": // it fails to read a file with so short a name
-		c.Path(i, "./"+name)
-	case len(name) > maxOldOpenMPIPath:
-		c.Fail(ErrBadFile, "%s cannot open a file whose name has more than %d bytes; use a relative name", lib.Version, maxOldOpenMPIPath)
-	}
 }

@@ -156,7 +156,7 @@ func (t *datatype) build() error {
 	defer awakening.Unlock()
 	if c.err == nil && t.load() == dormant {
 		t.raw = c.compose(parts, 0, int(t.goType.Size()))
-		t.basic = commonBasic(parts)
+		t.summarize(parts)
 	}
 	if c.err == nil && t.load() == dormant {
 		c.failWith(t.describe())
@@ -165,23 +165,40 @@ func (t *datatype) build() error {
 	return c.close()
 }
 
-func commonBasic(parts []part) (basic *datatype) {
+// summarize records what the parts of a struct have in common.
+func (t *datatype) summarize(parts []part) {
 	for k, p := range parts {
 		switch {
-		case k == 0, p.typ.basic == basic:
-			basic = p.typ.basic
-		case isInt32(basic) && isInt32(p.typ.basic):
-			basic = int32Type
+		case k == 0, p.typ.basic == t.basic:
+			t.basic = p.typ.basic
+		case isInt32(t.basic) && isInt32(p.typ.basic):
+			t.basic = int32Type
 		default:
-			return nil
+			t.mixed = true
 		}
+		t.mixed, t.paired = t.mixed || p.typ.mixed, t.paired || p.typ.paired
 	}
-	return basic
+	if t.mixed {
+		t.basic = nil
+	}
 }
 
 var int32Type = as[datatype](predefined["MPI_INT32_T"])
 
 func isInt32(basic *datatype) bool { return basic == int32Type || basic == twoInts }
+
+// GotStruct reads a new datatype that is made of the given ones.
+func (c *Call) GotStruct(i int, types []Handle) Handle {
+	parts := make([]part, len(types))
+	for k, h := range types {
+		parts[k].typ = as[datatype](h.obj)
+	}
+	h := c.GotHandle(i, KindDatatype)
+	if h.obj != nil && h.obj.origin == owned {
+		as[datatype](h.obj).summarize(parts)
+	}
+	return h
+}
 
 // compose makes a committed datatype of parts, with the given lower bound and extent.
 func (c *Call) compose(parts []part, lb, extent int) uintptr {

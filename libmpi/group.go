@@ -55,18 +55,25 @@ var (
 )
 
 // Subgroup passes a group of processes of the call's communicator. Libraries crash on any other.
-func (c *Call) Subgroup(i int, h Handle) {
-	if c.Handle(i, KindGroup, h); c.err != nil {
-		return
+func (c *Call) Subgroup(i int, group Handle) {
+	if c.Handle(i, KindGroup, group); c.err == nil {
+		c.within(group, &procCommGroup)
 	}
-	whole := KindGroup.trim(uintptr(c.ask(&procCommGroup, 1, c.on.raw)[0]))
-	if c.err != nil {
-		return
-	}
-	defer askByRef(&procGroupFree, whole) //nolint:errcheck // The group was just made.
-	outside := KindGroup.trim(uintptr(c.ask(&procGroupDifference, 1, h.obj.raw, whole)[0]))
+}
+
+// within refuses a group with processes that are not in that of the call's object, which groupOf gives.
+func (c *Call) within(group Handle, groupOf *Proc) {
+	outside := c.briefGroup(&procGroupDifference, group.obj.raw, c.briefGroup(groupOf, c.on.raw))
 	if n := c.ask(&procGroupSize, 1, outside)[0].int(); n > 0 {
-		c.Fail(ErrGroup, "%d of the group's processes are not in the communicator", n)
-		_ = askByRef(&procGroupFree, outside)
+		c.Fail(ErrGroup, "%d of the group's processes are not in the %s", n, kinds[c.on.kind].noun)
 	}
+}
+
+// briefGroup asks for a group that is freed when the call ends.
+func (c *Call) briefGroup(p *Proc, words ...uintptr) uintptr {
+	group := KindGroup.trim(uintptr(c.ask(p, 1, words...)[0]))
+	if c.err == nil && group != predefined["MPI_GROUP_EMPTY"].raw {
+		c.later(func() { _ = askByRef(&procGroupFree, group) })
+	}
+	return group
 }

@@ -16,7 +16,7 @@ func (c *Call) hasLarge() bool { return c.proc.largeFn.Load() != 0 }
 // widen selects the large form if v needs it.
 func (c *Call) widen(v int) {
 	if v > intLimit || v < math.MinInt32 {
-		if c.untidy, c.large = true, true; !c.hasLarge() {
+		if c.large = true; !c.hasLarge() {
 			c.Fail(ErrCount, "%d is past 2^31, and %s has no large-count form of this procedure", v, libraryName())
 		}
 	}
@@ -30,7 +30,7 @@ func libraryName() string {
 }
 
 // PreferLarge selects the large form if there is one, for the sake of an output.
-func (c *Call) PreferLarge() { c.untidy, c.large = true, c.hasLarge() }
+func (c *Call) PreferLarge() { c.large = c.hasLarge() }
 
 // chooseWidth completes the arguments for the form that was selected.
 func (c *Call) chooseWidth() {
@@ -81,7 +81,7 @@ func (c *Call) wideArray(i, n int) []int64 {
 		c.Fail(ErrArg, "the procedure has too many arrays of counts")
 		return out
 	}
-	c.untidy, c.wide[c.nwide] = true, out
+	c.wide[c.nwide] = out
 	c.nwide++
 	return out
 }

@@ -36,6 +36,7 @@ var load = sync.OnceValue(func() error {
 	native.root = constant("MPI_ROOT")
 	native.undefined = constant("MPI_UNDEFINED")
 	native.inPlace = uintptr(constant("MPI_IN_PLACE"))
+	configureRelease()
 	bindEnums()
 	bindPredefined()
 	enter(Always)

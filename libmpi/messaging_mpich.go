@@ -10,6 +10,8 @@ import (
 
 // What is here works around faults in the messages and requests of MPICH.
 
+func isMPICH4() bool { return lib.Family == abi.MPICH && lib.Major < 5 }
+
 var (
 	procLargePackSize = Proc{Name: "MPI_Pack_size_c"}
 	procLargePack     = Proc{Name: "MPI_Pack_c"}
@@ -95,4 +97,69 @@ func (c *Call) primeNullReceive() {
 	inner.OutStatus(11)
 	nullReceivePrimed.Store(inner.Invoke())
 	c.failWith(inner.close())
+}
+
+// Partner passes the peer of a partitioned send or receive. MPICH crashes on MPI_PROC_NULL.
+func (c *Call) Partner(i, rank int) {
+	if c.Peer(i, rank); c.err == nil && rank == ProcNull && lib.Family != abi.OpenMPI {
+		c.Fail(ErrRank, "%s cannot partition a message for MPI_PROC_NULL", lib.Version)
+	}
+}
+
+// idle reports whether r is a persistent collective that is not active. MPICH 4.0 takes one
+// that was never started for incomplete, and a null request means the same.
+func (r *request) idle() bool { return r.flavor&(persistent|cancellable) == persistent && !r.active }
+
+// hideIdle shows the library null in the place of idle requests.
+func (c *Call) hideIdle() {
+	for k, r := range c.requests.list {
+		if r != nil && r.idle() {
+			c.requests.raw.set(k, kinds[KindRequest].null)
+		}
+	}
+}
+
+// showAll puts the requests back that were hidden or stood in for.
+func (c *Call) showAll(hidden func(*request) bool) {
+	for k, r := range c.requests.list {
+		if r != nil && hidden(r) {
+			c.requests.raw.set(k, r.raw)
+		}
+	}
+}
+
+// InvokePeek is InvokeCompletion for MPI_Request_get_status and its kin, of which the first takes
+// its request by value. MPICH must not see a file's request there (see peekAtFileAccess), so
+// one that never finishes stands in for each that has not.
+func (c *Call) InvokePeek(byValue bool) bool {
+	if c.err != nil {
+		return false
+	}
+	set := &c.requests
+	for k, r := range set.list {
+		switch {
+		case r == nil || r.owner == nil || r.owner.kind != KindFile:
+		case r.peekAtFileAccess():
+			set.raw.set(k, r.raw)
+		default:
+			set.raw.set(k, c.unfinished())
+		}
+	}
+	if c.hideIdle(); byValue {
+		c.arg[0] = set.raw.get(0)
+	}
+	defer c.showAll(func(*request) bool { return true })
+	return c.Invoke() || c.crossed
+}
+
+// unfinished makes a request that completes when the call ends.
+func (c *Call) unfinished() uintptr {
+	raw := KindRequest.trim(uintptr(c.ask(&procStandInStart, 1, onQueryRequest.entry(), onFreeRequest.entry(), onCancelRequest.entry(), 0)[0]))
+	if c.err == nil {
+		c.later(func() {
+			_, _ = ask(&procStandInComplete, 0, raw)
+			_ = askByRef(&procRequestFree, raw)
+		})
+	}
+	return raw
 }

@@ -20,9 +20,13 @@ func (c *Call) retain(raw uintptr, t *datatype) {
 }
 
 func (c *Call) retainIfPersistent(raw uintptr) {
-	if c.err != nil || lib.Family != abi.OpenMPI || !strings.HasSuffix(c.proc.Name, "_init") {
-		return
+	if c.err == nil && lib.Family == abi.OpenMPI && strings.HasSuffix(c.proc.Name, "_init") {
+		c.keepType(raw)
 	}
+}
+
+// keepType keeps a datatype for as long as the call's memory, by making it part of another.
+func (c *Call) keepType(raw uintptr) {
 	if holder := uintptr(c.ask(&procTypeContiguous, 1, 1, raw)[0]); c.err == nil {
 		c.holdUntil(func() { _ = askByRef(&procTypeFree, holder) })
 	}

@@ -220,7 +220,8 @@ func (c *Call) inherit(o *Object) {
 		c.failWith(as[scope](o).install(c.handlerFor(o.kind)))
 	case KindDatatype:
 		if c.on.is(KindDatatype) {
-			as[datatype](o).basic = as[datatype](c.on).basic
+			t, from := as[datatype](o), as[datatype](c.on)
+			t.basic, t.paired, t.mixed = from.basic, from.paired, from.mixed
 		}
 	}
 }

@@ -1,7 +1,5 @@
 package libmpi
 
-import "slices"
-
 // A Target is the place in a window that a one-sided operation acts on.
 type Target struct {
 	Rank, Displacement, Count int
@@ -95,6 +93,9 @@ func (c *Call) Accumulate(i int, origin Buffer, to Target, op Handle) {
 		c.Target(i+3, to, origin)
 		c.accumulation(i+7, op, t)
 	}
+	if op.obj == opNoOp {
+		c.Fail(ErrOp, "MPI_NO_OP is only for the operations that fetch")
+	}
 }
 
 // GetAccumulate passes an origin buffer, a result buffer, a target and an operation.
@@ -154,74 +155,4 @@ func (c *Call) CompareAndSwap(i int, origin, compare, result Buffer, rank, displ
 	if t := c.atomic(i, rank, displacement, origin, compare, result); t != nil && t.family&(integers|logicals|rawBytes) == 0 {
 		c.Fail(ErrType, "only integers, logicals and bytes can be compared and swapped")
 	}
-}
-
-// HoldForEpoch keeps the call's buffers until the operations on a rank have completed locally.
-func (c *Call) HoldForEpoch(rank int) {
-	if rank == ProcNull {
-		return
-	}
-	w := as[window](c.on)
-	w.mutex.Lock()
-	if w.origins == nil {
-		w.origins = map[int][]*pin{}
-	}
-	kept := w.origins[rank]
-	// A pin that is among the latest stays with the call, which releases it.
-	recent := kept[max(len(kept)-len(c.recent), 0):]
-	c.held = slices.DeleteFunc(c.held, func(p *pin) bool {
-		fresh := !slices.Contains(recent, p)
-		if fresh {
-			kept = append(kept, p)
-		}
-		return fresh
-	})
-	w.origins[rank] = kept
-	w.mutex.Unlock()
-}
-
-// AllTargets stands for every rank in InvokeSync.
-const AllTargets = -1
-
-// InvokeSync is Invoke for a procedure that completes the operations on a rank. It
-// releases the buffers of those that began before it.
-func (c *Call) InvokeSync(rank int) bool {
-	w := c.window()
-	if w == nil {
-		return false
-	}
-	w.mutex.Lock()
-	if rank == AllTargets {
-		for target, held := range w.origins {
-			c.held, w.origins[target] = moveTo(c.held, held)
-		}
-	} else if held := w.origins[rank]; len(held) > 0 {
-		c.held, w.origins[rank] = moveTo(c.held, held)
-	}
-	w.mutex.Unlock()
-	c.untidy = c.untidy || len(c.held) > 0
-	if c.Invoke() {
-		return true
-	}
-	// Their targets are forgotten, so they wait for a call that completes all.
-	c.HoldForEpoch(AllTargets)
-	return false
-}
-
-func moveTo(to, from []*pin) (longer, emptied []*pin) {
-	to = append(to, from...)
-	clear(from)
-	return to, from[:0]
-}
-
-// InvokeOnPeer is InvokeSync for a rank that may be MPI_PROC_NULL, on which
-// some libraries fail although there is nothing to do.
-func (c *Call) InvokeOnPeer(rank int, completes bool) bool {
-	switch {
-	case rank == ProcNull:
-		return c.err == nil
-	case completes:
-		return c.InvokeSync(rank)
-	}
-	return c.Invoke()
 }

@@ -34,7 +34,9 @@ func (c *Call) packedSize(data Buffer, external bool) int {
 		return 0
 	}
 	size := t.size
-	if external {
+	if external && isMPICH4() && (t.mixed || t.paired) {
+		c.Fail(ErrType, "%s crashes on the external form of a datatype that mixes types", lib.Version)
+	} else if external {
 		inner := open(&procExternalSize)
 		inner.String(0, external32)
 		inner.arg[1], inner.arg[2] = 1, t.raw

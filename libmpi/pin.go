@@ -62,12 +62,20 @@ func releaseAbandonedPins() {
 	abandoned.pins = nil
 }
 
+// newPin returns a pin with one user, and nothing pinned yet.
+func newPin() (p *pin, generation uint32) {
+	p = pins.Get().(*pin)
+	if p.counted = census.on.Load(); p.counted {
+		census.pins.Add(1)
+	}
+	return p, uint32(p.state.Add(oneGeneration+1) / oneGeneration)
+}
+
 // hold pins the memory at ptr until the call ends, or until what takes over c.held lets go.
 func (c *Call) hold(ptr unsafe.Pointer, room int) {
 	if ptr == nil {
 		return
 	}
-	c.untidy = true
 	address := uintptr(ptr)
 	for k := range c.recent {
 		if r := &c.recent[k]; address >= r.start && address < r.end && r.retain(r.generation) {
@@ -75,12 +83,8 @@ func (c *Call) hold(ptr unsafe.Pointer, room int) {
 			return
 		}
 	}
-	p := pins.Get().(*pin)
+	p, generation := newPin()
 	p.pinner.Pin(ptr)
-	if p.counted = census.on.Load(); p.counted {
-		census.pins.Add(1)
-	}
-	generation := uint32(p.state.Add(oneGeneration+1) / oneGeneration)
 	if room == unbounded {
 		room = 1
 	}
@@ -90,10 +94,8 @@ func (c *Call) hold(ptr unsafe.Pointer, room int) {
 
 // holdUntil runs release when the call's memory is let go, unless MPI ends first.
 func (c *Call) holdUntil(release func()) {
-	p := pins.Get().(*pin)
-	p.counted, p.then = false, release
-	p.state.Add(oneGeneration + 1)
-	c.untidy, c.held = true, append(c.held, p)
+	p, _ := newPin()
+	p.then, c.held = release, append(c.held, p)
 }
 
 func (p *pin) retain(generation uint32) bool {

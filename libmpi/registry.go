@@ -165,7 +165,6 @@ func Predefined(name string) Handle { return Handle{predefined[name]} }
 var predefinedNames = map[*Object]string{}
 
 func bindPredefined() {
-	configureRelease()
 	for k := range kinds {
 		info := &kinds[k]
 		info.narrow = info.width == 4 || info.width == 0 && lib.HandleSize == 4

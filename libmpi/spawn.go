@@ -1,5 +1,10 @@
 package libmpi
 
+import (
+	"strings"
+	"unicode"
+)
+
 // maxSpawned keeps an absurd request from costing memory for its error codes.
 const maxSpawned = 1 << 24
 
@@ -84,4 +89,16 @@ func GotSpawned[H AnyHandle](c *Call, i int) (H, []Code) {
 		codes[k] = errSpawn
 	}
 	return H(children), codes
+}
+
+// maxService keeps a name within one line of MPICH's protocol with its launcher, which hangs on more.
+const maxService = 255
+
+// Service passes the name of a service or of the port that it stands for. MPICH's
+// protocol with its launcher has no way to quote a space.
+func (c *Call) Service(i int, name string, class Code) {
+	if name == "" || class == ErrService && len(name) > maxService || strings.ContainsFunc(name, unicode.IsSpace) {
+		c.Fail(class, "the name %.40q is empty, holds a space, or has more than %d bytes", name, maxService)
+	}
+	c.Name(i, name, "MPI_MAX_PORT_NAME", class)
 }

@@ -23,8 +23,7 @@ type window struct {
 	mutex sync.Mutex
 	// exposed is the window's own memory and what has been attached to it.
 	exposed []region
-	// origins holds, by target rank, the buffers of operations that may be under way.
-	origins map[int][]*pin
+	epochs
 	// partners holds the latest groups that were found to lie within the window's.
 	partners [4]*Object
 }
@@ -65,10 +64,10 @@ func (w *window) discard() {
 	for _, r := range w.exposed {
 		releaseAll(r.pins)
 	}
-	for _, held := range w.origins {
-		releaseAll(held)
+	for _, rank := range w.pending {
+		w.access[rank].pin.release()
 	}
-	w.exposed, w.origins = nil, nil
+	w.exposed, w.access, w.pending = nil, nil, nil
 }
 
 // WithUnit is size bytes of b, for a window with the given displacement unit.
@@ -148,8 +147,6 @@ func (c *Call) window() *window {
 	return as[window](c.on)
 }
 
-var procGroupIntersection = Proc{Name: "MPI_Group_intersection"}
-
 // Partners passes a group of processes of the call's window. Libraries crash on any other.
 func (c *Call) Partners(i int, group Handle) {
 	c.Handle(i, KindGroup, group)
@@ -162,23 +159,10 @@ func (c *Call) Partners(i int, group Handle) {
 	if slices.Contains(w.partners[:], group.obj) {
 		return
 	}
-	whole := c.briefGroup(&procWinGroup, w.raw)
-	common := c.briefGroup(&procGroupIntersection, whole, group.obj.raw)
-	if outside := as[scope](group.obj).size - c.ask(&procGroupSize, 1, common)[0].int(); outside > 0 {
-		c.Fail(ErrGroup, "%d of the group's processes are not in the window", outside)
-	} else if c.err == nil {
+	if c.within(group, &procWinGroup); c.err == nil {
 		copy(w.partners[1:], w.partners[:])
 		w.partners[0] = group.obj
 	}
-}
-
-// briefGroup asks for a group that is freed when the call ends.
-func (c *Call) briefGroup(p *Proc, words ...uintptr) uintptr {
-	group := KindGroup.trim(uintptr(c.ask(p, 1, words...)[0]))
-	if c.err == nil && group != predefined["MPI_GROUP_EMPTY"].raw {
-		c.later(func() { _ = askByRef(&procGroupFree, group) })
-	}
-	return group
 }
 
 // InvokeAttach passes the address and size of memory for a dynamic window, and is

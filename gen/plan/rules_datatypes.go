@@ -52,6 +52,7 @@ var datatypeRules = []rule{
 		procs: "type_commit", match: "Datatype*", in: list(handleAt(0, "Datatype")),
 		put: "c.OnByRef(@0, libmpi.KindDatatype, libmpi.Handle($0))", get: "c.MarkCommitted()",
 	},
+	made("type_create_struct", ">Datatype*", "c.GotStruct(@0, libmpi.Handles(types))"),
 	made("type_dup", ">Datatype*", "c.GotDuplicate(@0)"),
 	made("type_create_f90_integer", ">Datatype*", `c.GotPermanent(@0, "MPI_INTEGER")`),
 	made("type_create_f90_real|type_match_size", ">Datatype*", `c.GotPermanent(@0, "MPI_REAL")`),

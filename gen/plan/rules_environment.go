@@ -99,6 +99,8 @@ var environmentRules = []rule{
 		put: "c.SpawnMultiple(@0, @8, $1, argvs, $3, libmpi.Handles(infos), $5)\nc.OutHandle(@7, libmpi.KindComm)",
 		get: "$7, $8 = libmpi.GotSpawned[api.Comm](c, @7)",
 	},
+	input(".*_name", "char* service_name", text(0), "c.Service(@0, $0, libmpi.ErrService)"),
+	input("(un)?publish_name", "char* port_name", text(0), "c.Service(@0, $0, libmpi.ErrPort)"),
 	input("comm_join", "int", integer(0), "c.Natural(@0, $0, libmpi.ErrArg)"),
 
 	// Conversions.

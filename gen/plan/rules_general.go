@@ -18,7 +18,7 @@ var generalRules = slices.Concat(handleRules, enumRules(), []rule{
 	input("", "wide .*count|blocklength", integer(0), "c.Count(@0, $0)"),
 	input("", "wide", integer(0), "c.Wide(@0, $0)"),
 	input("", "Aint|Count", integer(0), "c.Word(@0, $0)"),
-	input("", "Offset", plain(0, "api.FileOffset"), "c.Size(@0, int($0), libmpi.ErrArg)"),
+	input("", "Offset", plain(0, "api.FileOffset"), "c.Offset(@0, $0)"),
 	input("", "bool", plain(0, "bool"), "c.Bool(@0, $0)"),
 	input("", "<char* port_name", text(0), `c.Name(@0, $0, "MPI_MAX_PORT_NAME", libmpi.ErrPort)`),
 	input("", "<char* (comm|type|win)_name", text(0), `c.Name(@0, $0, "MPI_MAX_OBJECT_NAME", libmpi.ErrArg)`),

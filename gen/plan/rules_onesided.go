@@ -70,10 +70,28 @@ var oneSidedRules = []rule{
 		in:  list(buffer(0, "1", 3), buffer(1, "1", 3), buffer(2, "1", 3), integer(4), integer(5)),
 		put: "c.CompareAndSwap(@0, $0, $1, $2, $4, $5)",
 	},
-	{procs: "put|get|accumulate|get_accumulate|fetch_and_op|compare_and_swap", async: true, get: "c.HoldForEpoch(targetRank)"},
+	{procs: "put|get|accumulate|get_accumulate|fetch_and_op|compare_and_swap", invoke: "c.InvokeInEpoch(targetRank)"},
+	{procs: "r(put|get|accumulate|get_accumulate)", invoke: "c.InvokeWithRequest(targetRank)"},
 
 	input("win_(post|start)", "Group", handle(0, "Group"), "c.Partners(@0, libmpi.Handle($0))"),
-	{procs: "win_(fence|complete|unlock_all|flush_all|flush_local_all)", invoke: "c.InvokeSync(libmpi.AllTargets)"},
-	{procs: "win_(unlock|flush|flush_local)", match: "int rank", in: list(integer(0)), put: "c.Peer(@0, $0)", invoke: "c.InvokeOnPeer($0, true)"},
-	{procs: "win_lock", match: "int rank", in: list(integer(0)), put: "c.Peer(@0, $0)", invoke: "c.InvokeOnPeer($0, false)"},
+	input("win_(lock|unlock|flush|flush_local)", "int rank", integer(0), "c.Peer(@0, $0)"),
+	synchronizes("lock", "Lock", "rank"),
+	synchronizes("unlock", "Unlock", "rank"),
+	synchronizes("flush(_local)?", "Flush", "rank"),
+	synchronizes("flush(_local)?_all", "Flush", allTargets),
+	synchronizes("lock_all", "LockAll", allTargets),
+	synchronizes("unlock_all", "UnlockAll", allTargets),
+	synchronizes("fence", "Fence", allTargets),
+	synchronizes("start", "Start", allTargets),
+	synchronizes("complete", "Complete", allTargets),
+	synchronizes("post", "Post", allTargets),
+	synchronizes("wait", "EndExposure", allTargets),
+	synchronizes("free", "FreeWindow", allTargets),
+	{procs: "win_test", invoke: "c.InvokeWinTest(1)"},
+}
+
+const allTargets = "libmpi.AllTargets"
+
+func synchronizes(procs, sync, rank string) rule {
+	return rule{procs: "win_" + procs, invoke: fmt.Sprintf("c.InvokeSync(libmpi.%s, %s)", sync, rank)}
 }

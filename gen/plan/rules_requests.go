@@ -17,7 +17,7 @@ func statuses(k int) value {
 var requestRules = []rule{
 	// The requests themselves.
 	{procs: "wait|test|start", match: "Request*", in: list(handleAt(0, "Request")), put: "c.Request(@0, libmpi.Handle($0))", always: refresh},
-	input("request_get_status", "Request", handle(0, "Request"), "c.RequestValue(@0, libmpi.Handle($0))"),
+	input("request_get_status", "Request", handle(0, "Request"), "c.Request(@0, libmpi.Handle($0))"),
 	{
 		procs: "(wait|test)(all|any|some)", match: "int, Request[]", in: list(requests), need: []string{"$0, len($1)"},
 		put: "c.Requests(@0, libmpi.Handles($1))", get: "c.Forget(libmpi.Handles($1))", always: refreshAll,
@@ -30,7 +30,9 @@ var requestRules = []rule{
 	// What completed.
 	{procs: "waitall", invoke: "c.InvokeWaitall()"},
 	{procs: "testall", invoke: "c.InvokeTestall()"},
-	{procs: "(wait|test)(any|some)?|request_get_status_.*", invoke: "c.InvokeCompletion()"},
+	{procs: "(wait|test)(any|some)?", invoke: "c.InvokeCompletion()"},
+	{procs: "request_get_status", invoke: "c.InvokePeek(true)"},
+	{procs: "request_get_status_.*", invoke: "c.InvokePeek(false)"},
 	{procs: "wait(all)?", get: "c.Completed(true)"},
 	{procs: "test(all)?", get: "c.Completed(flag)"},
 	{procs: "(wait|test)any", get: "c.CompletedAt(index)"},
@@ -86,7 +88,7 @@ var requestRules = []rule{
 		procs: "p(send|recv)_init", match: "void*, int, Count, Datatype", in: list(buffer(0, "fortran.Times($2, $1)", 3), integer(1)),
 		put: "c.Partitioned(@0, $0, $1)",
 	},
-	{procs: "precv_init", match: "int source, int tag", in: list(integer(0), integer(1)), put: "c.Peer(@0, $0)\nc.Tag(@1, $1)"},
+	{procs: "p(send|recv)_init", match: "int source|dest, int tag", in: list(integer(0), integer(1)), put: "c.Partner(@0, $0)\nc.Tag(@1, $1)"},
 	made("psend_init", ">Request*", "c.GotPartitioned(@0, partitions, true)"),
 	made("precv_init", ">Request*", "c.GotPartitioned(@0, partitions, false)"),
 	input("pready", "int", integer(0), "c.Partitions(true, $0)\nc.Int(@0, $0)"),

@@ -434,7 +434,7 @@ func TypeCreateStruct(blocklengths, displacements []int, types []Datatype) (newt
 	c.Fields(blocklengths, displacements, libmpi.Handles(types))
 	c.OutHandle(4, libmpi.KindDatatype)
 	if c.Invoke() {
-		newtype = Datatype(c.GotHandle(4, libmpi.KindDatatype))
+		newtype = Datatype(c.GotStruct(4, libmpi.Handles(types)))
 	}
 	return newtype, c.End()
 }

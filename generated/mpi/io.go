@@ -86,7 +86,7 @@ var procFileGetAtomicity = libmpi.Proc{Name: "MPI_File_get_atomicity"}
 func (fh File) GetByteOffset(offset FileOffset) (disp FileOffset, err error) {
 	c := libmpi.Begin(&procFileGetByteOffset)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Size(1, int(offset), libmpi.ErrArg)
+	c.Offset(1, offset)
 	c.Out(2)
 	if c.Invoke() {
 		disp = int64(c.GotWord(2))
@@ -254,6 +254,8 @@ func (fh File) Iread(buf Buffer) (request Request, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutHandle(4, libmpi.KindRequest)
+	c.StopAtEnd(2, buf, libmpi.AtPointer)
+	c.FileType(3, buf)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
 		c.Outstanding(libmpi.Handle(request))
@@ -281,6 +283,8 @@ func (fh File) IreadAll(buf Buffer) (request Request, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutHandle(4, libmpi.KindRequest)
+	c.StopAtEnd(2, buf, libmpi.AtPointer)
+	c.FileType(3, buf)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
 		c.Outstanding(libmpi.Handle(request))
@@ -304,9 +308,11 @@ var procFileIreadAll = libmpi.Proc{Name: "MPI_File_iread_all", Large: "MPI_File_
 func (fh File) IreadAt(offset FileOffset, buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIreadAt)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Size(1, int(offset), libmpi.ErrArg)
+	c.Offset(1, offset)
 	c.Buffer(2, buf)
 	c.OutHandle(5, libmpi.KindRequest)
+	c.StopAtEnd(3, buf, libmpi.AtOffset)
+	c.FileType(4, buf)
 	if c.Invoke() {
 		request = Request(c.GotRequest(5))
 		c.Outstanding(libmpi.Handle(request))
@@ -332,9 +338,11 @@ var procFileIreadAt = libmpi.Proc{Name: "MPI_File_iread_at", Large: "MPI_File_ir
 func (fh File) IreadAtAll(offset FileOffset, buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIreadAtAll)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Size(1, int(offset), libmpi.ErrArg)
+	c.Offset(1, offset)
 	c.Buffer(2, buf)
 	c.OutHandle(5, libmpi.KindRequest)
+	c.StopAtEnd(3, buf, libmpi.AtOffset)
+	c.FileType(4, buf)
 	if c.Invoke() {
 		request = Request(c.GotRequest(5))
 		c.Outstanding(libmpi.Handle(request))
@@ -361,6 +369,8 @@ func (fh File) IreadShared(buf Buffer) (request Request, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutHandle(4, libmpi.KindRequest)
+	c.StopAtEnd(2, buf, libmpi.AtSharedPointer)
+	c.FileType(3, buf)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
 		c.Outstanding(libmpi.Handle(request))
@@ -386,6 +396,7 @@ func (fh File) Iwrite(buf Buffer) (request Request, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutHandle(4, libmpi.KindRequest)
+	c.FileType(3, buf)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
 		c.Outstanding(libmpi.Handle(request))
@@ -413,6 +424,7 @@ func (fh File) IwriteAll(buf Buffer) (request Request, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutHandle(4, libmpi.KindRequest)
+	c.FileType(3, buf)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
 		c.Outstanding(libmpi.Handle(request))
@@ -436,9 +448,10 @@ var procFileIwriteAll = libmpi.Proc{Name: "MPI_File_iwrite_all", Large: "MPI_Fil
 func (fh File) IwriteAt(offset FileOffset, buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIwriteAt)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Size(1, int(offset), libmpi.ErrArg)
+	c.Offset(1, offset)
 	c.Buffer(2, buf)
 	c.OutHandle(5, libmpi.KindRequest)
+	c.FileType(4, buf)
 	if c.Invoke() {
 		request = Request(c.GotRequest(5))
 		c.Outstanding(libmpi.Handle(request))
@@ -463,9 +476,10 @@ var procFileIwriteAt = libmpi.Proc{Name: "MPI_File_iwrite_at", Large: "MPI_File_
 func (fh File) IwriteAtAll(offset FileOffset, buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIwriteAtAll)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Size(1, int(offset), libmpi.ErrArg)
+	c.Offset(1, offset)
 	c.Buffer(2, buf)
 	c.OutHandle(5, libmpi.KindRequest)
+	c.FileType(4, buf)
 	if c.Invoke() {
 		request = Request(c.GotRequest(5))
 		c.Outstanding(libmpi.Handle(request))
@@ -492,6 +506,7 @@ func (fh File) IwriteShared(buf Buffer) (request Request, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutHandle(4, libmpi.KindRequest)
+	c.FileType(3, buf)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
 		c.Outstanding(libmpi.Handle(request))
@@ -544,7 +559,7 @@ var procFileOpen = libmpi.Proc{Name: "MPI_File_open"}
 func (fh File) Preallocate(size FileOffset) error {
 	c := libmpi.Begin(&procFilePreallocate)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Size(1, int(size), libmpi.ErrArg)
+	c.Offset(1, size)
 	c.Invoke()
 	return c.End()
 }
@@ -564,6 +579,7 @@ func (fh File) Read(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
+	c.FileType(3, buf)
 	if c.Invoke() {
 		status = Status(c.GotStatus())
 	}
@@ -586,6 +602,7 @@ func (fh File) ReadAll(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
+	c.FileType(3, buf)
 	if c.Invoke() {
 		status = Status(c.GotStatus())
 	}
@@ -611,6 +628,8 @@ func (fh File) ReadAllBegin(buf Buffer) error {
 	c := libmpi.Begin(&procFileReadAllBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.SplitBegin(1, buf)
+	c.StopAtEnd(2, buf, libmpi.AtPointer)
+	c.FileType(3, buf)
 	if c.Invoke() {
 		c.SplitBegun(buf)
 	}
@@ -657,9 +676,10 @@ var procFileReadAllEnd = libmpi.Proc{Name: "MPI_File_read_all_end"}
 func (fh File) ReadAt(offset FileOffset, buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileReadAt)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Size(1, int(offset), libmpi.ErrArg)
+	c.Offset(1, offset)
 	c.Buffer(2, buf)
 	c.OutStatus(5)
+	c.FileType(4, buf)
 	if c.Invoke() {
 		status = Status(c.GotStatus())
 	}
@@ -680,9 +700,10 @@ var procFileReadAt = libmpi.Proc{Name: "MPI_File_read_at", Large: "MPI_File_read
 func (fh File) ReadAtAll(offset FileOffset, buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileReadAtAll)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Size(1, int(offset), libmpi.ErrArg)
+	c.Offset(1, offset)
 	c.Buffer(2, buf)
 	c.OutStatus(5)
+	c.FileType(4, buf)
 	if c.Invoke() {
 		status = Status(c.GotStatus())
 	}
@@ -708,8 +729,10 @@ var procFileReadAtAll = libmpi.Proc{Name: "MPI_File_read_at_all", Large: "MPI_Fi
 func (fh File) ReadAtAllBegin(offset FileOffset, buf Buffer) error {
 	c := libmpi.Begin(&procFileReadAtAllBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Size(1, int(offset), libmpi.ErrArg)
+	c.Offset(1, offset)
 	c.SplitBegin(2, buf)
+	c.StopAtEnd(3, buf, libmpi.AtOffset)
+	c.FileType(4, buf)
 	if c.Invoke() {
 		c.SplitBegun(buf)
 	}
@@ -759,6 +782,7 @@ func (fh File) ReadOrdered(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
+	c.FileType(3, buf)
 	if c.Invoke() {
 		status = Status(c.GotStatus())
 	}
@@ -784,6 +808,7 @@ func (fh File) ReadOrderedBegin(buf Buffer) error {
 	c := libmpi.Begin(&procFileReadOrderedBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.SplitBegin(1, buf)
+	c.FileType(3, buf)
 	if c.Invoke() {
 		c.SplitBegun(buf)
 	}
@@ -831,6 +856,7 @@ func (fh File) ReadShared(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
+	c.FileType(3, buf)
 	if c.Invoke() {
 		status = Status(c.GotStatus())
 	}
@@ -929,7 +955,7 @@ var procFileSetInfo = libmpi.Proc{Name: "MPI_File_set_info"}
 func (fh File) SetSize(size FileOffset) error {
 	c := libmpi.Begin(&procFileSetSize)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Size(1, int(size), libmpi.ErrArg)
+	c.Offset(1, size)
 	c.Invoke()
 	return c.End()
 }
@@ -953,7 +979,9 @@ func (fh File) SetView(disp FileOffset, etype, filetype Datatype, datarep string
 	c.View(2, libmpi.Handle(etype), libmpi.Handle(filetype))
 	c.Name(4, datarep, "MPI_MAX_DATAREP_STRING", libmpi.ErrArg)
 	c.HandleOrNull(5, libmpi.KindInfo, libmpi.Handle(info))
-	c.Invoke()
+	if c.Invoke() {
+		c.Viewed(libmpi.Handle(etype))
+	}
 	return c.End()
 }
 
@@ -989,6 +1017,7 @@ func (fh File) Write(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
+	c.FileType(3, buf)
 	if c.Invoke() {
 		status = Status(c.GotStatus())
 	}
@@ -1011,6 +1040,7 @@ func (fh File) WriteAll(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
+	c.FileType(3, buf)
 	if c.Invoke() {
 		status = Status(c.GotStatus())
 	}
@@ -1037,6 +1067,7 @@ func (fh File) WriteAllBegin(buf Buffer) error {
 	c := libmpi.Begin(&procFileWriteAllBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.SplitBegin(1, buf)
+	c.FileType(3, buf)
 	if c.Invoke() {
 		c.SplitBegun(buf)
 	}
@@ -1083,9 +1114,10 @@ var procFileWriteAllEnd = libmpi.Proc{Name: "MPI_File_write_all_end"}
 func (fh File) WriteAt(offset FileOffset, buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileWriteAt)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Size(1, int(offset), libmpi.ErrArg)
+	c.Offset(1, offset)
 	c.Buffer(2, buf)
 	c.OutStatus(5)
+	c.FileType(4, buf)
 	if c.Invoke() {
 		status = Status(c.GotStatus())
 	}
@@ -1105,9 +1137,10 @@ var procFileWriteAt = libmpi.Proc{Name: "MPI_File_write_at", Large: "MPI_File_wr
 func (fh File) WriteAtAll(offset FileOffset, buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileWriteAtAll)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Size(1, int(offset), libmpi.ErrArg)
+	c.Offset(1, offset)
 	c.Buffer(2, buf)
 	c.OutStatus(5)
+	c.FileType(4, buf)
 	if c.Invoke() {
 		status = Status(c.GotStatus())
 	}
@@ -1132,8 +1165,9 @@ var procFileWriteAtAll = libmpi.Proc{Name: "MPI_File_write_at_all", Large: "MPI_
 func (fh File) WriteAtAllBegin(offset FileOffset, buf Buffer) error {
 	c := libmpi.Begin(&procFileWriteAtAllBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Size(1, int(offset), libmpi.ErrArg)
+	c.Offset(1, offset)
 	c.SplitBegin(2, buf)
+	c.FileType(4, buf)
 	if c.Invoke() {
 		c.SplitBegun(buf)
 	}
@@ -1182,6 +1216,7 @@ func (fh File) WriteOrdered(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
+	c.FileType(3, buf)
 	if c.Invoke() {
 		status = Status(c.GotStatus())
 	}
@@ -1207,6 +1242,7 @@ func (fh File) WriteOrderedBegin(buf Buffer) error {
 	c := libmpi.Begin(&procFileWriteOrderedBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.SplitBegin(1, buf)
+	c.FileType(3, buf)
 	if c.Invoke() {
 		c.SplitBegun(buf)
 	}
@@ -1254,6 +1290,7 @@ func (fh File) WriteShared(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
+	c.FileType(3, buf)
 	if c.Invoke() {
 		status = Status(c.GotStatus())
 	}

@@ -20,13 +20,11 @@ func (win Win) Accumulate(originAddr Buffer, targetRank, targetDisp, targetCount
 	c := libmpi.Begin(&procAccumulate)
 	c.On(8, libmpi.KindWin, libmpi.Handle(win))
 	c.Accumulate(0, originAddr, libmpi.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
-	if c.Invoke() {
-		c.HoldForEpoch(targetRank)
-	}
+	c.InvokeInEpoch(targetRank)
 	return c.End()
 }
 
-var procAccumulate = libmpi.Proc{Name: "MPI_Accumulate", Large: "MPI_Accumulate_c", Async: true}
+var procAccumulate = libmpi.Proc{Name: "MPI_Accumulate", Large: "MPI_Accumulate_c"}
 
 // AllocMem allocates memory that the library can use for fast transfers.
 //
@@ -62,13 +60,11 @@ func (win Win) CompareAndSwap(originAddr, compareAddr, resultAddr Buffer, target
 	c := libmpi.Begin(&procCompareAndSwap)
 	c.On(6, libmpi.KindWin, libmpi.Handle(win))
 	c.CompareAndSwap(0, originAddr, compareAddr, resultAddr, targetRank, targetDisp)
-	if c.Invoke() {
-		c.HoldForEpoch(targetRank)
-	}
+	c.InvokeInEpoch(targetRank)
 	return c.End()
 }
 
-var procCompareAndSwap = libmpi.Proc{Name: "MPI_Compare_and_swap", Async: true}
+var procCompareAndSwap = libmpi.Proc{Name: "MPI_Compare_and_swap"}
 
 // FetchAndOp updates one element of a rank's window and fetches its old value,
 // atomically.
@@ -83,13 +79,11 @@ func (win Win) FetchAndOp(originAddr, resultAddr Buffer, targetRank, targetDisp 
 	c := libmpi.Begin(&procFetchAndOp)
 	c.On(6, libmpi.KindWin, libmpi.Handle(win))
 	c.FetchAndOp(0, originAddr, resultAddr, targetRank, targetDisp, libmpi.Handle(op))
-	if c.Invoke() {
-		c.HoldForEpoch(targetRank)
-	}
+	c.InvokeInEpoch(targetRank)
 	return c.End()
 }
 
-var procFetchAndOp = libmpi.Proc{Name: "MPI_Fetch_and_op", Async: true}
+var procFetchAndOp = libmpi.Proc{Name: "MPI_Fetch_and_op"}
 
 // FreeMem releases memory that the library allocated.
 //
@@ -122,13 +116,11 @@ func (win Win) Get(originAddr Buffer, targetRank, targetDisp, targetCount int, t
 	c.On(7, libmpi.KindWin, libmpi.Handle(win))
 	c.Buffer(0, originAddr)
 	c.Target(3, libmpi.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, originAddr)
-	if c.Invoke() {
-		c.HoldForEpoch(targetRank)
-	}
+	c.InvokeInEpoch(targetRank)
 	return c.End()
 }
 
-var procGet = libmpi.Proc{Name: "MPI_Get", Large: "MPI_Get_c", Async: true}
+var procGet = libmpi.Proc{Name: "MPI_Get", Large: "MPI_Get_c"}
 
 // GetAccumulate combines data into a rank's window and fetches what was there
 // before.
@@ -147,13 +139,11 @@ func (win Win) GetAccumulate(originAddr, resultAddr Buffer, targetRank, targetDi
 	c := libmpi.Begin(&procGetAccumulate)
 	c.On(11, libmpi.KindWin, libmpi.Handle(win))
 	c.GetAccumulate(0, originAddr, resultAddr, libmpi.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
-	if c.Invoke() {
-		c.HoldForEpoch(targetRank)
-	}
+	c.InvokeInEpoch(targetRank)
 	return c.End()
 }
 
-var procGetAccumulate = libmpi.Proc{Name: "MPI_Get_accumulate", Large: "MPI_Get_accumulate_c", Async: true}
+var procGetAccumulate = libmpi.Proc{Name: "MPI_Get_accumulate", Large: "MPI_Get_accumulate_c"}
 
 // Put writes data into a rank's window.
 //
@@ -171,13 +161,11 @@ func (win Win) Put(originAddr Buffer, targetRank, targetDisp, targetCount int, t
 	c.On(7, libmpi.KindWin, libmpi.Handle(win))
 	c.Buffer(0, originAddr)
 	c.Target(3, libmpi.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, originAddr)
-	if c.Invoke() {
-		c.HoldForEpoch(targetRank)
-	}
+	c.InvokeInEpoch(targetRank)
 	return c.End()
 }
 
-var procPut = libmpi.Proc{Name: "MPI_Put", Large: "MPI_Put_c", Async: true}
+var procPut = libmpi.Proc{Name: "MPI_Put", Large: "MPI_Put_c"}
 
 // Raccumulate starts an atomic update of a rank's window and returns a request for
 // it.
@@ -198,7 +186,7 @@ func (win Win) Raccumulate(originAddr Buffer, targetRank, targetDisp, targetCoun
 	c.On(8, libmpi.KindWin, libmpi.Handle(win))
 	c.Accumulate(0, originAddr, libmpi.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
 	c.OutHandle(9, libmpi.KindRequest)
-	if c.Invoke() {
+	if c.InvokeWithRequest(targetRank) {
 		request = Request(c.GotRequest(9))
 	}
 	return request, c.End()
@@ -224,7 +212,7 @@ func (win Win) Rget(originAddr Buffer, targetRank, targetDisp, targetCount int, 
 	c.Buffer(0, originAddr)
 	c.Target(3, libmpi.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, originAddr)
 	c.OutHandle(8, libmpi.KindRequest)
-	if c.Invoke() {
+	if c.InvokeWithRequest(targetRank) {
 		request = Request(c.GotRequest(8))
 	}
 	return request, c.End()
@@ -251,7 +239,7 @@ func (win Win) RgetAccumulate(originAddr, resultAddr Buffer, targetRank, targetD
 	c.On(11, libmpi.KindWin, libmpi.Handle(win))
 	c.GetAccumulate(0, originAddr, resultAddr, libmpi.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
 	c.OutHandle(12, libmpi.KindRequest)
-	if c.Invoke() {
+	if c.InvokeWithRequest(targetRank) {
 		request = Request(c.GotRequest(12))
 	}
 	return request, c.End()
@@ -277,7 +265,7 @@ func (win Win) Rput(originAddr Buffer, targetRank, targetDisp, targetCount int, 
 	c.Buffer(0, originAddr)
 	c.Target(3, libmpi.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, originAddr)
 	c.OutHandle(8, libmpi.KindRequest)
-	if c.Invoke() {
+	if c.InvokeWithRequest(targetRank) {
 		request = Request(c.GotRequest(8))
 	}
 	return request, c.End()
@@ -382,7 +370,7 @@ var procWinAttach = libmpi.Proc{Name: "MPI_Win_attach", Async: true}
 func (win Win) Complete() error {
 	c := libmpi.Begin(&procWinComplete)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	c.InvokeSync(libmpi.AllTargets)
+	c.InvokeSync(libmpi.Complete, libmpi.AllTargets)
 	return c.End()
 }
 
@@ -475,7 +463,7 @@ func (win Win) Fence(assert Assertion) error {
 	c := libmpi.Begin(&procWinFence)
 	c.On(1, libmpi.KindWin, libmpi.Handle(win))
 	c.Enum(0, libmpi.AssertionEnum, int(assert))
-	c.InvokeSync(libmpi.AllTargets)
+	c.InvokeSync(libmpi.Fence, libmpi.AllTargets)
 	return c.End()
 }
 
@@ -492,7 +480,7 @@ func (win Win) Flush(rank int) error {
 	c := libmpi.Begin(&procWinFlush)
 	c.On(1, libmpi.KindWin, libmpi.Handle(win))
 	c.Peer(0, rank)
-	c.InvokeOnPeer(rank, true)
+	c.InvokeSync(libmpi.Flush, rank)
 	return c.End()
 }
 
@@ -508,7 +496,7 @@ var procWinFlush = libmpi.Proc{Name: "MPI_Win_flush"}
 func (win Win) FlushAll() error {
 	c := libmpi.Begin(&procWinFlushAll)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	c.InvokeSync(libmpi.AllTargets)
+	c.InvokeSync(libmpi.Flush, libmpi.AllTargets)
 	return c.End()
 }
 
@@ -526,7 +514,7 @@ func (win Win) FlushLocal(rank int) error {
 	c := libmpi.Begin(&procWinFlushLocal)
 	c.On(1, libmpi.KindWin, libmpi.Handle(win))
 	c.Peer(0, rank)
-	c.InvokeOnPeer(rank, true)
+	c.InvokeSync(libmpi.Flush, rank)
 	return c.End()
 }
 
@@ -543,7 +531,7 @@ var procWinFlushLocal = libmpi.Proc{Name: "MPI_Win_flush_local"}
 func (win Win) FlushLocalAll() error {
 	c := libmpi.Begin(&procWinFlushLocalAll)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	c.InvokeSync(libmpi.AllTargets)
+	c.InvokeSync(libmpi.Flush, libmpi.AllTargets)
 	return c.End()
 }
 
@@ -560,7 +548,7 @@ var procWinFlushLocalAll = libmpi.Proc{Name: "MPI_Win_flush_local_all"}
 func (win Win) Free() error {
 	c := libmpi.Begin(&procWinFree)
 	c.OnByRef(0, libmpi.KindWin, libmpi.Handle(win))
-	c.InvokeFree()
+	c.InvokeSync(libmpi.FreeWindow, libmpi.AllTargets)
 	return c.End()
 }
 
@@ -639,7 +627,7 @@ func (win Win) Lock(lockType LockType, rank int, assert Assertion) error {
 	c.Enum(0, libmpi.LockTypeEnum, int(lockType))
 	c.Peer(1, rank)
 	c.Enum(2, libmpi.AssertionEnum, int(assert))
-	c.InvokeOnPeer(rank, false)
+	c.InvokeSync(libmpi.Lock, rank)
 	return c.End()
 }
 
@@ -655,7 +643,7 @@ func (win Win) LockAll(assert Assertion) error {
 	c := libmpi.Begin(&procWinLockAll)
 	c.On(1, libmpi.KindWin, libmpi.Handle(win))
 	c.Enum(0, libmpi.AssertionEnum, int(assert))
-	c.Invoke()
+	c.InvokeSync(libmpi.LockAll, libmpi.AllTargets)
 	return c.End()
 }
 
@@ -675,7 +663,7 @@ func (win Win) Post(group Group, assert Assertion) error {
 	c.On(2, libmpi.KindWin, libmpi.Handle(win))
 	c.Partners(0, libmpi.Handle(group))
 	c.Enum(1, libmpi.AssertionEnum, int(assert))
-	c.Invoke()
+	c.InvokeSync(libmpi.Post, libmpi.AllTargets)
 	return c.End()
 }
 
@@ -752,7 +740,7 @@ func (win Win) Start(group Group, assert Assertion) error {
 	c.On(2, libmpi.KindWin, libmpi.Handle(win))
 	c.Partners(0, libmpi.Handle(group))
 	c.Enum(1, libmpi.AssertionEnum, int(assert))
-	c.Invoke()
+	c.InvokeSync(libmpi.Start, libmpi.AllTargets)
 	return c.End()
 }
 
@@ -788,7 +776,7 @@ func (win Win) Test() (flag bool, err error) {
 	c := libmpi.Begin(&procWinTest)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
 	c.Out(1)
-	if c.Invoke() {
+	if c.InvokeWinTest(1) {
 		flag = c.GotBool(1)
 	}
 	return flag, c.End()
@@ -810,7 +798,7 @@ func (win Win) Unlock(rank int) error {
 	c := libmpi.Begin(&procWinUnlock)
 	c.On(1, libmpi.KindWin, libmpi.Handle(win))
 	c.Peer(0, rank)
-	c.InvokeOnPeer(rank, true)
+	c.InvokeSync(libmpi.Unlock, rank)
 	return c.End()
 }
 
@@ -829,7 +817,7 @@ var procWinUnlock = libmpi.Proc{Name: "MPI_Win_unlock"}
 func (win Win) UnlockAll() error {
 	c := libmpi.Begin(&procWinUnlockAll)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	c.InvokeSync(libmpi.AllTargets)
+	c.InvokeSync(libmpi.UnlockAll, libmpi.AllTargets)
 	return c.End()
 }
 
@@ -847,7 +835,7 @@ var procWinUnlockAll = libmpi.Proc{Name: "MPI_Win_unlock_all"}
 func (win Win) Wait() error {
 	c := libmpi.Begin(&procWinWait)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	c.Invoke()
+	c.InvokeSync(libmpi.EndExposure, libmpi.AllTargets)
 	return c.End()
 }
 

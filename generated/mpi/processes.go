@@ -178,7 +178,7 @@ var procCommSpawnMultiple = libmpi.Proc{Name: "MPI_Comm_spawn_multiple"}
 // This is MPI_Lookup_name.
 func LookupName(serviceName string, info Info) (portName string, err error) {
 	c := libmpi.Begin(&procLookupName)
-	c.String(0, serviceName)
+	c.Service(0, serviceName, libmpi.ErrService)
 	c.HandleOrNull(1, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutString(2)
 	if c.Invoke() {
@@ -218,9 +218,9 @@ var procOpenPort = libmpi.Proc{Name: "MPI_Open_port"}
 // This is MPI_Publish_name.
 func PublishName(serviceName string, info Info, portName string) error {
 	c := libmpi.Begin(&procPublishName)
-	c.String(0, serviceName)
+	c.Service(0, serviceName, libmpi.ErrService)
 	c.HandleOrNull(1, libmpi.KindInfo, libmpi.Handle(info))
-	c.Name(2, portName, "MPI_MAX_PORT_NAME", libmpi.ErrPort)
+	c.Service(2, portName, libmpi.ErrPort)
 	c.Invoke()
 	return c.End()
 }
@@ -239,9 +239,9 @@ var procPublishName = libmpi.Proc{Name: "MPI_Publish_name"}
 // This is MPI_Unpublish_name.
 func UnpublishName(serviceName string, info Info, portName string) error {
 	c := libmpi.Begin(&procUnpublishName)
-	c.String(0, serviceName)
+	c.Service(0, serviceName, libmpi.ErrService)
 	c.HandleOrNull(1, libmpi.KindInfo, libmpi.Handle(info))
-	c.Name(2, portName, "MPI_MAX_PORT_NAME", libmpi.ErrPort)
+	c.Service(2, portName, libmpi.ErrPort)
 	c.Invoke()
 	return c.End()
 }

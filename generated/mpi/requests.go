@@ -87,10 +87,10 @@ var procRequestFree = libmpi.Proc{Name: "MPI_Request_free"}
 // This is MPI_Request_get_status.
 func (request Request) GetStatus() (flag bool, status Status, err error) {
 	c := libmpi.Begin(&procRequestGetStatus)
-	c.RequestValue(0, libmpi.Handle(request))
+	c.Request(0, libmpi.Handle(request))
 	c.Out(1)
 	c.OutStatus(2)
-	if c.Invoke() {
+	if c.InvokePeek(true) {
 		flag = c.GotBool(1)
 		status = Status(c.GotStatus())
 	}
@@ -114,7 +114,7 @@ func RequestGetStatusAll(requests []Request, statuses []Status) (flag bool, err 
 	c.Requests(0, libmpi.Handles(requests))
 	c.Out(2)
 	c.OutStatuses(3, libmpi.Statuses(statuses))
-	if c.InvokeCompletion() {
+	if c.InvokePeek(false) {
 		if flag = c.GotBool(2); flag || c.Failed() {
 			c.GotStatuses(libmpi.Statuses(statuses), len(requests))
 		}
@@ -140,7 +140,7 @@ func RequestGetStatusAny(requests []Request) (index int, flag bool, status Statu
 	c.OutIndex(2)
 	c.Out(3)
 	c.OutStatus(4)
-	if c.InvokeCompletion() {
+	if c.InvokePeek(false) {
 		index = c.GotIndex(2)
 		flag = c.GotBool(3)
 		status = Status(c.GotStatus())
@@ -166,7 +166,7 @@ func RequestGetStatusSome(requests []Request, statuses []Status) (indices []int,
 	c.OutIndex(2)
 	c.OutInts(3, len(requests))
 	c.OutStatuses(4, libmpi.Statuses(statuses))
-	if c.InvokeCompletion() {
+	if c.InvokePeek(false) {
 		indices = c.GotIndices(2)
 		c.GotStatuses(libmpi.Statuses(statuses), len(indices))
 	}

@@ -107,7 +107,7 @@ func (r *ring) exchange(t *testing.T, open, complete func() error) {
 	expect.OK(t, r.Get(mpi.Slice(got), r.right, r.at(1), 2, mpi.Int64T))
 	expect.OK(t, r.Put(mpi.Slice(got), mpi.ProcNull, 0, 2, mpi.Int64T))
 	collect()
-	expect.Equal(t, []any{pins() - before, watched.Value() != nil}, []any{2, true})
+	expect.Equal(t, []any{pins() - before, watched.Value() != nil}, []any{1, true}) // one pin serves a target
 	expect.OK(t, complete())
 	collect()
 	expect.Equal(t, []any{pins() - before, watched.Value() != nil}, []any{0, false})

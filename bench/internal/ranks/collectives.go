@@ -5,7 +5,7 @@ package main
 /*
 #include "bench.h"
 
-MPI_Comm ring;
+MPI_Comm line;
 int counts[2], displs[2], offsets[2];
 MPI_Datatype types[2];
 static MPI_Request request;
@@ -29,15 +29,15 @@ LOOP(allgatherv, OK(MPI_Allgatherv(in, count, MPI_DOUBLE, out, counts, displs, M
 LOOP(alltoall, OK(MPI_Alltoall(in, count, MPI_DOUBLE, out, count, MPI_DOUBLE, WORLD)))
 LOOP(alltoallv, OK(MPI_Alltoallv(in, counts, displs, MPI_DOUBLE, out, counts, displs, MPI_DOUBLE, WORLD)))
 LOOP(alltoallw, OK(MPI_Alltoallw(in, counts, offsets, types, out, counts, offsets, types, WORLD)))
-LOOP(neighbor_allgather, OK(MPI_Neighbor_allgather(in, count, MPI_DOUBLE, out, count, MPI_DOUBLE, ring)))
-LOOP(neighbor_alltoall, OK(MPI_Neighbor_alltoall(in, count, MPI_DOUBLE, out, count, MPI_DOUBLE, ring)))
-LOOP(neighbor_alltoallv, OK(MPI_Neighbor_alltoallv(in, counts, displs, MPI_DOUBLE, out, counts, displs, MPI_DOUBLE, ring)))
+LOOP(neighbor_allgather, OK(MPI_Neighbor_allgather(in, count, MPI_DOUBLE, out, count, MPI_DOUBLE, line)))
+LOOP(neighbor_alltoall, OK(MPI_Neighbor_alltoall(in, count, MPI_DOUBLE, out, count, MPI_DOUBLE, line)))
+LOOP(neighbor_alltoallv, OK(MPI_Neighbor_alltoallv(in, counts, displs, MPI_DOUBLE, out, counts, displs, MPI_DOUBLE, line)))
 LOOP(ibarrier, AWAIT(MPI_Ibarrier(WORLD, &request)))
 LOOP(ibcast, AWAIT(MPI_Ibcast(rank == 0 ? in : out, count, MPI_DOUBLE, 0, WORLD, &request)))
 LOOP(iallreduce, AWAIT(MPI_Iallreduce(in, out, count, MPI_DOUBLE, MPI_SUM, WORLD, &request)))
 LOOP(iallgather, AWAIT(MPI_Iallgather(in, count, MPI_DOUBLE, out, count, MPI_DOUBLE, WORLD, &request)))
 LOOP(ialltoallv, AWAIT(MPI_Ialltoallv(in, counts, displs, MPI_DOUBLE, out, counts, displs, MPI_DOUBLE, WORLD, &request)))
-LOOP(ineighbor_alltoall, AWAIT(MPI_Ineighbor_alltoall(in, count, MPI_DOUBLE, out, count, MPI_DOUBLE, ring, &request)))
+LOOP(ineighbor_alltoall, AWAIT(MPI_Ineighbor_alltoall(in, count, MPI_DOUBLE, out, count, MPI_DOUBLE, line, &request)))
 */
 import "C"
 
@@ -50,7 +50,7 @@ import (
 )
 
 var (
-	ring                    mpi.Comm
+	line                    mpi.Comm
 	counts, displs, offsets []int
 	types                   = []mpi.Datatype{mpi.Double, mpi.Double}
 
@@ -178,23 +178,23 @@ var collectives = []benchmark{
 	},
 	{
 		name: "NeighborAllgather", sizes: tiny, blocks: 2, setup: makeLayout, c: C.neighbor_allgather,
-		ours: func() { must(ring.NeighborAllgather(mpi.Slice(in), mpi.Slice(outs))) },
+		ours: func() { must(line.NeighborAllgather(mpi.Slice(in), mpi.Slice(outs))) },
 		cgo: func() {
-			ok(C.MPI_Neighbor_allgather(unsafe.Pointer(&in[0]), cCount, cDouble, unsafe.Pointer(&out[0]), cCount, cDouble, C.ring))
+			ok(C.MPI_Neighbor_allgather(unsafe.Pointer(&in[0]), cCount, cDouble, unsafe.Pointer(&out[0]), cCount, cDouble, C.line))
 		},
 	},
 	{
 		name: "NeighborAlltoall", sizes: twoSizes, blocks: 2, setup: makeLayout, c: C.neighbor_alltoall,
-		ours: func() { must(ring.NeighborAlltoall(mpi.Slice(ins), mpi.Slice(outs))) },
+		ours: func() { must(line.NeighborAlltoall(mpi.Slice(ins), mpi.Slice(outs))) },
 		cgo: func() {
-			ok(C.MPI_Neighbor_alltoall(unsafe.Pointer(&in[0]), cCount, cDouble, unsafe.Pointer(&out[0]), cCount, cDouble, C.ring))
+			ok(C.MPI_Neighbor_alltoall(unsafe.Pointer(&in[0]), cCount, cDouble, unsafe.Pointer(&out[0]), cCount, cDouble, C.line))
 		},
 	},
 	{
 		name: "NeighborAlltoallv", sizes: tiny, blocks: 2, setup: makeLayout, c: C.neighbor_alltoallv,
-		ours: func() { must(ring.NeighborAlltoallv(mpi.Slice(ins), counts, displs, mpi.Slice(outs), counts, displs)) },
+		ours: func() { must(line.NeighborAlltoallv(mpi.Slice(ins), counts, displs, mpi.Slice(outs), counts, displs)) },
 		cgo: func() {
-			ok(C.MPI_Neighbor_alltoallv(unsafe.Pointer(&in[0]), &cCounts[0], &cDispls[0], cDouble, unsafe.Pointer(&out[0]), &cCounts[0], &cDispls[0], cDouble, C.ring))
+			ok(C.MPI_Neighbor_alltoallv(unsafe.Pointer(&in[0]), &cCounts[0], &cDispls[0], cDouble, unsafe.Pointer(&out[0]), &cCounts[0], &cDispls[0], cDouble, C.line))
 		},
 	},
 	{
@@ -239,10 +239,10 @@ var collectives = []benchmark{
 	},
 	{
 		name: "IneighborAlltoall", sizes: tiny, blocks: 2, nonblocking: true, setup: makeLayout, c: C.ineighbor_alltoall,
-		ours: func() { get(get(ring.IneighborAlltoall(mpi.Slice(ins), mpi.Slice(outs))).Wait()) },
+		ours: func() { get(get(line.IneighborAlltoall(mpi.Slice(ins), mpi.Slice(outs))).Wait()) },
 		cgo: func() {
 			pinBoth()
-			cgoAwait(C.MPI_Ineighbor_alltoall(unsafe.Pointer(&in[0]), cCount, cDouble, unsafe.Pointer(&out[0]), cCount, cDouble, C.ring, &cRequests[0]))
+			cgoAwait(C.MPI_Ineighbor_alltoall(unsafe.Pointer(&in[0]), cCount, cDouble, unsafe.Pointer(&out[0]), cCount, cDouble, C.line, &cRequests[0]))
 		},
 	},
 }
@@ -260,7 +260,7 @@ func makeLayout() (teardown func()) {
 	for i := range counts {
 		cCounts[i], cDispls[i], cOffsets[i], cTypes[i] = cCount, C.int(displs[i]), C.int(offsets[i]), cDouble
 	}
-	ring = get(world.CartCreate([]int{2}, []bool{true}, false))
-	C.ring = C.as_comm(C.uintptr_t(get(ring.ToC())))
-	return func() { must(ring.Free()) }
+	line = get(world.CartCreate([]int{2}, []bool{false}, false))
+	C.line = C.as_comm(C.uintptr_t(get(line.ToC())))
+	return func() { must(line.Free()) }
 }

@@ -61,13 +61,13 @@ def persistent():
 
 @contextmanager
 def layout():
-    global ring, counts, sendv, recvv, sendw, recvw
+    global line, counts, sendv, recvv, sendw, recvw
     counts = [count, count]
     sendv, recvv = ([memory, counts, [0, count], DOUBLE] for memory in (ins, outs))
     sendw, recvw = ([memory, counts, [0, 8 * count], [DOUBLE, DOUBLE]] for memory in (ins, outs))
-    ring = world.Create_cart([2], [True])
+    line = world.Create_cart([2], [False])
     yield
-    ring.Free()
+    line.Free()
 
 
 def one_sided(statement, fenced, reads=False, cumulative=False):
@@ -183,15 +183,15 @@ COLLECTIVES = {
     "Alltoall": "world.Alltoall(sends, recvs)",
     "Alltoallv": "world.Alltoallv(sendv, recvv)",
     "Alltoallw": "world.Alltoallw(sendw, recvw)",
-    "NeighborAllgather": "ring.Neighbor_allgather(send, recvs)",
-    "NeighborAlltoall": "ring.Neighbor_alltoall(sends, recvs)",
-    "NeighborAlltoallv": "ring.Neighbor_alltoallv(sendv, recvv)",
+    "NeighborAllgather": "line.Neighbor_allgather(send, recvs)",
+    "NeighborAlltoall": "line.Neighbor_alltoall(sends, recvs)",
+    "NeighborAlltoallv": "line.Neighbor_alltoallv(sendv, recvv)",
     "Ibarrier": "world.Ibarrier().Wait()",
     "Ibcast": "world.Ibcast(mine, 0).Wait()",
     "Iallreduce": "world.Iallreduce(send, recv, SUM).Wait()",
     "Iallgather": "world.Iallgather(send, recvs).Wait()",
     "Ialltoallv": "world.Ialltoallv(sendv, recvv).Wait()",
-    "IneighborAlltoall": "ring.Ineighbor_alltoall(sends, recvs).Wait()",
+    "IneighborAlltoall": "line.Ineighbor_alltoall(sends, recvs).Wait()",
 }
 
 CASES = {
