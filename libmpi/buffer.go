@@ -1,6 +1,7 @@
 package libmpi
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 	"unsafe"
@@ -23,16 +24,21 @@ const unbounded = math.MaxInt
 
 // Slice is the buffer of a slice's elements.
 func Slice[T any](elements []T) Buffer {
-	var zero T
-	return Buffer{unsafe.Pointer(unsafe.SliceData(elements)), len(elements), len(elements) * int(unsafe.Sizeof(zero)), typeFor[T]()}
+	return sliceBuffer(unsafe.Pointer(unsafe.SliceData(elements)), len(elements), (*T)(nil))
+}
+
+// sliceBuffer is apart from Slice so that the generic part is small enough to inline.
+func sliceBuffer(address unsafe.Pointer, n int, pointer any) Buffer {
+	descriptor := descriptorOf(pointer)
+	if e := recentType(descriptor).Load(); e != nil && e.descriptor == descriptor {
+		return e.buffer(address, n)
+	}
+	return entryBehind(pointer).buffer(address, n)
 }
 
 // Ptr is the buffer of one value, and is empty for nil.
 func Ptr[T any](value *T) Buffer {
-	if value == nil {
-		return Slice[T](nil)
-	}
-	return Slice(unsafe.Slice(value, 1))
+	return sliceBuffer(unsafe.Pointer(value), int(boolInt(value != nil)), (*T)(nil))
 }
 
 // Raw is a buffer in memory whose bounds only the caller knows.
@@ -104,12 +110,10 @@ func Faulty(class Code, format string, args ...any) Buffer {
 
 // Buffer passes an address, a count and a datatype.
 func (c *Call) Buffer(i int, b Buffer) {
-	if t := b.typ; t != nil && uint(b.count) <= uint(intLimit) && b.ptr != nil {
-		if stride := int(t.stride.Load()); stride > 0 && b.count*stride <= b.room {
-			c.address(i, b)
-			c.arg[i+1], c.arg[i+2] = uintptr(b.count), t.raw
-			return
-		}
+	if t := b.typ; t != nil && b.count <= intLimit && b.plainlyHolds(t, 0, b.count) {
+		c.address(i, b)
+		c.arg[i+1], c.arg[i+2] = uintptr(b.count), t.raw
+		return
 	}
 	if t := c.place(i, b, b.count); t != nil {
 		c.block(i+1, b.count, t)
@@ -118,10 +122,10 @@ func (c *Call) Buffer(i int, b Buffer) {
 
 // typeOf returns b's datatype if it can carry data, or fails the call and returns nil.
 func (c *Call) typeOf(b Buffer) *datatype {
-	if b.typ == nil {
-		return c.committed(byteType)
+	if t := b.typ; t != nil && t.stride.Load() > 0 && c.err == nil {
+		return t
 	}
-	return c.committed(b.typ)
+	return c.committed(cmp.Or(b.typ, byteType))
 }
 
 // place passes b's address, if it has room for count elements, and returns its datatype.
@@ -134,8 +138,17 @@ func (c *Call) place(i int, b Buffer, count int) *datatype {
 	return t
 }
 
+// plainlyHolds is holds for the usual case, with one product. If it is false, only holds can tell.
+func (b Buffer) plainlyHolds(t *datatype, offset, count int) bool {
+	stride := int(t.stride.Load())
+	return stride > 0 && uint(count) <= math.MaxInt32 && uint(offset) <= 1<<60 && offset+count*stride <= b.room && b.ptr != nil
+}
+
 // holds checks that count elements of t, from a byte offset, lie within b.
 func (c *Call) holds(b Buffer, t *datatype, offset, count int) bool {
+	if b.plainlyHolds(t, offset, count) {
+		return c.err == nil
+	}
 	if count < 0 {
 		c.Fail(ErrCount, "the count %d is negative", count)
 		return false

@@ -3,6 +3,7 @@ package libmpi
 import (
 	"errors"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -32,7 +33,10 @@ type Call struct {
 	statuses uintptr
 	scratch
 	recent [2]recentPin
-	wide   [4][]int64
+	// sparePins and spareRequests spare a nonblocking call the pool and the allocator.
+	sparePins     []*pin
+	spareRequests []request
+	wide          [4][]int64
 	extras
 }
 
@@ -51,11 +55,23 @@ type extras struct {
 	crossed bool
 }
 
-var calls = sync.Pool{New: func() any { return &Call{frame: new(frame)} }}
+// The first Call serves whoever finds it free, which is cheaper than the pool.
+var (
+	firstCall  = &Call{frame: new(frame)}
+	firstTaken atomic.Bool
+	calls      = sync.Pool{New: func() any { return &Call{frame: new(frame)} }}
+)
+
+func takeCall() *Call {
+	if firstTaken.CompareAndSwap(false, true) {
+		return firstCall
+	}
+	return calls.Get().(*Call)
+}
 
 // Begin starts a call of p.
 func Begin(p *Proc) *Call {
-	c := calls.Get().(*Call)
+	c := takeCall()
 	c.reset(p)
 	c.fn = p.fn.Load()
 	if c.fn == 0 || !p.When.allowed() {
@@ -68,7 +84,7 @@ func Begin(p *Proc) *Call {
 
 // open starts a call that the run time makes for itself.
 func open(p *Proc) *Call {
-	c := calls.Get().(*Call)
+	c := takeCall()
 	c.reset(p)
 	c.resolve()
 	return c
@@ -133,12 +149,12 @@ func (c *Call) collectFailure() bool {
 
 // End finishes the call, passes its error to the error handler and returns it.
 func (c *Call) End() error {
-	if c.err == nil && !c.untidy {
-		c.letGo()
-		c.recycle()
-		return nil
+	if c.err != nil || c.untidy {
+		return c.endUntidy()
 	}
-	return c.endUntidy()
+	c.letGo()
+	c.recycle()
+	return nil
 }
 
 func (c *Call) endUntidy() error {
@@ -185,7 +201,11 @@ func (c *Call) recycle() {
 	if c.nlent != 0 {
 		c.lent, c.nlent = [3]unsafe.Pointer{}, 0
 	}
-	calls.Put(c)
+	if c == firstCall {
+		firstTaken.Store(false)
+	} else {
+		calls.Put(c)
+	}
 }
 
 // later runs cleanup when the call ends.

@@ -17,6 +17,9 @@ type layout struct {
 // varying passes an address, counts, displacements and a datatype or datatypes, for
 // n blocks. It returns the size in bytes of block own.
 func (c *Call) varying(i int, b Buffer, v Varying, n int, l layout, own int) (bytes int) {
+	if bytes, ok := c.plainVarying(i, b, &v, n, l, own); ok {
+		return bytes
+	}
 	if !c.Enough("the slice of counts", len(v.Counts), n) ||
 		v.Displacements != nil && !c.Enough("the slice of displacements", len(v.Displacements), n) ||
 		l.typed && !c.Enough("the slice of datatypes", len(v.Types), n) {
@@ -65,6 +68,31 @@ func (c *Call) varying(i int, b Buffer, v Varying, n int, l layout, own int) (by
 		next += count
 	}
 	return bytes
+}
+
+// plainVarying is varying for the usual case, in one pass. If it is not ok, only varying can tell.
+func (c *Call) plainVarying(i int, b Buffer, v *Varying, n int, l layout, own int) (bytes int, ok bool) {
+	t := b.typ
+	if l.typed || t == nil || t.stride.Load() == 0 || c.err != nil || len(v.Counts) < n || len(v.Displacements) < n || n == 0 {
+		return 0, false
+	}
+	both := array[int64](c, i+1, 2*n)
+	counts, displacements := both[:n], both[n:]
+	for k, count := range v.Counts[:n] {
+		at := v.Displacements[k]
+		if uint(count|at) > uint(intLimit) || !b.plainlyHolds(t, at*t.extent, count) {
+			return 0, false
+		}
+		counts[k], displacements[k] = int64(count), int64(at)
+	}
+	c.address(i, b)
+	c.arg[i+2], c.arg[i+3] = c.arg[i+1]+uintptr(8*n), t.raw
+	c.wide[c.nwide], c.wide[c.nwide+1] = counts, displacements
+	c.nwide += 2
+	if c.retain(t.raw, t); own >= 0 && own < n {
+		bytes = v.Counts[own] * t.size
+	}
+	return bytes, true
 }
 
 func (c *Call) displacementArray(i, n int, l layout) []int64 {

@@ -106,7 +106,7 @@ func (c *Call) settle() {
 		switch {
 		case r == nil:
 		case set.raw.get(k) == null:
-			r.letGo()
+			r.letGo(c)
 			r.store(spent)
 		case r.listed:
 			r.listed = false
@@ -117,7 +117,11 @@ func (c *Call) settle() {
 	if clear(set.list); len(set.list) > keptWords {
 		set.list = nil
 	}
-	set.list, c.held = set.list[:0], releaseAll(c.held)
+	for k, p := range c.held {
+		p.releaseTo(c)
+		c.held[k] = nil
+	}
+	set.list, c.held = set.list[:0], c.held[:0]
 }
 
 // InvokeStart is Invoke for a procedure that starts the call's requests.
@@ -272,7 +276,7 @@ func (c *Call) InvokeRequestFree(i int, h Handle) bool {
 		return false
 	}
 	c.requests.list[0] = nil
-	r.letGo()
+	r.letGo(c)
 	r.store(freed)
 	return true
 }

@@ -85,7 +85,7 @@ func (c *Call) pinForEpoch(w *window, rank int) (syncs uint32) {
 			continue
 		}
 		if a.pin == nil {
-			a.pin, _ = newPin()
+			a.pin, _ = c.newPin()
 		}
 		a.pin.pinner.Pin(ptr)
 		a.recent = [2]uintptr{uintptr(ptr), a.recent[0]}

@@ -19,20 +19,28 @@ type goTypeEntry struct {
 	descriptor uintptr
 	size       int
 	typ        *datatype
+	kind       reflect.Kind
+	// element is set for slices and pointers that a Fortran-style call was given.
+	element atomic.Pointer[goTypeEntry]
 }
 
-// descriptorOf is the address that identifies a type.
-func descriptorOf(t reflect.Type) uintptr { return (*[2]uintptr)(unsafe.Pointer(&t))[1] }
+// descriptorOf is the address that identifies the type of a value.
+func descriptorOf(value any) uintptr { return *(*uintptr)(unsafe.Pointer(&value)) }
 
-func typeFor[T any]() *datatype { return cachedEntry(reflect.TypeFor[T]()).typ }
+func recentType(descriptor uintptr) *atomic.Pointer[goTypeEntry] {
+	return &recentTypes[uint8(descriptor>>5^descriptor>>13)]
+}
 
-func cachedEntry(t reflect.Type) *goTypeEntry {
-	descriptor := descriptorOf(t)
-	slot := &recentTypes[(descriptor>>5^descriptor>>13)%uintptr(len(recentTypes))]
-	e := slot.Load()
+func typeFor[T any]() *datatype { return entryBehind((*T)(nil)).typ }
+
+// entryBehind returns the entry of the type that a nil pointer points to. Naming a type
+// that way costs one load, where reflection would cost a call.
+func entryBehind(pointer any) *goTypeEntry {
+	descriptor := descriptorOf(pointer)
+	e := recentType(descriptor).Load()
 	if e == nil || e.descriptor != descriptor {
-		e = entryFor(t)
-		slot.Store(e)
+		e = entryFor(reflect.TypeOf(pointer).Elem())
+		recentType(descriptor).Store(e)
 	}
 	return e
 }
@@ -40,7 +48,8 @@ func cachedEntry(t reflect.Type) *goTypeEntry {
 func entryFor(t reflect.Type) *goTypeEntry {
 	e, ok := goTypes.Load(t)
 	if !ok {
-		e, _ = goTypes.LoadOrStore(t, &goTypeEntry{descriptorOf(t), int(t.Size()), derive(t)})
+		descriptor := descriptorOf(reflect.Zero(reflect.PointerTo(t)).Interface())
+		e, _ = goTypes.LoadOrStore(t, &goTypeEntry{descriptor: descriptor, size: int(t.Size()), typ: derive(t), kind: t.Kind()})
 	}
 	return e.(*goTypeEntry)
 }
@@ -57,8 +66,30 @@ func TypeOf[T any]() (Handle, error) {
 
 // Elements is Slice for n values of a type that is known only at run time.
 func Elements(address unsafe.Pointer, n int, element reflect.Type) Buffer {
-	e := cachedEntry(element)
+	return entryFor(element).buffer(address, n)
+}
+
+func (e *goTypeEntry) buffer(address unsafe.Pointer, n int) Buffer {
 	return Buffer{address, n, n * e.size, e.typ}
+}
+
+// Pointee is the buffer of what a slice or a pointer refers to. at holds that, and
+// pointer is a nil pointer to its type. For any other type, ok is false.
+func Pointee(pointer any, at unsafe.Pointer) (b Buffer, ok bool) {
+	e := entryBehind(pointer)
+	if e.kind != reflect.Slice && e.kind != reflect.Pointer {
+		return b, false
+	}
+	element := e.element.Load()
+	if element == nil {
+		element = entryFor(reflect.TypeOf(pointer).Elem().Elem())
+		e.element.Store(element)
+	}
+	address := *(*unsafe.Pointer)(at)
+	if e.kind == reflect.Slice {
+		return element.buffer(address, len(*(*[]byte)(at))), true
+	}
+	return element.buffer(address, int(boolInt(address != nil))), true
 }
 
 var basicTypes = map[reflect.Kind]string{

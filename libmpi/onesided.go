@@ -1,5 +1,7 @@
 package libmpi
 
+import "math"
+
 // A Target is the place in a window that a one-sided operation acts on.
 type Target struct {
 	Rank, Displacement, Count int
@@ -9,6 +11,9 @@ type Target struct {
 // Target passes a rank, a displacement, a count and a datatype. The place must
 // lie within that rank's memory, and hold as many bytes as the local buffer.
 func (c *Call) Target(i int, to Target, local Buffer) {
+	if c.err == nil && c.plainTarget(i, &to, local) {
+		return
+	}
 	t := c.committedHandle(to.Datatype)
 	if t == nil {
 		return
@@ -20,6 +25,21 @@ func (c *Call) Target(i int, to Target, local Buffer) {
 	if c.err == nil {
 		c.block(i+2, to.Count, t)
 	}
+}
+
+// plainTarget is Target for the usual case, in which the place is like the buffer. If it is false, only Target can tell.
+func (c *Call) plainTarget(i int, to *Target, local Buffer) bool {
+	t, targets := local.typ, as[window](c.on).targets
+	if t == nil || to.Datatype.obj != &t.Object || to.Count != local.count || to.Count > intLimit ||
+		uint(to.Rank) >= uint(len(targets)) || uint(to.Displacement) > math.MaxInt32 {
+		return false
+	}
+	bounds := targets[to.Rank]
+	if bounds.unit > math.MaxInt32 || !(Buffer{ptr: local.ptr, room: bounds.size}).plainlyHolds(t, to.Displacement*bounds.unit, to.Count) {
+		return false
+	}
+	c.arg[i], c.arg[i+1], c.arg[i+2], c.arg[i+3] = uintptr(to.Rank), uintptr(to.Displacement), uintptr(to.Count), t.raw
+	return true
 }
 
 // sizeOf returns the bytes of data in a buffer that has been checked.

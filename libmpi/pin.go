@@ -63,8 +63,12 @@ func releaseAbandonedPins() {
 }
 
 // newPin returns a pin with one user, and nothing pinned yet.
-func newPin() (p *pin, generation uint32) {
-	p = pins.Get().(*pin)
+func (c *Call) newPin() (p *pin, generation uint32) {
+	if last := len(c.sparePins) - 1; last >= 0 {
+		p, c.sparePins[last], c.sparePins = c.sparePins[last], nil, c.sparePins[:last]
+	} else {
+		p = pins.Get().(*pin)
+	}
 	if p.counted = census.on.Load(); p.counted {
 		census.pins.Add(1)
 	}
@@ -83,7 +87,7 @@ func (c *Call) hold(ptr unsafe.Pointer, room int) {
 			return
 		}
 	}
-	p, generation := newPin()
+	p, generation := c.newPin()
 	p.pinner.Pin(ptr)
 	if room == unbounded {
 		room = 1
@@ -94,7 +98,7 @@ func (c *Call) hold(ptr unsafe.Pointer, room int) {
 
 // holdUntil runs release when the call's memory is let go, unless MPI ends first.
 func (c *Call) holdUntil(release func()) {
-	p, _ := newPin()
+	p, _ := c.newPin()
 	p.then, c.held = release, append(c.held, p)
 }
 
@@ -110,14 +114,25 @@ func (p *pin) retain(generation uint32) bool {
 	}
 }
 
-func (p *pin) release() {
-	if p != nil && uint32(p.state.Add(^uint64(0))) == 0 {
-		p.unpin()
-		if then := p.then; then != nil {
-			if p.then = nil; Running.current() {
-				then()
-			}
+func (p *pin) release() { p.releaseTo(nil) }
+
+// maxSparePins covers the requests that programs have under way at once.
+const maxSparePins = 256
+
+// releaseTo drops one user of p. After the last, a call that is not nil may keep p for later use.
+func (p *pin) releaseTo(c *Call) {
+	if p == nil || uint32(p.state.Add(^uint64(0))) != 0 {
+		return
+	}
+	p.unpin()
+	if then := p.then; then != nil {
+		if p.then = nil; Running.current() {
+			then()
 		}
+	}
+	if c != nil && len(c.sparePins) < maxSparePins {
+		c.sparePins = append(c.sparePins, p)
+	} else {
 		pins.Put(p)
 	}
 }

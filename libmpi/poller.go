@@ -158,7 +158,7 @@ func adoptOrphan(r *request) {
 			complete, _, _ := r.testRaw()
 			if complete {
 				r.freeRaw()
-				r.letGo()
+				r.letGo(nil)
 			}
 			return complete
 		},

@@ -71,7 +71,25 @@ func (c *Call) receives(recv Buffer, t *datatype, count int) {
 	c.holds(recv, t, 0, count)
 }
 
+// plainReduce is reduce for the usual case: numbers, a predefined operation, and two
+// buffers that count. If it is false, only reduce can tell.
+func (c *Call) plainReduce(i int, send, recv Buffer, op *Object) bool {
+	t := send.typ
+	if t == nil || recv.typ != t || t.stride.Load() == 0 || t.basic != t || !op.is(KindOp) || op.origin != permanent || t.family&opFamilies[op.number] == 0 ||
+		send.count < 1 || send.count > min(recv.count, intLimit) || send.ptr == recv.ptr ||
+		!send.plainlyHolds(t, 0, send.count) || !recv.plainlyHolds(t, 0, send.count) {
+		return false
+	}
+	c.address(i, send)
+	c.address(i+1, recv)
+	c.arg[i+2], c.arg[i+3], c.arg[i+4] = uintptr(send.count), t.raw, op.raw
+	return true
+}
+
 func (c *Call) reduce(i int, send, recv Buffer, op Handle, r role) {
+	if r == everyRank && c.plainReduce(i, send, recv, op.obj) {
+		return
+	}
 	lead, t := c.operands(i, send, recv, r)
 	if t == nil {
 		return

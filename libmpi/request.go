@@ -54,10 +54,23 @@ func (r *request) extras() *requestExtras {
 
 func whenComplete(h Handle, f func()) { as[request](h.obj).extras().completed = f }
 
+// requestBatch is how many requests are allocated at once.
+const requestBatch = 16
+
+func (c *Call) newRequest(k Kind, raw uintptr) *request {
+	if len(c.spareRequests) == 0 {
+		c.spareRequests = make([]request, requestBatch)
+	}
+	last := len(c.spareRequests) - 1
+	r := &c.spareRequests[last]
+	c.spareRequests = c.spareRequests[:last]
+	r.state, r.kind, r.raw, r.owner, r.flavor = uint32(k), k, raw, c.on, c.flavor
+	return r
+}
+
 // GotRequest reads a new request, which takes over what the call holds.
 func (c *Call) GotRequest(i int) Handle {
-	r := &request{owner: c.on, flavor: c.flavor}
-	r.state, r.kind, r.raw = uint32(KindRequest), KindRequest, c.gotRaw(i, KindRequest)
+	r := c.newRequest(KindRequest, c.gotRaw(i, KindRequest))
 	if c.on != nil && c.on.kind == KindMessage {
 		r.owner, r.flavor = as[request](c.on).owner, cancellable
 	}
@@ -92,14 +105,18 @@ func (c *Call) GotPartitioned(i, partitions int, sends bool) Handle {
 }
 
 // letGo releases what the request held, once the library is done with it.
-func (r *request) letGo() {
+// The call, if there is one, keeps the pins for later use.
+func (r *request) letGo(c *Call) {
 	more := r.more.Load()
 	if more != nil && more.completed != nil {
 		more.completed()
 	}
-	r.pins[0].release()
-	r.pins[1].release()
-	r.pins = [2]*pin{}
+	for k, p := range r.pins {
+		if p != nil {
+			p.releaseTo(c)
+			r.pins[k] = nil
+		}
+	}
 	r.dropNumber()
 	if r.flavor&counted != 0 {
 		r.uncount()
@@ -184,9 +201,7 @@ func (c *Call) GotMessage(i int) Handle {
 	if noProc := predefined["MPI_MESSAGE_NO_PROC"]; raw == noProc.raw {
 		return Handle{noProc}
 	}
-	m := &request{owner: c.on}
-	m.state, m.kind, m.raw = uint32(KindMessage), KindMessage, raw
-	return Handle{&m.Object}
+	return Handle{&c.newRequest(KindMessage, raw).Object}
 }
 
 // InvokeReceive is Invoke for a procedure that uses up the message that the call is on.

@@ -25,11 +25,15 @@ type scratch struct {
 // words returns n words, not cleared, that the library may use for as long as it
 // may use the call's buffers. Their address is never null.
 func (c *Call) words(n int) []int64 {
-	size := max(n, 1)
-	if !c.proc.Async && size <= inlineWords-c.used {
-		c.used += size
-		return c.inline[c.used-size : c.used][:n]
+	if start := c.used; n < inlineWords-start && !c.proc.Async {
+		c.used += n + 1
+		return c.inline[start:][:n]
 	}
+	return c.spilledWords(n)
+}
+
+func (c *Call) spilledWords(n int) []int64 {
+	size := max(n, 1)
 	if size > len(c.free) {
 		c.refill(size)
 	}

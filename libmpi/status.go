@@ -73,10 +73,16 @@ func (c *Call) Status(i int, s *Status) {
 	}
 }
 
-// GotStatus reads the status of OutStatus.
-func (c *Call) GotStatus() Status {
-	s := Status{raw: c.status}
-	s.decode()
+// ReadStatus reads the status of OutStatus into s, which spares copies of it.
+func (c *Call) ReadStatus(s *Status) {
+	s.Source = standardRank(int(*c.status.field(lib.Status.Source)))
+	s.Tag = standardTag(int(*c.status.field(lib.Status.Tag)))
+	s.raw = c.status
+}
+
+// GotStatus returns the status of OutStatus.
+func (c *Call) GotStatus() (s Status) {
+	c.ReadStatus(&s)
 	return s
 }
 

@@ -51,7 +51,7 @@ var generalRules = slices.Concat(handleRules, enumRules(), []rule{
 	},
 	{match: ">char* port_name|datarep|key", out: list(result(0, 0, "string")), put: "c.OutString(@0)", get: "$0 = c.GotString(@0)"},
 
-	{match: ">Status*", out: list(newStatus(0, 0)), put: "c.OutStatus(@0)", get: "$0 = api.Status(c.GotStatus())"},
+	{match: ">Status*", out: list(newStatus(0, 0)), put: "c.OutStatus(@0)", get: "c.ReadStatus((*libmpi.Status)(&$0))"},
 	input("", "<Status*", value{"$0", "api.Status", "api.Status(fortran.Get(fortran.StatusAt($0)))"}, "c.Status(@0, (*libmpi.Status)(&$0))"),
 	{
 		match: "&Status*", in: one("$0", "*api.Status", "(*api.Status)(fortran.StatusAt($0))"),

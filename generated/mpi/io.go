@@ -581,7 +581,7 @@ func (fh File) Read(buf Buffer) (status Status, err error) {
 	c.OutStatus(4)
 	c.FileType(3, buf)
 	if c.Invoke() {
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
@@ -604,7 +604,7 @@ func (fh File) ReadAll(buf Buffer) (status Status, err error) {
 	c.OutStatus(4)
 	c.FileType(3, buf)
 	if c.Invoke() {
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
@@ -658,7 +658,7 @@ func (fh File) ReadAllEnd() (status Status, err error) {
 	c.OutStatus(2)
 	if c.Invoke() {
 		c.SplitEnded()
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
@@ -681,7 +681,7 @@ func (fh File) ReadAt(offset FileOffset, buf Buffer) (status Status, err error) 
 	c.OutStatus(5)
 	c.FileType(4, buf)
 	if c.Invoke() {
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
@@ -705,7 +705,7 @@ func (fh File) ReadAtAll(offset FileOffset, buf Buffer) (status Status, err erro
 	c.OutStatus(5)
 	c.FileType(4, buf)
 	if c.Invoke() {
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
@@ -761,7 +761,7 @@ func (fh File) ReadAtAllEnd() (status Status, err error) {
 	c.OutStatus(2)
 	if c.Invoke() {
 		c.SplitEnded()
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
@@ -784,7 +784,7 @@ func (fh File) ReadOrdered(buf Buffer) (status Status, err error) {
 	c.OutStatus(4)
 	c.FileType(3, buf)
 	if c.Invoke() {
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
@@ -836,7 +836,7 @@ func (fh File) ReadOrderedEnd() (status Status, err error) {
 	c.OutStatus(2)
 	if c.Invoke() {
 		c.SplitEnded()
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
@@ -858,7 +858,7 @@ func (fh File) ReadShared(buf Buffer) (status Status, err error) {
 	c.OutStatus(4)
 	c.FileType(3, buf)
 	if c.Invoke() {
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
@@ -1019,7 +1019,7 @@ func (fh File) Write(buf Buffer) (status Status, err error) {
 	c.OutStatus(4)
 	c.FileType(3, buf)
 	if c.Invoke() {
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
@@ -1042,7 +1042,7 @@ func (fh File) WriteAll(buf Buffer) (status Status, err error) {
 	c.OutStatus(4)
 	c.FileType(3, buf)
 	if c.Invoke() {
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
@@ -1096,7 +1096,7 @@ func (fh File) WriteAllEnd() (status Status, err error) {
 	c.OutStatus(2)
 	if c.Invoke() {
 		c.SplitEnded()
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
@@ -1119,7 +1119,7 @@ func (fh File) WriteAt(offset FileOffset, buf Buffer) (status Status, err error)
 	c.OutStatus(5)
 	c.FileType(4, buf)
 	if c.Invoke() {
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
@@ -1142,7 +1142,7 @@ func (fh File) WriteAtAll(offset FileOffset, buf Buffer) (status Status, err err
 	c.OutStatus(5)
 	c.FileType(4, buf)
 	if c.Invoke() {
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
@@ -1195,7 +1195,7 @@ func (fh File) WriteAtAllEnd() (status Status, err error) {
 	c.OutStatus(2)
 	if c.Invoke() {
 		c.SplitEnded()
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
@@ -1218,7 +1218,7 @@ func (fh File) WriteOrdered(buf Buffer) (status Status, err error) {
 	c.OutStatus(4)
 	c.FileType(3, buf)
 	if c.Invoke() {
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
@@ -1270,7 +1270,7 @@ func (fh File) WriteOrderedEnd() (status Status, err error) {
 	c.OutStatus(2)
 	if c.Invoke() {
 		c.SplitEnded()
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
@@ -1292,7 +1292,7 @@ func (fh File) WriteShared(buf Buffer) (status Status, err error) {
 	c.OutStatus(4)
 	c.FileType(3, buf)
 	if c.Invoke() {
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }

@@ -270,7 +270,7 @@ func (comm Comm) Improbe(source, tag int) (flag bool, message Message, status St
 	if c.Invoke() {
 		flag = c.GotBool(3)
 		message = Message(c.GotMessage(4))
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return flag, message, status, c.End()
 }
@@ -319,7 +319,7 @@ func (comm Comm) Iprobe(source, tag int) (flag bool, status Status, err error) {
 	c.OutStatus(4)
 	if c.Invoke() {
 		flag = c.GotBool(3)
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return flag, status, c.End()
 }
@@ -507,7 +507,7 @@ func (comm Comm) Mprobe(source, tag int) (message Message, status Status, err er
 	c.OutStatus(4)
 	if c.Invoke() {
 		message = Message(c.GotMessage(3))
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return message, status, c.End()
 }
@@ -527,7 +527,7 @@ func (message Message) Mrecv(buf Buffer) (status Status, err error) {
 	c.Buffer(0, buf)
 	c.OutStatus(4)
 	if c.InvokeReceive() {
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
@@ -654,7 +654,7 @@ func (comm Comm) Probe(source, tag int) (status Status, err error) {
 	c.RecvTag(1, tag)
 	c.OutStatus(3)
 	if c.Invoke() {
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
@@ -704,7 +704,7 @@ func (comm Comm) Recv(buf Buffer, source, tag int) (status Status, err error) {
 	c.RecvTag(4, tag)
 	c.OutStatus(6)
 	if c.Invoke() {
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
@@ -854,7 +854,7 @@ func (comm Comm) Sendrecv(sendbuf Buffer, dest, sendtag int, recvbuf Buffer, sou
 	c.RecvTag(9, recvtag)
 	c.OutStatus(11)
 	if c.Invoke() {
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
@@ -878,7 +878,7 @@ func (comm Comm) SendrecvReplace(buf Buffer, dest, sendtag, source, recvtag int)
 	c.RecvTag(6, recvtag)
 	c.OutStatus(8)
 	if c.Invoke() {
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }

@@ -92,7 +92,7 @@ func (request Request) GetStatus() (flag bool, status Status, err error) {
 	c.OutStatus(2)
 	if c.InvokePeek(true) {
 		flag = c.GotBool(1)
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return flag, status, c.End()
 }
@@ -143,7 +143,7 @@ func RequestGetStatusAny(requests []Request) (index int, flag bool, status Statu
 	if c.InvokePeek(false) {
 		index = c.GotIndex(2)
 		flag = c.GotBool(3)
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return index, flag, status, c.End()
 }
@@ -381,7 +381,7 @@ func (request Request) Test() (flag bool, status Status, err error) {
 	c.OutStatus(2)
 	if c.InvokeCompletion() {
 		flag = c.GotBool(1)
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 		c.Completed(flag)
 	}
 	return flag, status, c.End()
@@ -460,7 +460,7 @@ func Testany(requests []Request) (index int, flag bool, status Status, err error
 		c.Forget(libmpi.Handles(requests))
 		index = c.GotIndex(2)
 		flag = c.GotBool(3)
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 		c.CompletedAt(index)
 	}
 	return index, flag, status, c.End()
@@ -509,7 +509,7 @@ func (request Request) Wait() (status Status, err error) {
 	c.Request(0, libmpi.Handle(request))
 	c.OutStatus(1)
 	if c.InvokeCompletion() {
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 		c.Completed(true)
 	}
 	return status, c.End()
@@ -557,7 +557,7 @@ func Waitany(requests []Request) (index int, status Status, err error) {
 	if c.InvokeCompletion() {
 		c.Forget(libmpi.Handles(requests))
 		index = c.GotIndex(2)
-		status = Status(c.GotStatus())
+		c.ReadStatus((*libmpi.Status)(&status))
 		c.CompletedAt(index)
 	}
 	return index, status, c.End()

@@ -12,12 +12,10 @@ import (
 // [libmpi.Buffer]. It is a type parameter, as an interface would cost an allocation.
 func Memory[B any](choice B) libmpi.Buffer {
 	at := unsafe.Pointer(&choice)
+	if b, ok := libmpi.Pointee((*B)(nil), at); ok {
+		return b
+	}
 	switch t := reflect.TypeFor[B](); t.Kind() {
-	case reflect.Slice:
-		header := *(*[]byte)(at)
-		return libmpi.Elements(unsafe.Pointer(unsafe.SliceData(header)), len(header), t.Elem())
-	case reflect.Pointer:
-		return single(*(*unsafe.Pointer)(at), t.Elem())
 	case reflect.UnsafePointer:
 		return libmpi.Raw(*(*unsafe.Pointer)(at), 0, byteType)
 	case reflect.Interface:
@@ -37,13 +35,6 @@ var Bottom = libmpi.Raw(nil, 0, byteType)
 
 var byteType = libmpi.Predefined("MPI_BYTE")
 
-func single(address unsafe.Pointer, element reflect.Type) libmpi.Buffer {
-	if address == nil {
-		return libmpi.Buffer{}
-	}
-	return libmpi.Elements(address, 1, element)
-}
-
 func boxed(choice any) libmpi.Buffer {
 	switch known := choice.(type) {
 	case nil:
@@ -57,7 +48,10 @@ func boxed(choice any) libmpi.Buffer {
 	case reflect.Slice:
 		return libmpi.Elements(v.UnsafePointer(), v.Len(), v.Type().Elem())
 	case reflect.Pointer:
-		return single(v.UnsafePointer(), v.Type().Elem())
+		if v.IsNil() {
+			return libmpi.Buffer{}
+		}
+		return libmpi.Elements(v.UnsafePointer(), 1, v.Type().Elem())
 	default:
 		return notMemory(v.Type())
 	}
