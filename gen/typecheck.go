@@ -45,7 +45,7 @@ func preload(dir string) func(needsBindings bool) (importer, error) {
 }
 
 func load(dir string, more ...string) (map[string]*types.Package, error) {
-	patterns := append(more, emit.Module+"/libmpi", emit.Module+"/libmpi/fortran", "context")
+	patterns := append([]string{emit.Module + "/libmpi", emit.Module + "/libmpi/fortran", "context"}, more...)
 	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes, Dir: dir}, patterns...)
 	if err != nil {
 		return nil, err

@@ -14,36 +14,53 @@ import (
 type Buffer struct {
 	ptr   unsafe.Pointer
 	count int
-	// room is the number of bytes from ptr that may be touched.
-	room int
-	typ  *datatype
+	// bounds holds the room below and the slack above roomBits, since the compiler keeps a
+	// struct in registers only up to four words.
+	bounds int
+	typ    *datatype
 }
 
-// unbounded is the room of raw memory.
-const unbounded = math.MaxInt
+const (
+	roomBits = 48
+	// unbounded is the room of raw memory.
+	unbounded = 1<<roomBits - 1
+	maxSlack  = math.MaxInt >> roomBits
+)
+
+// room is the number of bytes from ptr that may be touched.
+func (b Buffer) room() int { return b.bounds & unbounded }
+
+// reach is a number of bytes from ptr that lie within one Go object. With the slack of
+// a slice's capacity, it lets the parts of one array share a pin.
+func (b Buffer) reach() int {
+	if b.bounds == unbounded {
+		return 1
+	}
+	return b.room() + b.bounds>>roomBits
+}
 
 // Slice is the buffer of a slice's elements.
 func Slice[T any](elements []T) Buffer {
-	return sliceBuffer(unsafe.Pointer(unsafe.SliceData(elements)), len(elements), (*T)(nil))
+	return sliceBuffer(unsafe.Pointer(unsafe.SliceData(elements)), len(elements), cap(elements), (*T)(nil))
 }
 
 // sliceBuffer is apart from Slice so that the generic part is small enough to inline.
-func sliceBuffer(address unsafe.Pointer, n int, pointer any) Buffer {
+func sliceBuffer(address unsafe.Pointer, n, capacity int, pointer any) Buffer {
 	descriptor := descriptorOf(pointer)
 	if e := recentType(descriptor).Load(); e != nil && e.descriptor == descriptor {
-		return e.buffer(address, n)
+		return e.buffer(address, n, capacity)
 	}
-	return entryBehind(pointer).buffer(address, n)
+	return entryBehind(pointer).buffer(address, n, capacity)
 }
 
 // Ptr is the buffer of one value, and is empty for nil.
 func Ptr[T any](value *T) Buffer {
-	return sliceBuffer(unsafe.Pointer(value), int(boolInt(value != nil)), (*T)(nil))
+	return sliceBuffer(unsafe.Pointer(value), int(boolInt(value != nil)), 1, (*T)(nil))
 }
 
 // Raw is a buffer in memory whose bounds only the caller knows.
 func Raw(address unsafe.Pointer, count int, datatype Handle) Buffer {
-	return Buffer{ptr: address, room: unbounded}.as(count, datatype)
+	return Buffer{ptr: address, bounds: unbounded}.as(count, datatype)
 }
 
 // Retype gives b's memory another count and datatype.
@@ -80,7 +97,7 @@ func Room(b Buffer) int {
 	if b.ptr == nil || b.typ.fault != nil {
 		return 0
 	}
-	return b.room
+	return b.room()
 }
 
 // Bytes returns the first size bytes of memory that has the Room.
@@ -141,7 +158,7 @@ func (c *Call) place(i int, b Buffer, count int) *datatype {
 // plainlyHolds is holds for the usual case, with one product. If it is false, only holds can tell.
 func (b Buffer) plainlyHolds(t *datatype, offset, count int) bool {
 	stride := int(t.stride.Load())
-	return stride > 0 && uint(count) <= math.MaxInt32 && uint(offset) <= 1<<60 && offset+count*stride <= b.room && b.ptr != nil
+	return stride > 0 && uint(count) <= math.MaxInt32 && uint(offset) <= 1<<60 && offset+count*stride <= b.room() && b.ptr != nil
 }
 
 // holds checks that count elements of t, from a byte offset, lie within b.
@@ -158,8 +175,8 @@ func (c *Call) holds(b Buffer, t *datatype, offset, count int) bool {
 	case !ok:
 		c.Fail(ErrCount, "%d elements of %d bytes are more than memory can hold", count, t.extent)
 	case low == high:
-	case b.room != unbounded && (low < 0 || high > b.room):
-		c.Fail(ErrBuffer, "the call needs bytes %d to %d of a buffer that has %d", low, high, b.room)
+	case b.room() != unbounded && (low < 0 || high > b.room()):
+		c.Fail(ErrBuffer, "the call needs bytes %d to %d of a buffer that has %d", low, high, b.room())
 	case b.ptr == nil && low < minAddress:
 		c.Fail(ErrBuffer, "the buffer's address is nil")
 	}
@@ -173,9 +190,9 @@ const minAddress = 4096
 func (c *Call) address(i int, b Buffer) {
 	c.arg[i] = uintptr(b.ptr)
 	if c.proc.Async || c.nlent == len(c.lent) {
-		c.hold(b.ptr, b.room)
+		c.hold(b.ptr, b.reach())
 	} else {
-		c.lent[c.nlent] = b.ptr
+		c.lent[c.nlent], c.lentBounds[c.nlent] = b.ptr, b.bounds
 		c.nlent++
 	}
 }
@@ -200,8 +217,8 @@ func (c *Call) bytes(b Buffer) int {
 		return 0
 	}
 	size, ok := multiply(b.count, t.extent)
-	if !ok || size < 0 || size > b.room || size > 0 && b.ptr == nil {
-		c.Fail(ErrBuffer, "%d elements of %d bytes do not fit a buffer of %d", b.count, t.extent, b.room)
+	if !ok || size < 0 || size > b.room() || size > 0 && b.ptr == nil {
+		c.Fail(ErrBuffer, "%d elements of %d bytes do not fit a buffer of %d", b.count, t.extent, b.room())
 	}
 	return size
 }

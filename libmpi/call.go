@@ -18,9 +18,10 @@ type Call struct {
 	// peers bounds the ranks that the call may name.
 	peers int
 	// lent are the buffers of a blocking call.
-	lent   [3]unsafe.Pointer
-	nlent  int
-	flavor requestFlavor
+	lent       [3]unsafe.Pointer
+	lentBounds [3]int
+	nlent      int
+	flavor     requestFlavor
 	// large selects the large-count form; wide lists the arrays to narrow without it.
 	large bool
 	nwide int

@@ -77,7 +77,7 @@ func (c *Call) blocks(i int, b Buffer, n, bytes int) int {
 
 // apart refuses one buffer in two roles, which libraries answer with anything from an error to an abort.
 func (c *Call) apart(send, recv Buffer) {
-	if send.ptr == recv.ptr && send.ptr != nil && send.room > 0 && recv.room > 0 {
+	if send.ptr == recv.ptr && send.ptr != nil && send.room() > 0 && recv.room() > 0 {
 		c.Fail(ErrBuffer, "the send and receive buffers are the same; use MPI_IN_PLACE")
 	}
 }

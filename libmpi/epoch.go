@@ -21,9 +21,9 @@ type epochs struct {
 
 // access is what a window has under way at one target.
 type access struct {
-	// pin holds all the origin and result buffers, and recent their latest addresses.
+	// pin holds all the origin and result buffers, and recent the latest of them.
 	pin            *pin
-	recent         [2]uintptr
+	recent         [2]stretch
 	locked, listed bool
 }
 
@@ -80,15 +80,16 @@ func (c *Call) pinForEpoch(w *window, rank int) (syncs uint32) {
 	w.mutex.Lock()
 	c.checkAccess(w, rank)
 	a := w.accessTo(rank)
-	for _, ptr := range c.lent[:c.nlent] {
-		if address := uintptr(ptr); address == a.recent[0] || address == a.recent[1] || c.err != nil {
+	for k, ptr := range c.lent[:c.nlent] {
+		address := uintptr(ptr)
+		if a.recent[0].has(address) || a.recent[1].has(address) || ptr == nil || c.err != nil {
 			continue
 		}
 		if a.pin == nil {
 			a.pin, _ = c.newPin()
 		}
 		a.pin.pinner.Pin(ptr)
-		a.recent = [2]uintptr{uintptr(ptr), a.recent[0]}
+		a.recent[0], a.recent[1] = stretch{address, address + uintptr(Buffer{bounds: c.lentBounds[k]}.reach())}, a.recent[0]
 	}
 	if !a.listed {
 		a.listed, w.pending = true, append(w.pending, rank)
@@ -224,7 +225,7 @@ func (c *Call) takeOrigins(w *window, rank int) {
 func (c *Call) takeOrigin(w *window, a *access) {
 	if a.pin != nil {
 		c.held = append(c.held, a.pin)
-		a.pin, a.recent = nil, [2]uintptr{}
+		a.pin, a.recent = nil, [2]stretch{}
 		w.syncs.Add(1)
 	}
 }

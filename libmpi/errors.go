@@ -121,11 +121,19 @@ var (
 	procErrorString = Proc{Name: "MPI_Error_string"}
 )
 
+// classTexts holds the texts of the predefined classes, which never change.
+var classTexts sync.Map
+
 // libraryError describes a code of the library's.
 func libraryError(procedure string, code int) *Error {
-	e := newError(procedure, standardCode(code), "the library reported a failure")
+	e := &Error{Procedure: procedure, Code: standardCode(code), Text: "the library reported a failure"}
+	e.Class = e.Code
 	// The codes of the tools interface are their own classes, and have no text.
 	if strings.HasPrefix(procedure, "MPI_T_") || strings.HasPrefix(procedure, "MPI_Error_") || !(Running | Early).current() {
+		return e
+	}
+	if text, known := classTexts.Load(e.Code); known {
+		e.Text = text.(string)
 		return e
 	}
 	e.Class = classOf(e.Code)
@@ -134,7 +142,9 @@ func libraryError(procedure string, code int) *Error {
 	c.OutString(1)
 	c.Out(2)
 	if c.Invoke() && c.GotString(1) != "" {
-		e.Text = strings.TrimSpace(c.GotString(1))
+		if e.Text = strings.TrimSpace(c.GotString(1)); e.Code < lastCode {
+			classTexts.Store(e.Code, e.Text)
+		}
 	}
 	_ = c.close()
 	return e

@@ -66,11 +66,11 @@ func TypeOf[T any]() (Handle, error) {
 
 // Elements is Slice for n values of a type that is known only at run time.
 func Elements(address unsafe.Pointer, n int, element reflect.Type) Buffer {
-	return entryFor(element).buffer(address, n)
+	return entryFor(element).buffer(address, n, n)
 }
 
-func (e *goTypeEntry) buffer(address unsafe.Pointer, n int) Buffer {
-	return Buffer{address, n, n * e.size, e.typ}
+func (e *goTypeEntry) buffer(address unsafe.Pointer, n, capacity int) Buffer {
+	return Buffer{address, n, n*e.size | min((capacity-n)*e.size, maxSlack)<<roomBits, e.typ}
 }
 
 // Pointee is the buffer of what a slice or a pointer refers to. at holds that, and
@@ -87,9 +87,10 @@ func Pointee(pointer any, at unsafe.Pointer) (b Buffer, ok bool) {
 	}
 	address := *(*unsafe.Pointer)(at)
 	if e.kind == reflect.Slice {
-		return element.buffer(address, len(*(*[]byte)(at))), true
+		header := *(*[]byte)(at)
+		return element.buffer(address, len(header), cap(header)), true
 	}
-	return element.buffer(address, int(boolInt(address != nil))), true
+	return element.buffer(address, int(boolInt(address != nil)), 1), true
 }
 
 var basicTypes = map[reflect.Kind]string{

@@ -85,7 +85,7 @@ func UnsafeSlice[T any](m Memory) ([]T, error) {
 }
 
 // maxAllocation is more than any address space, and less than what overflows a library's rounding.
-const maxAllocation = 1 << 48
+const maxAllocation = unbounded - 1
 
 // Allocation passes a size to allocate.
 func (c *Call) Allocation(i, size int) {

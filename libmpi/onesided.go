@@ -35,7 +35,7 @@ func (c *Call) plainTarget(i int, to *Target, local Buffer) bool {
 		return false
 	}
 	bounds := targets[to.Rank]
-	if bounds.unit > math.MaxInt32 || !(Buffer{ptr: local.ptr, room: bounds.size}).plainlyHolds(t, to.Displacement*bounds.unit, to.Count) {
+	if bounds.unit > math.MaxInt32 || !(Buffer{ptr: local.ptr, bounds: bounds.size}).plainlyHolds(t, to.Displacement*bounds.unit, to.Count) {
 		return false
 	}
 	c.arg[i], c.arg[i+1], c.arg[i+2], c.arg[i+3] = uintptr(to.Rank), uintptr(to.Displacement), uintptr(to.Count), t.raw

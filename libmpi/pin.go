@@ -17,6 +17,8 @@ type pin struct {
 	counted bool
 	// then frees something of the library's that must last as long as the call's memory.
 	then func()
+	// words is scratch memory for a nonblocking call, which is reused with the pin.
+	words []int64
 }
 
 const oneGeneration = 1 << 32
@@ -25,8 +27,13 @@ const oneGeneration = 1 << 32
 type recentPin struct {
 	*pin
 	generation uint32
-	start, end uintptr
+	stretch
 }
+
+// A stretch is addresses within one Go object.
+type stretch struct{ start, end uintptr }
+
+func (s stretch) has(address uintptr) bool { return address >= s.start && address < s.end }
 
 var pins = sync.Pool{New: func() any {
 	p := new(pin)
@@ -76,23 +83,20 @@ func (c *Call) newPin() (p *pin, generation uint32) {
 }
 
 // hold pins the memory at ptr until the call ends, or until what takes over c.held lets go.
-func (c *Call) hold(ptr unsafe.Pointer, room int) {
+func (c *Call) hold(ptr unsafe.Pointer, reach int) {
 	if ptr == nil {
 		return
 	}
 	address := uintptr(ptr)
 	for k := range c.recent {
-		if r := &c.recent[k]; address >= r.start && address < r.end && r.retain(r.generation) {
+		if r := &c.recent[k]; r.has(address) && r.retain(r.generation) {
 			c.held = append(c.held, r.pin)
 			return
 		}
 	}
 	p, generation := c.newPin()
 	p.pinner.Pin(ptr)
-	if room == unbounded {
-		room = 1
-	}
-	c.recent[0], c.recent[1] = recentPin{p, generation, address, address + uintptr(room)}, c.recent[0]
+	c.recent[0], c.recent[1] = recentPin{p, generation, stretch{address, address + uintptr(reach)}}, c.recent[0]
 	c.held = append(c.held, p)
 }
 

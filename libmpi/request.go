@@ -7,7 +7,7 @@ type request struct {
 	Object
 	// owner is the object whose handler gets the request's errors.
 	owner  *Object
-	pins   [2]*pin
+	pins   [3]*pin
 	more   atomic.Pointer[requestExtras]
 	flavor requestFlavor
 	// active says that a persistent request has been started and not completed.

@@ -45,8 +45,15 @@ func (c *Call) spilledWords(n int) []int64 {
 func (c *Call) refill(size int) {
 	c.untidy = true
 	if c.proc.Async {
-		c.free = make([]int64, max(size, asyncWords))
-		c.hold(unsafe.Pointer(&c.free[0]), 0)
+		p, _ := c.newPin()
+		if c.free = p.words; size > len(c.free) {
+			c.free = make([]int64, max(size, asyncWords))
+		}
+		if len(c.free) == asyncWords {
+			p.words = c.free
+		}
+		p.pinner.Pin(&c.free[0])
+		c.held = append(c.held, p)
 		return
 	}
 	// Doubling lets the next such call fit all its arrays in one chunk.

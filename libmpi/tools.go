@@ -229,14 +229,14 @@ func (c *Call) valueRoom(b Buffer, size int) int {
 		return 0
 	case b.typ.fault != nil:
 		c.failWith(b.typ.fault)
-	case b.room == unbounded && b.ptr != nil && b.count >= 0 && fitsInt32(b.count):
+	case b.room() == unbounded && b.ptr != nil && b.count >= 0 && fitsInt32(b.count):
 		return b.count * toolTypeSize(b.typ)
-	case b.room == unbounded:
+	case b.room() == unbounded:
 		c.Fail(ErrBuffer, "the buffer's address or count is invalid")
 	case size != 0 && toolTypeSize(b.typ) != size:
 		c.Fail(ErrType, "the value's elements have %d bytes, and the buffer's do not", size)
 	default:
-		return b.room
+		return b.room()
 	}
 	return 0
 }

@@ -80,7 +80,7 @@ func WithUnit(b Buffer, size, unit int) Buffer {
 	}
 	t := &datatype{size: 1, extent: 1, trueExtent: 1, unit: unit}
 	t.stride.Store(1)
-	return Buffer{b.ptr, size, b.room, t}
+	return Buffer{b.ptr, size, b.bounds, t}
 }
 
 // Exposed passes the address and size of memory for a window.

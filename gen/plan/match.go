@@ -124,7 +124,7 @@ func (p *procedure) match(isChecked bool) error {
 	}
 	for _, r := range rules() {
 		switch {
-		case r.stems != nil && !(isChecked && r.stems.MatchString(p.stem)):
+		case r.stems != nil && (!isChecked || !r.stems.MatchString(p.stem)):
 		case r.patterns == nil:
 			p.uses = append(p.uses, use{r, 0})
 		default:
