@@ -139,14 +139,19 @@ var (
 // ifFinished reports whether a wait for r would return at once. If so it calls then,
 // before r can be completed and started again. It completes nothing.
 func (r *request) ifFinished(then func()) (finished bool) {
-	if r.swap(uint32(KindRequest), polled) {
-		defer r.store(uint32(KindRequest))
-		finished = r.peek()
-	} else {
-		state := r.load()
-		finished = state == spent || state == freed
+	for !r.swap(uint32(KindRequest), polled) {
+		switch r.load() {
+		case spent, freed:
+			then()
+			return true
+		case claimed:
+			return false
+		}
+		// Another goroutine is looking too, which says nothing of the outcome.
+		runtime.Gosched()
 	}
-	if finished {
+	defer r.store(uint32(KindRequest))
+	if finished = r.idle() || r.peek(); finished {
 		then()
 	}
 	return finished

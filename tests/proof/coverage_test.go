@@ -22,12 +22,14 @@ import (
 	"github.com/mpigen/mpigen/tests/internal/expect"
 )
 
-// uncalled gives the reason for each procedure that the suite does not see succeed.
-var uncalled = map[string]string{}
+// uncalled gives the reason for each procedure that those tests do not call.
+var uncalled = map[string]string{
+	"MPI_Abort": "it ends the process, and the record with it; a test of its own sees its exit status",
+}
 
-// succeeded runs the tests that assert results, and returns the functions of which every
-// statement ran. A binding reads its results only when the library has reported success.
-func succeeded(t *testing.T) map[string]bool {
+// recordCalls runs the tests that assert results, and returns the functions of which every
+// statement ran. For one that has results, that means the library has reported success.
+func recordCalls(t *testing.T) map[string]bool {
 	profile := filepath.Join(t.TempDir(), "profile")
 	suite := exec.Command("go", "test", "-timeout=15m", "-coverpkg=./generated/mpi,./generated/mpit", "-coverprofile="+profile, "./tests/messaging", "./tests/objects")
 	suite.Dir = "../.."
@@ -70,7 +72,7 @@ func TestTheSuiteCallsNearlyEveryProcedure(t *testing.T) {
 	for _, lib := range libraries {
 		maps.Copy(available, declared(t, lib))
 	}
-	functions := succeeded(t)
+	functions := recordCalls(t)
 	total, called := 0, 0
 	for _, b := range plan.New(pages.Load("../../specs").Procedures, specs.Checked()).Bindings {
 		for _, name := range b.Covers {
@@ -81,7 +83,7 @@ func TestTheSuiteCallsNearlyEveryProcedure(t *testing.T) {
 			case functions[b.FullName()]:
 				called++
 			case uncalled[name] == "":
-				t.Errorf("no test sees %s succeed, and there is no reason for that", name)
+				t.Errorf("no test calls %s, and there is no reason for that", name)
 			default:
 				t.Logf("%s: %s", name, uncalled[name])
 			}
