@@ -173,6 +173,9 @@ func (c *Call) endUntidy() error {
 
 // close is End without the error handler.
 func (c *Call) close() error {
+	if c.err == nil && !c.untidy {
+		return c.End()
+	}
 	c.letGo()
 	for _, cleanup := range c.cleanups {
 		cleanup()

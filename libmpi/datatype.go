@@ -150,6 +150,9 @@ func (c *Call) Committed(i int, h Handle) {
 	}
 }
 
+// KnownSize returns the size of the call's datatype, which the checks have asked for already.
+func (c *Call) KnownSize() int { return as[datatype](c.on).size }
+
 // MarkCommitted records that the call has committed its datatype.
 func (c *Call) MarkCommitted() { as[datatype](c.on).commit() }
 

@@ -16,15 +16,15 @@ var registry = struct {
 	live map[*Object]bool
 }{byRaw: map[rawKey]*Object{}, live: map[*Object]bool{}}
 
-type rawKey struct {
-	kind Kind
-	raw  uintptr
-}
+// A rawKey is a kind and a handle in one word, which maps are quickest with. No handle needs the top byte.
+type rawKey uintptr
+
+func keyOf(k Kind, raw uintptr) rawKey { return rawKey(raw<<8 | uintptr(k)) }
 
 func lookup(k Kind, raw uintptr) *Object {
 	registry.Lock()
 	defer registry.Unlock()
-	return registry.byRaw[rawKey{k, raw}]
+	return registry.byRaw[keyOf(k, raw)]
 }
 
 // publish makes a described object usable.
@@ -33,7 +33,7 @@ func publish(o *Object) {
 	defer registry.Unlock()
 	// Libraries hand out one handle twice for counted objects. The first stays
 	// the one that callbacks see, unless its handle may have been reused.
-	key := rawKey{o.kind, o.raw}
+	key := keyOf(o.kind, o.raw)
 	if first := registry.byRaw[key]; first == nil || first.origin == borrowed || registry.live[first] {
 		registry.byRaw[key] = o
 	}
@@ -64,7 +64,7 @@ func retire(o *Object) {
 	registry.Lock()
 	_, live := registry.live[o]
 	delete(registry.live, o)
-	if key := (rawKey{o.kind, o.raw}); registry.byRaw[key] == o {
+	if key := keyOf(o.kind, o.raw); registry.byRaw[key] == o {
 		delete(registry.byRaw, key)
 	}
 	registry.Unlock()
@@ -175,7 +175,7 @@ func bindPredefined() {
 		o := predefined[known.Name]
 		if raw, ok := lib.Constant(known.Name); ok && o != nil && predefinedNames[o] == "" {
 			o.raw, predefinedNames[o] = uintptr(raw), known.Name
-			if key := (rawKey{o.kind, o.raw}); registry.byRaw[key] == nil {
+			if key := keyOf(o.kind, o.raw); registry.byRaw[key] == nil {
 				registry.byRaw[key] = o
 			}
 		}

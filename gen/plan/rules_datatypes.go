@@ -53,6 +53,7 @@ var datatypeRules = []rule{
 		put: "c.OnByRef(@0, libmpi.KindDatatype, libmpi.Handle($0))", get: "c.MarkCommitted()",
 	},
 	made("type_create_struct", ">Datatype*", "c.GotStruct(@0, libmpi.Handles(types))"),
+	{procs: "type_size", match: "wide*", out: list(result(0, 0, "int")), invoke: "!c.Failed()", get: "$0 = c.KnownSize()"},
 	made("type_dup", ">Datatype*", "c.GotDuplicate(@0)"),
 	made("type_create_f90_integer", ">Datatype*", `c.GotPermanent(@0, "MPI_INTEGER")`),
 	made("type_create_f90_real|type_match_size", ">Datatype*", `c.GotPermanent(@0, "MPI_REAL")`),

@@ -699,10 +699,8 @@ var procTypeSetName = libmpi.Proc{Name: "MPI_Type_set_name"}
 func (datatype Datatype) Size() (size int, err error) {
 	c := libmpi.Begin(&procTypeSize)
 	c.On(0, libmpi.KindDatatype, libmpi.Handle(datatype))
-	c.PreferLarge()
-	c.Out(1)
-	if c.Invoke() {
-		size = c.GotWide(1)
+	if !c.Failed() {
+		size = c.KnownSize()
 	}
 	return size, c.End()
 }
