@@ -141,6 +141,7 @@ func TestExtensions(t *testing.T) {
 		{"int MPIX_Hosts(MPI_Comm comm, int *hosts)", outputs("hosts`: Array of host numbers."), "output array"},
 		{"int MPIX_Itally(MPI_Comm comm, int *total, int *more, MPI_Request *request)",
 			outputs("total`: Sum.\n* `more`: Rest.\n* `request`: Request."), "after it has returned"},
+		{"int MPIX_Comm_guard(MPI_Comm comm, MPI_Errhandler handler)", "", "takes an error handler"},
 		{"double MPIX_Heat(int core)", "", "not an error code"},
 		{"int MPI_File_(MPI_File fh)", "", "cannot be a Go name"},
 	} {

@@ -26,6 +26,8 @@ func (p *procedure) checkSafety() error {
 		return fmt.Errorf("it returns %q, not an error code", p.Returns)
 	case slices.ContainsFunc(p.Params, func(param ir.Param) bool { return param.Direction != ir.In && describesArray.MatchString(param.Doc) }):
 		return errors.New("its page speaks of an output array, and does not say how long that is")
+	case has(func(s shape) bool { return s.base == "Errhandler" || s.base == "Op" }):
+		return errors.New("it takes an error handler or an operation, and its page does not say on what it uses that")
 	case buffers > 0 && !pointToPoint && has(func(s shape) bool { return s.base == "Comm" || s.base == "Win" }):
 		return errors.New("its page does not say how much of its buffers the other processes use")
 	case buffers > 0 && !p.makesRequest() && p.F08 != nil && slices.ContainsFunc(p.F08.Args, func(a ir.Arg) bool { return a.Asynchronous }):
