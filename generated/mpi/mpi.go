@@ -34,8 +34,8 @@ const _ = libmpi.IfUndefinedRegenerateWithTheMpigenVersionInGoMod_1
 func Main(run func(world Comm) error) { libmpi.Main(int(ThreadMultiple), run) }
 
 // MainSerialized is [Main] for a program that calls MPI from one goroutine at a time.
-// The library then needs no locks of its own, and small messages are faster. Calls
-// from several goroutines take turns, so one that blocks holds up the others.
+// The library then needs no locks of its own, and on some small messages are faster.
+// Calls from several goroutines take turns, so one that blocks holds up the others.
 func MainSerialized(run func(world Comm) error) { libmpi.Main(int(ThreadSerialized), run) }
 
 // A Buffer is memory for MPI to read or write, with its count and datatype. [Slice], [Ptr],
