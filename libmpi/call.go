@@ -107,7 +107,7 @@ func (c *Call) Invoke() bool {
 	if c.err != nil {
 		return false
 	}
-	if c.untidy && c.pieces != nil {
+	if c.pieces != nil {
 		return c.invokeInPieces()
 	}
 	if c.large || c.nwide != 0 {

@@ -3,8 +3,6 @@ package libmpi
 import (
 	"sync"
 	"sync/atomic"
-
-	"github.com/mpigen/mpigen/libmpi/abi"
 )
 
 // Handlers run in Go, after the failed call has returned. That gives one
@@ -179,7 +177,7 @@ func (c *Call) handlerFor(k Kind) *errhandler {
 // countDefaultHandler takes the reference that older MPICH forgets when a new file
 // inherits the default handler. It would free the handler while that is in use.
 func countDefaultHandler(file *Object) {
-	if lib.Family == abi.MPICH && lib.Major < 5 && nullFile.currentHandler() != errorsReturn {
+	if isMPICH4() && nullFile.currentHandler() != errorsReturn {
 		_, _ = ask(procsGetErrhandler[KindFile], 1, file.raw)
 	}
 }

@@ -26,7 +26,6 @@ const (
 	ErrTopology             Code = 11
 	ErrDims                 Code = 12
 	ErrArg                  Code = 13
-	ErrUnknown              Code = 14
 	ErrTruncate             Code = 15
 	ErrOther                Code = 16
 	ErrPending              Code = 18
@@ -53,7 +52,6 @@ const (
 	ErrUnsupportedOperation Code = 55
 	ErrWin                  Code = 56
 	ErrRmaFlavor            Code = 57
-	ErrValueTooLarge        Code = 59
 	ErrSession              Code = 60
 	ErrErrhandler           Code = 61
 	ErrToolsNotInitialized  Code = 1003

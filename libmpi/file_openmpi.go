@@ -49,7 +49,7 @@ const maxOldOpenMPIPath = 255 - len(".locktest.1234567")
 // PathToOpen is Path for MPI_File_open.
 func (c *Call) PathToOpen(i int, name string) {
 	switch c.Path(i, name); {
-	case c.err != nil || lib.Family != abi.OpenMPI || lib.Major >= 5:
+	case c.err != nil || !isOpenMPI4():
 	case len(name) == 1 && name != "/": // it fails to read a file with so short a name
 		c.Path(i, "./"+name)
 	case len(name) > maxOldOpenMPIPath:

@@ -34,10 +34,9 @@ var (
 	sendAndTest     = uintptr(C.send_and_test_address())
 	probeAndReceive = uintptr(C.probe_and_receive_address())
 
-	procFusedIsend    = Proc{Name: "MPI_Isend", Async: true}
-	procFusedImprobe  = Proc{Name: "MPI_Improbe"}
-	procFusedGetCount = Proc{Name: "MPI_Get_count"}
-	procFusedMrecv    = Proc{Name: "MPI_Mrecv"}
+	procFusedIsend   = Proc{Name: "MPI_Isend", Async: true}
+	procFusedImprobe = Proc{Name: "MPI_Improbe"}
+	procFusedMrecv   = Proc{Name: "MPI_Mrecv"}
 )
 
 // SendShort is MPI_Isend of fewer than 2^31 bytes, and then MPI_Test. The request
@@ -83,7 +82,7 @@ func (a *Arrival) ReceiveShort(comm Handle, room []byte, source, tag, tries int)
 	c.Word(7, max(tries, 1))
 	c.Buffer(8, Slice(room))
 	if c.err == nil {
-		c.fn, c.arg[11], c.arg[12], c.arg[13] = probeAndReceive, c.fn, procFusedGetCount.resolve(), procFusedMrecv.resolve()
+		c.fn, c.arg[11], c.arg[12], c.arg[13] = probeAndReceive, c.fn, procGetCount.resolve(), procFusedMrecv.resolve()
 	}
 	if found = c.Invoke() && c.GotBool(3); found {
 		a.Status, a.Size, a.Matched = c.GotStatus(), c.GotInt(6), Handle{}

@@ -56,9 +56,6 @@ func (c *Call) OutString(i int) { array[byte](c, i, stringRoom)[0] = 0 }
 // StringRoom passes, by reference, the size of the storage of OutString.
 func (c *Call) StringRoom(i int) { c.ref(i, stringRoom) }
 
-// StringRoomValue passes the length of the longest string that OutString holds.
-func (c *Call) StringRoomValue(i int) { c.arg[i] = stringRoom - 1 }
-
 // GotString reads the string of OutString.
 func (c *Call) GotString(i int) string {
 	text, _, _ := bytes.Cut(arrayAt[byte](c, i, stringRoom), []byte{0})
