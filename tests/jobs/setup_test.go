@@ -13,6 +13,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi/abi"
 	"github.com/mpigen/mpigen/libmpi/loader"
 	"github.com/mpigen/mpigen/mpitest"
+	"github.com/mpigen/mpigen/tests/internal/expect"
 )
 
 func TestEachLauncherWithEachLibrary(t *testing.T) {
@@ -89,7 +90,7 @@ func TestAChildOfARankIsAWorldOfItsOwn(t *testing.T) {
 }
 
 func TestSpawnedChildrenHaveTheirOwnSize(t *testing.T) {
-	mpitest.Run(t, 2, func(t *testing.T, world mpi.Comm) {
+	expect.RunConnecting(t, 2, func(t *testing.T, world mpi.Comm) {
 		other, err := mpi.CommGetParent()
 		must(t, err)
 		if other == mpi.CommNull {

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/mpigen/mpigen/generated/mpi"
-	"github.com/mpigen/mpigen/mpitest"
 	"github.com/mpigen/mpigen/tests/internal/expect"
 )
 
@@ -48,7 +47,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestProcesses(t *testing.T) {
-	mpitest.Run(t, 2, func(t *testing.T, world mpi.Comm) {
+	expect.RunConnecting(t, 2, func(t *testing.T, world mpi.Comm) {
 		expect.Must(mpi.TypeOf[report]())(t) // it lasts, so it is made before the census
 		all(check{"refusals", processRefusals}, check{"connect", connect}, check{"names", names}, check{"join", join},
 			check{"spawn", spawn}, check{"spawn multiple", spawnMultiple}, check{"mpif", mpifSpawn}, check{"mpif08", mpif08Spawn})(t, world)

@@ -1,0 +1,22 @@
+package expect
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/mpitest"
+)
+
+// RunConnecting is mpitest.Run for a test that spawns or connects. Over UCX, MPICH 5
+// now and then fails to reach the other side, so it is given libfabric on loopback.
+func RunConnecting(t *testing.T, ranks int, f func(t *testing.T, world mpi.Comm)) {
+	t.Helper()
+	mpitest.Each(t, func(t *testing.T, lib mpitest.Library) {
+		job := mpitest.Job{Ranks: ranks}
+		if strings.HasPrefix(lib.Name, "mpich5") {
+			job.Env = []string{"MPIR_CVAR_CH4_NETMOD=ofi", "FI_PROVIDER=tcp"}
+		}
+		lib.Run(t, job, f)
+	})
+}
