@@ -8,12 +8,12 @@ import (
 	"github.com/mpigen/mpigen/mpitest"
 )
 
-// RunConnecting is mpitest.Run for a test that spawns or connects. Over UCX, MPICH 5
-// now and then fails to reach the other side, so it is given libfabric on loopback.
+// RunConnecting is mpitest.Run for a test that spawns or connects, over TCP on loopback.
+// Open MPI needs that between jobs, and over UCX, MPICH 5 now and then fails to reach the other side.
 func RunConnecting(t *testing.T, ranks int, f func(t *testing.T, world mpi.Comm)) {
 	t.Helper()
 	mpitest.Each(t, func(t *testing.T, lib mpitest.Library) {
-		job := mpitest.Job{Ranks: ranks}
+		job := mpitest.Job{Ranks: ranks, Env: []string{"OMPI_MCA_btl=self,tcp"}}
 		if strings.HasPrefix(lib.Name, "mpich5") {
 			job.Env = []string{"MPIR_CVAR_CH4_NETMOD=ofi", "FI_PROVIDER=tcp"}
 		}
