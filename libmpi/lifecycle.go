@@ -128,7 +128,7 @@ func joinForeignWorld() bool {
 }
 
 func openWorld(foreign bool) error {
-	lib.Resume()
+	lib.Begin()
 	level, err := ask(&procQueryThread, 1)
 	if err != nil {
 		return err

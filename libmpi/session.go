@@ -36,7 +36,7 @@ func (c *Call) InvokeSessionInit(i int) bool {
 	if !c.InvokeKeepingSignals() {
 		return false
 	}
-	lib.Resume()
+	lib.Begin()
 	lifecycle.sessions++
 	enter(Running)
 	return true

@@ -3,7 +3,6 @@ package mpitest
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"slices"
 	"testing"
@@ -39,14 +38,14 @@ func (lib Library) Exec(t testing.TB, job Job, command ...string) Result {
 	if inRank() {
 		t.Fatal("mpitest: a rank came to Exec; give Exec a subtest of its own, apart from Run and Call")
 	}
-	return lib.launch(t.Context(), t, job, command, func(output string) string { return output })
+	return lib.launch(t, job, command, func(output string) string { return output })
 }
 
-// launch runs a job until it ends, times out, or ctx ends. The launcher's output goes through render.
-func (lib Library) launch(ctx context.Context, t testing.TB, job Job, command []string, render func(string) string) Result {
+// launch runs a job. The launcher's output goes through render.
+func (lib Library) launch(t testing.TB, job Job, command []string, render func(string) string) Result {
 	t.Helper()
 	timeout := job.timeout(t)
-	ctx, cancel := context.WithTimeout(ctx, timeout)
+	ctx, cancel := context.WithTimeout(t.Context(), timeout)
 	defer cancel()
 	result, err := lib.installation().Run(ctx, launcher.Job{
 		Ranks: job.Ranks, Command: command, Dir: job.Dir,
@@ -56,7 +55,7 @@ func (lib Library) launch(ctx context.Context, t testing.TB, job Job, command []
 	switch {
 	case err != nil:
 		t.Fatal(err)
-	case result.Interrupted && errors.Is(ctx.Err(), context.DeadlineExceeded):
+	case result.Interrupted:
 		t.Fatalf("the job timed out after %v\n%s", timeout, output)
 	case result.Leftovers > 0:
 		t.Errorf("the job left %d processes, which are now killed\n%s", result.Leftovers, output)

@@ -2,7 +2,6 @@ package mpitest
 
 import (
 	"cmp"
-	"context"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -128,23 +127,6 @@ func (r *rank) othersFinish() bool {
 		}
 	}
 	return false
-}
-
-// stopOnceDecided calls stop if the job goes on well after a rank has failed or skipped.
-// That rank has exited by then, but MPICH 5's launcher now and then misses an exit.
-func stopOnceDecided(ctx context.Context, stop func(), dir string, ranks int) {
-	defer stop()
-	tick := time.Tick(patience)
-	for late := 0; late < 5; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-		}
-		if verdicts := readVerdicts(dir, ranks); slices.Contains(verdicts, failed) || slices.Contains(verdicts, skipped) {
-			late++
-		}
-	}
 }
 
 func verdictFile(dir, rank string) string { return filepath.Join(dir, rank+".verdict") }

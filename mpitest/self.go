@@ -1,7 +1,6 @@
 package mpitest
 
 import (
-	"context"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -117,10 +116,7 @@ func (lib Library) launchSelf(t *testing.T, job Job, flags ...string) (Result, s
 	}
 	job.Env = slices.Concat(job.Env, []string{testVariable + "=" + t.Name(), librariesVariable + "=" + string(libraries), dirVariable + "=" + dir})
 	command := slices.Concat([]string{"sh", "-c", perRank, "sh", self}, rankFlags(t.Name()), flags)
-	ctx, stop := context.WithCancel(t.Context())
-	defer stop()
-	go stopOnceDecided(ctx, stop, dir, job.Ranks)
-	return lib.launch(ctx, t, job, command, func(output string) string {
+	return lib.launch(t, job, command, func(output string) string {
 		var logs strings.Builder
 		for rank := range job.Ranks {
 			log, _ := os.ReadFile(filepath.Join(dir, fmt.Sprint(rank, ".log"))) // a rank may never have started

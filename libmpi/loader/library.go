@@ -3,7 +3,6 @@ package loader
 import (
 	"errors"
 	"fmt"
-	"os/exec"
 	"regexp"
 	"strconv"
 	"strings"
@@ -24,8 +23,7 @@ type Library struct {
 
 	constants map[string]int
 	launch    launcher.Launch
-	pmi       socket    // to the launcher, as it was at load
-	farewell  *exec.Cmd // see Pause
+	deputy    deputy
 }
 
 func (l *Library) String() string { return fmt.Sprintf("%s (%s, %s)", l.Version, l.Path, l.Found) }

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/mpigen/mpigen/internal/launcher"
 	"github.com/mpigen/mpigen/libmpi/abi"
@@ -26,11 +25,7 @@ var loadOnce = sync.OnceValues(func() (l *Library, err error) {
 		return nil, err
 	}
 	if !launch.Inherited {
-		l.launch, l.pmi = launch, pmiSocket()
-	}
-	if l.pmi != (socket{}) {
-		// A child that kept it open would hide this process's death from the launcher.
-		syscall.CloseOnExec(l.pmi.fd)
+		l.launch, l.deputy = launch, newDeputy(launch)
 	}
 	if err := l.checkLauncher(); err != nil {
 		return nil, err

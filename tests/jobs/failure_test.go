@@ -37,11 +37,12 @@ var failures = []struct {
 		select {}
 	}, `rank 1: .*MPI_Send`},
 	{"Abort", func(world mpi.Comm) error { return world.Abort(3) }, ``},
-	{"os.Exit", func(mpi.Comm) error { os.Exit(3); return nil }, ``},
+	{"os.Exit", func(mpi.Comm) error { os.Exit(3); return nil }, `exited (with|before)`},
+	{"os.Exit with 0", func(mpi.Comm) error { syscall.Exit(0); return nil }, `(?i)exit.*finalize`}, // the testing package forbids os.Exit(0)
 	{"SIGKILL", func(mpi.Comm) error {
 		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
 		select {}
-	}, ``},
+	}, `signal 9`},
 }
 
 // The harness fails a job that outlasts its timeout or leaves a process.
