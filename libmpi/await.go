@@ -3,7 +3,6 @@ package libmpi
 import (
 	"context"
 	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -218,35 +217,14 @@ func channelOf(h Handle, lookFirst bool) <-chan struct{} {
 		more.done.Store(nil)
 		close(channel)
 	}
-	startWatching(&watch{ended: end, check: func() bool { return r.ifFinished(end) }})
+	startWatching(&watch{ended: end, check: func() bool { return r.ifFinished(end) }, urgent: r.urgency()})
 	return channel
-}
-
-// attention returns how long to poll without a pause for the call's request. A large message
-// moves only while both ends poll, so whichever comes later waits for the other's poller to
-// wake, and then for about as long as the transfer should take. The size is known only while
-// the call remembers the pin, as it does when the wait follows soon after the request.
-func (c *Call) attention() time.Duration {
-	const large, perByte = 2 << 20, time.Nanosecond
-	for _, r := range c.requests.list {
-		for _, recent := range c.recent {
-			size := recent.end - recent.start
-			if size >= large && r != nil && slices.Contains(r.pins[:], recent.pin) &&
-				uint32(recent.state.Load()/oneGeneration) == recent.generation {
-				return meeting + time.Duration(size)*perByte
-			}
-		}
-	}
-	return 0
 }
 
 // WaitContext is MPI_Wait that gives up when ctx ends, and then leaves the request as it
 // was. The poller only looks, so that error handlers run in the goroutine that waits.
 func WaitContext(ctx context.Context, h Handle) (status Status, err error) {
-	var (
-		over      bool
-		attention time.Duration
-	)
+	over := false
 	test := func() bool {
 		c := Begin(&procTest)
 		c.Request(0, h)
@@ -256,20 +234,13 @@ func WaitContext(ctx context.Context, h Handle) (status Status, err error) {
 			if over = c.GotBool(1); over || c.err != nil {
 				status = c.GotStatus()
 			}
-			if !over && attention == 0 {
-				attention = c.attention()
-			}
 			c.Completed(over)
 		}
 		err = c.End()
 		over = over || err != nil
 		return over
 	}
-	if !spin(test) && attention > 0 {
-		for began := time.Now(); time.Since(began) < attention && ctx.Err() == nil && !poller.stopped.Load() && !spin(test); {
-			runtime.Gosched()
-		}
-	}
+	spin(test)
 	for !over {
 		select {
 		case <-channelOf(h, false):

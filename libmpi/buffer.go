@@ -191,6 +191,7 @@ func (c *Call) address(i int, b Buffer) {
 	c.arg[i] = uintptr(b.ptr)
 	if c.proc.Async || c.nlent == len(c.lent) {
 		c.hold(b.ptr, b.reach())
+		c.largest = max(c.largest, sizeOf(b))
 	} else {
 		c.lent[c.nlent], c.lentBounds[c.nlent] = b.ptr, b.bounds
 		c.nlent++

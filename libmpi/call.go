@@ -22,6 +22,8 @@ type Call struct {
 	lentBounds [3]int
 	nlent      int
 	flavor     requestFlavor
+	// largest is the size in bytes of a nonblocking call's largest buffer.
+	largest int
 	// large selects the large-count form; wide lists the arrays to narrow without it.
 	large bool
 	nwide int
@@ -92,7 +94,7 @@ func open(p *Proc) *Call {
 }
 
 func (c *Call) reset(p *Proc) {
-	c.proc, c.on = p, nil
+	c.proc, c.on, c.largest = p, nil, 0
 	c.peers, c.flavor, c.large, c.nwide, c.used = 0, 0, false, 0, 0
 }
 

@@ -28,6 +28,19 @@ var nudge = make(chan struct{}, 1)
 type watch struct {
 	check func() bool
 	ended func()
+	// urgent is the time until which the poller does not sleep.
+	urgent time.Time
+}
+
+// urgency is for a watch on r that begins now. A large message moves only while both ends poll,
+// so whichever comes later waits for the other's poller to wake, and then for about as long as
+// the transfer should take.
+func (r *request) urgency() (until time.Time) {
+	const large, perKiB = 1024, time.Microsecond
+	if r.kib < large {
+		return until
+	}
+	return time.Now().Add(meeting + time.Duration(r.kib)*perKiB)
 }
 
 func startWatching(w *watch) {
@@ -93,16 +106,16 @@ func sweep() (sleep time.Duration, more bool) {
 	if len(watching) == 0 {
 		return 0, false
 	}
-	began, left := time.Now(), watching[:0]
+	began, left, urgent := time.Now(), watching[:0], false
 	for _, w := range watching {
 		if !w.check() {
-			left = append(left, w)
+			left, urgent = append(left, w), urgent || began.Before(w.urgent)
 		}
 	}
 	clear(watching[len(left):])
 	eventful, watching = eventful || len(left) < len(watching), left
 	now := time.Now()
-	return pace.after(now, now.Sub(began), len(watching), eventful), true
+	return pace.after(now, now.Sub(began), len(watching), eventful || urgent), true
 }
 
 // stopPolling ends all watches, and returns once all that poll have left the library.
@@ -163,7 +176,8 @@ func adoptOrphan(r *request) {
 			return complete
 		},
 		// The pins stay, and are abandoned.
-		ended: r.freeRaw,
+		ended:  r.freeRaw,
+		urgent: r.urgency(),
 	}
 	if !w.check() {
 		startWatching(w)

@@ -1,6 +1,9 @@
 package libmpi
 
-import "sync/atomic"
+import (
+	"math"
+	"sync/atomic"
+)
 
 // A request is the object of a request or a matched message.
 type request struct {
@@ -14,6 +17,8 @@ type request struct {
 	active bool
 	// listed marks a persistent request within one call, to find it named twice.
 	listed bool
+	// kib is the size of the largest buffer.
+	kib uint32
 }
 
 type requestFlavor uint8
@@ -71,6 +76,7 @@ func (c *Call) newRequest(k Kind, raw uintptr) *request {
 // GotRequest reads a new request, which takes over what the call holds.
 func (c *Call) GotRequest(i int) Handle {
 	r := c.newRequest(KindRequest, c.gotRaw(i, KindRequest))
+	r.kib = uint32(min(c.largest>>10, math.MaxUint32))
 	if c.on != nil && c.on.kind == KindMessage {
 		r.owner, r.flavor = as[request](c.on).owner, cancellable
 	}
@@ -192,14 +198,16 @@ func (c *Call) Ascending(low, high int) {
 	}
 }
 
+var messageNoProc = predefined["MPI_MESSAGE_NO_PROC"]
+
 // GotMessage reads a matched message.
 func (c *Call) GotMessage(i int) Handle {
 	raw := c.gotRaw(i, KindMessage)
 	if raw == kinds[KindMessage].null {
 		return Handle{}
 	}
-	if noProc := predefined["MPI_MESSAGE_NO_PROC"]; raw == noProc.raw {
-		return Handle{noProc}
+	if raw == messageNoProc.raw {
+		return Handle{messageNoProc}
 	}
 	return Handle{&c.newRequest(KindMessage, raw).Object}
 }

@@ -2,6 +2,7 @@ package value
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"time"
 
@@ -74,9 +75,26 @@ func (e *envelope) begin(adoptable bool) (m *message, request mpi.Request, err e
 func (e *envelope) open(t *codec.Type) (*message, error) {
 	m, request, err := e.begin(t.IsPlainSlice())
 	if request != (mpi.Request{}) {
-		err = finish(context.Background(), request, time.Duration(len(m.bytes))*receiveTimePerByte)
+		err = finishReceive(request, len(m.bytes))
 	}
 	return m, err
+}
+
+// finishReceive waits for a message that is known to be on its way. It polls without
+// a pause for as long as a slow network would take, since a pause holds up the sender.
+func finishReceive(request mpi.Request, size int) error {
+	const perByte = 20 * time.Nanosecond
+	test := func() (done bool, err error) {
+		done, _, err = request.Test()
+		return done, err
+	}
+	for began := time.Now(); time.Since(began) < time.Duration(size)*perByte; runtime.Gosched() {
+		if done, err := libmpi.PollBriefly(context.Background(), test); done {
+			return err
+		}
+	}
+	_, err := request.WaitContext(context.Background())
+	return err
 }
 
 // discard receives the message in the background, and drops it.

@@ -17,12 +17,7 @@ type exchange struct {
 	channel    *channel
 	rank, size int
 	err        error
-	sends      []pendingSend
-}
-
-type pendingSend struct {
-	request mpi.Request
-	size    int
+	sends      []mpi.Request
 }
 
 // A failure is the message that takes the place of a value.
@@ -69,17 +64,17 @@ func (x *exchange) send(m *message, dest int) {
 	}
 	request, err := x.channel.send(m.bytes, dest)
 	if x.fail(err); request != (mpi.Request{}) {
-		x.sends = append(x.sends, pendingSend{request, len(m.bytes)})
+		x.sends = append(x.sends, request)
 	}
 }
 
 // flush waits for the sends. After a failure it leaves them to the poller.
 func (x *exchange) flush() {
-	for _, s := range x.sends {
+	for _, request := range x.sends {
 		if x.err == nil {
-			x.fail(finishSend(x.ctx, s.request, s.size))
+			x.fail(finishSend(x.ctx, request))
 		} else {
-			_ = s.request.Free()
+			_ = request.Free()
 		}
 	}
 	x.sends = x.sends[:0]

@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"time"
 	"unsafe"
 
 	"github.com/mpigen/mpigen/generated/mpi"
@@ -61,33 +60,9 @@ func start(comm mpi.Comm, bytes []byte, dest, tag int) (mpi.Request, error) {
 	return mpi.Request(request), err
 }
 
-// A large message moves only while both ends poll, so they do that without a pause for
-// about as long as it should take. A receiver knows that it has begun, and allows more.
-const (
-	sendTimePerByte    = time.Nanosecond
-	receiveTimePerByte = 20 * time.Nanosecond
-)
-
-// finish waits for a request, attentively for some time.
-func finish(ctx context.Context, request mpi.Request, attention time.Duration) error {
-	test := func() (done bool, err error) {
-		done, _, err = request.Test()
-		return done, err
-	}
-	if attention > 100*time.Microsecond {
-		for began := time.Now(); time.Since(began) < attention; runtime.Gosched() {
-			if done, err := libmpi.PollBriefly(ctx, test); done {
-				return err
-			}
-		}
-	}
+// finishSend waits for a send. If ctx ends first, it leaves the send to the poller.
+func finishSend(ctx context.Context, request mpi.Request) error {
 	_, err := request.WaitContext(ctx)
-	return err
-}
-
-// finishSend waits for a send of some bytes. If ctx ends first, it leaves the send to the poller.
-func finishSend(ctx context.Context, request mpi.Request, size int) error {
-	err := finish(ctx, request, time.Duration(size)*sendTimePerByte)
 	if err != nil && err == ctx.Err() { //nolint:errorlint // only the wait's own error leaves the request active
 		_ = request.Free()
 	}
@@ -115,7 +90,7 @@ func sendInPlace(comm mpi.Comm, first, second []byte, dest, tag int) error {
 		request, err = comm.Isend(mpi.Raw(base, 1, both), dest, tag)
 	}
 	if err == nil {
-		err = finishSend(context.Background(), request, len(first))
+		err = finishSend(context.Background(), request)
 	}
 	return errors.Join(err, both.Free())
 }

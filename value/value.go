@@ -29,7 +29,7 @@ func Send[T any](ctx context.Context, comm mpi.Comm, v T, dest, tag int) error {
 	}
 	request, err := start(comm, m.bytes, dest, tag)
 	if request != (mpi.Request{}) {
-		err = finishSend(ctx, request, len(m.bytes))
+		err = finishSend(ctx, request)
 	}
 	if err == nil {
 		m.recycle()

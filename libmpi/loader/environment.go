@@ -21,6 +21,8 @@ var defaults = []struct{ name, synonym, value string }{
 
 	// With a single copy, Open MPI writes all of a message that is too long for its receive.
 	{name: "OMPI_MCA_pml_ob1_max_rdma_per_request", value: "0"},
+	// With two copies a poll moves only so many fragments, and three are too few for a poller that sleeps.
+	{name: "OMPI_MCA_pml_ob1_send_pipeline_depth", value: "16"},
 	// Its vector code saturates sums of 8- and 16-bit integers, but only in long buffers.
 	{name: "OMPI_MCA_op", value: "^avx"},
 	// In MPICH 4.0, yaksa compares unsigned integers as signed.
