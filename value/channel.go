@@ -76,20 +76,21 @@ func channelOf(comm mpi.Comm) (*channel, error) {
 
 // await waits until the channel can carry messages. If ctx ends first, the poller goes on with that.
 func (c *channel) await(ctx context.Context) error {
-	ready := func() (bool, error) {
-		c.mutex.Lock()
-		defer c.mutex.Unlock()
-		return c.tryOpen()
-	}
-	if open, err := ready(); open || err != nil {
+	if open, err := c.ready(); open || err != nil {
 		return err
 	}
-	err := libmpi.Poll(ctx, ready)
+	err := libmpi.Poll(ctx, c.ready)
 	if err != nil {
 		c.mutex.Lock()
 		c.unlockInDebt()
 	}
 	return err
+}
+
+func (c *channel) ready() (bool, error) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.tryOpen()
 }
 
 func (c *channel) tryOpen() (open bool, err error) {
@@ -121,13 +122,13 @@ func (c *channel) send(bytes []byte, dest int) (mpi.Request, error) {
 }
 
 // probe looks for the next wanted message from source.
-func (c *channel) probe(e *envelope, source int) (bool, error) {
+func (c *channel) probe(e *envelope, source, tries int) (bool, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if clean, err := c.discard(source); !clean || err != nil {
 		return false, err
 	}
-	return e.probe(c.comm, source, channelTag, fewTries)
+	return e.probe(c.comm, source, channelTag, tries)
 }
 
 // forgo gives up the next message from source.
@@ -140,6 +141,9 @@ func (c *channel) forgo(source int) {
 // discard receives the unwanted messages that have come from source, so that it does not
 // wait for ever to send them. It reports whether those were all.
 func (c *channel) discard(source int) (bool, error) {
+	if len(c.unwanted) == 0 {
+		return true, nil
+	}
 	for ; c.unwanted[source] > 0; c.unwanted[source]-- {
 		var e envelope
 		if found, err := e.probe(c.comm, source, channelTag, fewTries); !found || err != nil {

@@ -20,8 +20,20 @@ func Gather[T any](ctx context.Context, comm mpi.Comm, v T, root int) ([]T, erro
 
 // Allgather returns every rank's v, in rank order, on every rank.
 func Allgather[T any](ctx context.Context, comm mpi.Comm, v T) ([]T, error) {
-	return collective(ctx, "Allgather", comm, 0, func(x *exchange) []T { return broadcast(x, gather(x, v, 0), 0) })
+	return collective(ctx, "Allgather", comm, 0, func(x *exchange) []T {
+		if x.size > fewRanks {
+			return broadcast(x, gather(x, v, 0), 0)
+		}
+		own, m := clone(x, v), encode(x, v)
+		for dest := range x.others() {
+			x.send(m, dest)
+		}
+		return collect(x, own)
+	})
 }
+
+// Up to fewRanks, a message between each pair takes less time than a way through one rank.
+const fewRanks = 4
 
 // Scatter returns the root's values[k] on rank k. The other ranks' values are ignored.
 func Scatter[T any](ctx context.Context, comm mpi.Comm, values []T, root int) (T, error) {
@@ -81,15 +93,12 @@ func broadcast[T any](x *exchange, v T, root int) T {
 	if x.flush(); x.rank != root {
 		return decode[T](x, m)
 	}
-	if x.err == nil {
-		m.recycle()
-	}
 	return v
 }
 
 func gather[T any](x *exchange, v T, root int) []T {
 	if x.rank == root {
-		return collect(x, decode[T](x, encode(x, v)))
+		return collect(x, clone(x, v))
 	}
 	x.send(encode(x, v), root)
 	return nil
@@ -113,15 +122,17 @@ func deal[T any](x *exchange, values []T) T {
 		x.fail(fmt.Errorf("there are %d values for %d ranks (%w)", len(values), x.size, mpi.ErrCount))
 		values = make([]T, x.size)
 	}
+	own := clone(x, values[x.rank])
 	encoded := make([]*message, x.size)
 	for k, v := range values {
-		encoded[k] = encode(x, v)
+		if k != x.rank {
+			encoded[k] = encode(x, v)
+		}
 	}
-	for step := 1; step < x.size; step++ {
-		dest := (x.rank + step) % x.size
+	for dest := range x.others() {
 		x.send(encoded[dest], dest)
 	}
-	return decode[T](x, encoded[x.rank])
+	return own
 }
 
 // reduce combines values up a binomial tree, which keeps them in rank order, and
@@ -141,7 +152,7 @@ func reduce[T any](ctx context.Context, name string, comm mpi.Comm, v T, op func
 		}
 		total := v
 		if x.rank%2 == 0 {
-			total = decode[T](x, encode(x, v))
+			total = clone(x, v)
 		}
 		for span := 1; span < x.size; span *= 2 {
 			if x.rank&span != 0 {

@@ -32,16 +32,30 @@ func (e *envelope) probe(comm mpi.Comm, source, tag, tries int) (found bool, err
 	return e.ReceiveShort(libmpi.Handle(comm), e.room.bytes, source, tag, tries)
 }
 
+// A place is where a message is expected: a channel, or else a communicator and a tag.
+type place struct {
+	channel     *channel
+	comm        mpi.Comm
+	source, tag int
+}
+
+func (e *envelope) probeAt(p place, tries int) (found bool, err error) {
+	if p.channel != nil {
+		return p.channel.probe(e, p.source, tries)
+	}
+	return e.probe(p.comm, p.source, p.tag, tries)
+}
+
 // await waits for a message. It is libmpi.Poll, without an allocation for a prompt one.
-func (e *envelope) await(ctx context.Context, comm mpi.Comm, source, tag int) error {
-	done, err := libmpi.PollBriefly(ctx, func() (bool, error) { return e.probe(comm, source, tag, manyTries) })
+func (e *envelope) await(ctx context.Context, p place) error {
+	done, err := libmpi.PollBriefly(ctx, func() (bool, error) { return e.probeAt(p, manyTries) })
 	if !done {
 		// A long wait should not keep a pooled buffer, which may be huge.
 		late := envelope{room: &message{bytes: make([]byte, eagerSize)}}
 		if e.room != nil {
 			e.room.recycle()
 		}
-		err = libmpi.PollInBackground(ctx, func() (bool, error) { return late.probe(comm, source, tag, fewTries) })
+		err = libmpi.PollInBackground(ctx, func() (bool, error) { return late.probeAt(p, fewTries) })
 		*e = late
 	}
 	return err

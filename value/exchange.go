@@ -3,9 +3,10 @@ package value
 import (
 	"context"
 	"fmt"
+	"iter"
+	"sync"
 
 	"github.com/mpigen/mpigen/generated/mpi"
-	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/value/internal/codec"
 )
 
@@ -18,6 +19,8 @@ type exchange struct {
 	rank, size int
 	err        error
 	sends      []mpi.Request
+	// encoded holds the messages to recycle once all have left.
+	encoded []*message
 }
 
 // A failure is the message that takes the place of a value.
@@ -34,7 +37,9 @@ func collective[R any](ctx context.Context, name string, comm mpi.Comm, root int
 	if err != nil {
 		return result, in(name, err)
 	}
-	x := &exchange{ctx: ctx, channel: c, rank: comm.Rank(), size: comm.Size()}
+	x := exchanges.Get().(*exchange)
+	defer x.recycle()
+	x.ctx, x.channel, x.rank, x.size = ctx, c, comm.Rank(), comm.Size()
 	x.fail(ctx.Err())
 	x.fail(c.await(ctx))
 	if root < 0 || root >= x.size {
@@ -47,9 +52,31 @@ func collective[R any](ctx context.Context, name string, comm mpi.Comm, root int
 	return got, nil
 }
 
+var exchanges = sync.Pool{New: func() any { return new(exchange) }}
+
+func (x *exchange) recycle() {
+	// After a failure or a panic, MPI may still be sending.
+	if x.err == nil && len(x.sends) == 0 {
+		for _, m := range x.encoded {
+			m.recycle()
+		}
+	}
+	clear(x.encoded)
+	*x = exchange{sends: x.sends[:0], encoded: x.encoded[:0]}
+	exchanges.Put(x)
+}
+
 func (x *exchange) fail(err error) {
 	if x.err == nil {
 		x.err = err
+	}
+}
+
+// others yields the other ranks, from the next one on, so that not all send to one at once.
+func (x *exchange) others() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for step := 1; step < x.size && yield((x.rank+step)%x.size); step++ {
+		}
 	}
 }
 
@@ -84,7 +111,7 @@ func (x *exchange) flush() {
 func (x *exchange) receive(t *codec.Type, source int) *message {
 	var e envelope
 	if x.err == nil {
-		x.fail(libmpi.Poll(x.ctx, func() (bool, error) { return x.channel.probe(&e, source) }))
+		x.fail(e.await(x.ctx, place{channel: x.channel, source: source}))
 	}
 	if x.err != nil {
 		x.channel.forgo(source)
@@ -102,12 +129,22 @@ func (x *exchange) receive(t *codec.Type, source int) *message {
 	return m
 }
 
-// encode is pack within an exchange.
+// encode is pack for a message that the exchange sends.
 func encode[T any](x *exchange, v T) (m *message) {
 	if x.err == nil {
 		m, x.err = pack(codec.For[T](), v)
+		x.encoded = append(x.encoded, m)
 	}
 	return m
+}
+
+// clone returns a copy of v like those that other ranks get.
+func clone[T any](x *exchange, v T) T {
+	var m *message
+	if x.err == nil {
+		m, x.err = pack(codec.For[T](), v)
+	}
+	return decode[T](x, m)
 }
 
 // decode is unpack within an exchange.
