@@ -1,6 +1,10 @@
 package libmpi
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/mpigen/mpigen/libmpi/abi"
+)
 
 // A RawAttr is an attribute as C sees it: one address-sized integer. An attribute
 // that C or Fortran set is read as one, and one that is set is stored as it is.
@@ -75,9 +79,9 @@ func (c *Call) InvokeSetAttr(i int, k Kind, h Handle, value any) bool {
 }
 
 // InvokeDeleteAttr passes a key of kind k, and is Invoke. To delete an attribute
-// that is not set succeeds, on which libraries differ.
+// that is not set succeeds, which only MPICH can be left to do.
 func (c *Call) InvokeDeleteAttr(i int, k Kind, h Handle) bool {
-	if key := c.ownKey(i, k, h); key != nil {
+	if key := c.ownKey(i, k, h); key != nil && lib.Family != abi.MPICH {
 		if _, found := rawAttr(c.on, key.raw); !found {
 			return true
 		}

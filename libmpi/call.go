@@ -54,6 +54,8 @@ type extras struct {
 	// cleanups run when the call ends, whatever its outcome.
 	cleanups []func()
 	panicked *callbackPanic
+	// announced is an error for the handler that is no failure of the call.
+	announced *Error
 	// crossed says that the library was called, and failed there.
 	crossed bool
 }
@@ -162,9 +164,12 @@ func (c *Call) End() error {
 
 func (c *Call) endUntidy() error {
 	c.blameRequests()
-	on, handler, crossed, err := c.on, c.handler, c.crossed, c.err
+	on, handler, crossed, err, announced := c.on, c.handler, c.crossed, c.err, c.announced
 	quiet := c.proc.When&Tools != 0
 	if c.close() == nil {
+		if announced != nil {
+			raise(on, nil, announced, true)
+		}
 		return nil
 	}
 	if !quiet {

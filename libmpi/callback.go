@@ -113,59 +113,6 @@ func (c *Call) takeCallbackFailure() {
 	c.err.Code, c.err.cause, c.panicked = code, failure.err, failure.panicked
 }
 
-// A tokens table lends Go values to the library as words that it hands back.
-type tokens[T any] struct {
-	sync.RWMutex
-	values map[uintptr]T
-	last   uintptr
-}
-
-// tokenTag makes tokens unlike any address, and any number that a program would store.
-const tokenTag = 0x4d70_0000_0000_0000
-
-func (t *tokens[T]) add(value T) uintptr {
-	t.Lock()
-	t.last++
-	token := tokenTag | t.last
-	t.Unlock()
-	t.put(token, value)
-	return token
-}
-
-func (t *tokens[T]) put(token uintptr, value T) {
-	t.Lock()
-	defer t.Unlock()
-	if t.values == nil {
-		t.values = map[uintptr]T{}
-	}
-	t.values[token] = value
-}
-
-func (t *tokens[T]) get(token uintptr) (value T, ok bool) {
-	t.RLock()
-	value, ok = t.values[token]
-	t.RUnlock()
-	return value, ok
-}
-
-func (t *tokens[T]) drop(token uintptr) {
-	t.Lock()
-	defer t.Unlock()
-	delete(t.values, token)
-}
-
-func (t *tokens[T]) clear() {
-	t.Lock()
-	defer t.Unlock()
-	t.values = nil
-}
-
-func (t *tokens[T]) len() int {
-	t.RLock()
-	defer t.RUnlock()
-	return len(t.values)
-}
-
 // handleFor runs use with the handle of an object that a callback is about. One
 // that Go has never seen is valid for that time only.
 func handleFor(k Kind, raw uintptr, use func(Handle) error) error {

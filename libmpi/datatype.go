@@ -74,23 +74,16 @@ func (t *datatype) classify(name string) {
 }
 
 var (
-	procTypeSize       = Proc{Name: "MPI_Type_size_x"}
-	procTypeExtent     = Proc{Name: "MPI_Type_get_extent_x"}
-	procTypeTrueExtent = Proc{Name: "MPI_Type_get_true_extent_x"}
-	procTypeCommit     = Proc{Name: "MPI_Type_commit"}
-	procTypeFree       = Proc{Name: "MPI_Type_free"}
+	procTypeCommit = Proc{Name: "MPI_Type_commit"}
+	procTypeFree   = Proc{Name: "MPI_Type_free"}
 )
 
 func (t *datatype) describe() error {
-	c := open(&procTypeSize)
-	t.size = int(c.ask(&procTypeSize, 1, t.raw)[0])
-	t.extent = int(c.ask(&procTypeExtent, 2, t.raw)[1])
-	bounds := c.ask(&procTypeTrueExtent, 2, t.raw)
-	t.trueLB, t.trueExtent = int(bounds[0]), int(bounds[1])
+	err := t.measure()
 	if t.origin != owned {
 		t.commit()
 	}
-	return c.close()
+	return err
 }
 
 func (t *datatype) commit() {

@@ -99,7 +99,6 @@ func (c *Call) InvokeCallErrhandler(i int) bool {
 	// What the library returns here is no failure of the call, and differs between them.
 	c.cross()
 	c.noted = 0
-	on, err := c.on, libraryError(c.proc.Name, int(int32(c.arg[i])))
-	c.later(func() { raise(on, nil, err, true) })
+	c.untidy, c.announced = true, libraryError(c.proc.Name, int(int32(c.arg[i])))
 	return true
 }

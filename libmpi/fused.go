@@ -22,15 +22,24 @@ static int probe_and_receive(word source, word tag, word comm, int *flag, word m
 	return mrecv(buffer, (word)*size, type, message, status);
 }
 
+static int measure_type(word type, word size, word lb, word extent, word true_lb, word true_extent,
+                        procedure get_size, procedure get_extent, procedure get_true_extent) {
+	int code = get_size(type, size);
+	if (!code) code = get_extent(type, lb, extent);
+	return code ? code : get_true_extent(type, true_lb, true_extent);
+}
+
+static word measure_type_address(void) { return (word)measure_type; }
 static word send_and_test_address(void) { return (word)send_and_test; }
 static word probe_and_receive_address(void) { return (word)probe_and_receive; }
 */
 import "C"
 
-// Package value needs five procedures for each small message, and to cross into C
-// for each would be most of its time. These do the same work in two crossings.
+// What is here calls several procedures in one crossing into C, where a crossing for each
+// would be most of the time: five for each small message of package value, three for a new datatype.
 
 var (
+	measureType     = uintptr(C.measure_type_address())
 	sendAndTest     = uintptr(C.send_and_test_address())
 	probeAndReceive = uintptr(C.probe_and_receive_address())
 
@@ -91,4 +100,23 @@ func (a *Arrival) ReceiveShort(comm Handle, room []byte, source, tag, tries int)
 		}
 	}
 	return found, c.End()
+}
+
+var (
+	procTypeSize       = Proc{Name: "MPI_Type_size_x"}
+	procTypeExtent     = Proc{Name: "MPI_Type_get_extent_x"}
+	procTypeTrueExtent = Proc{Name: "MPI_Type_get_true_extent_x"}
+)
+
+// measure asks for t's size, extent and true bounds.
+func (t *datatype) measure() error {
+	c := open(&procTypeSize)
+	c.arg[0] = t.raw
+	for i := 1; i <= 5; i++ {
+		c.Out(i)
+	}
+	c.fn, c.arg[6], c.arg[7], c.arg[8] = measureType, c.fn, procTypeExtent.resolve(), procTypeTrueExtent.resolve()
+	c.Invoke()
+	t.size, t.extent, t.trueLB, t.trueExtent = int(c.cell[1]), int(c.cell[3]), int(c.cell[4]), int(c.cell[5])
+	return c.close()
 }

@@ -30,6 +30,18 @@ type alias struct {
 // aliases is keyed by the library's handle.
 var aliases tokens[*alias]
 
+// latestAlias spares the table for a run of reductions with one operation.
+var latestAlias atomic.Pointer[alias]
+
+func aliasNamed(raw uintptr) *alias {
+	a := latestAlias.Load()
+	if a == nil || a.raw != raw {
+		a, _ = aliases.get(raw)
+		latestAlias.Store(a)
+	}
+	return a
+}
+
 // A Reduction is a user's function on slices of one element type.
 type Reduction struct {
 	element reflect.Type
@@ -96,8 +108,8 @@ func reduceForLibrary(_ *frame, args *callbackArgs) error {
 	if count == 0 {
 		return nil
 	}
-	a, ok := aliases.get(raw)
-	if !ok {
+	a := aliasNamed(raw)
+	if a == nil {
 		panic("mpi: an operation made in Go can be used only in calls from Go")
 	}
 	in, inout, t := unsafe.Pointer(foreign[byte](args[0])), unsafe.Pointer(foreign[byte](args[1])), a.of
@@ -186,6 +198,7 @@ func (o *op) liveAliases() (live []*alias) {
 
 func (a *alias) free() {
 	aliases.drop(a.raw)
+	latestAlias.CompareAndSwap(a, nil)
 	if Running.current() {
 		_ = askByRef(&procTypeFree, a.raw)
 	}
