@@ -339,7 +339,7 @@ func external32(t *testing.T, world mpi.Comm) {
 	expect.Equal(t, got, mine)
 }
 
-// No library here calls a representation's functions, so only its registration is tested.
+// No library here calls a representation's functions, so TestConversionsOfAMock does.
 func registerDatarep(t *testing.T, _ mpi.Comm) {
 	expect.Is(t, mpi.RegisterDatarep("plain", nil, nil, nil), mpi.ErrArg)
 	expect.Is(t, mpi.RegisterDatarep(strings.Repeat("x", 200), nil, nil, mpi.Datatype.Size), mpi.ErrArg)
