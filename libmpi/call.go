@@ -96,7 +96,7 @@ func open(p *Proc) *Call {
 }
 
 func (c *Call) reset(p *Proc) {
-	c.proc, c.on, c.largest = p, nil, 0
+	c.proc, c.largest = p, 0
 	c.peers, c.flavor, c.large, c.nwide, c.used = 0, 0, false, 0, 0
 }
 
@@ -209,7 +209,7 @@ func (c *Call) letGo() {
 }
 
 func (c *Call) recycle() {
-	if c.nlent != 0 {
+	if c.on = nil; c.nlent != 0 {
 		c.lent, c.nlent = [3]unsafe.Pointer{}, 0
 	}
 	if c == firstCall {

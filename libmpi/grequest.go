@@ -78,10 +78,15 @@ func init() {
 	}
 	callbacks[onFreeRequest] = func(_ *frame, args *callbackArgs) error {
 		g, _ := generalized.get(args[0])
-		if generalized.drop(args[0]); g == nil || g.free == nil {
+		if generalized.drop(args[0]); g == nil {
 			return nil
 		}
-		return g.free()
+		// The request outlives this, as long as any that was allocated with it.
+		free := g.free
+		if g.query, g.free, g.cancel = nil, nil, nil; free == nil {
+			return nil
+		}
+		return free()
 	}
 	callbacks[onCancelRequest] = func(_ *frame, args *callbackArgs) error {
 		if g, _ := generalized.get(args[0]); g != nil && g.cancel != nil {

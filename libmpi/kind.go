@@ -131,6 +131,9 @@ func describe(o *Object) error {
 
 // discard drops what Go kept for an object that the library no longer has.
 func discard(o *Object) {
+	if o.kind <= KindSession {
+		as[scope](o).handler.Store(nil) // spent requests still refer to their owner
+	}
 	switch k := o.kind; {
 	case k == KindComm, k == KindSession:
 		as[scope](o).attached.take()
