@@ -3,6 +3,7 @@ package libmpi
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 	"sync"
 )
@@ -11,7 +12,7 @@ import (
 // values of the standard ABI; all other codes lie above MPI_ERR_LASTCODE.
 type Code int
 
-// The classes that the run time raises itself.
+// The classes that the run time raises or looks for itself.
 const (
 	ErrBuffer               Code = 1
 	ErrCount                Code = 2
@@ -30,11 +31,13 @@ const (
 	ErrOther                Code = 16
 	ErrPending              Code = 18
 	ErrInStatus             Code = 19
+	ErrAccess               Code = 20
 	ErrAmode                Code = 21
 	ErrAssert               Code = 22
 	ErrBadFile              Code = 23
 	ErrBase                 Code = 24
 	ErrDisp                 Code = 26
+	ErrFileExists           Code = 28
 	ErrFile                 Code = 30
 	ErrInfoKey              Code = 31
 	ErrInfoNokey            Code = 32
@@ -43,6 +46,7 @@ const (
 	ErrKeyval               Code = 36
 	ErrLocktype             Code = 37
 	ErrNoMem                Code = 39
+	ErrNoSuchFile           Code = 42
 	ErrPort                 Code = 43
 	ErrRmaAttach            Code = 46
 	ErrRmaRange             Code = 48
@@ -90,10 +94,13 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s: %s (%v)", e.Procedure, e.Text, e.Class)
 }
 
-// Is reports whether target is the error's class or code.
+// fileErrors gives the standard library's counterparts of some classes.
+var fileErrors = map[Code]error{ErrNoSuchFile: fs.ErrNotExist, ErrFileExists: fs.ErrExist, ErrAccess: fs.ErrPermission}
+
+// Is reports whether target is the error's class or code, or that class's counterpart.
 func (e *Error) Is(target error) bool {
 	code, ok := target.(Code)
-	return ok && (code == e.Class || code == e.Code)
+	return ok && (code == e.Class || code == e.Code) || target != nil && target == fileErrors[e.Class]
 }
 
 // Unwrap returns the error that caused this one, if any.

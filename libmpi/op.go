@@ -275,6 +275,8 @@ func (c *Call) operation(i int, h Handle, t *datatype, count int) (scale int) {
 	case count == 0 && opFamilies[o.number]&integers != 0:
 		// An empty buffer has no type of its own to speak of.
 		c.arg[i] = predefined["MPI_INT"].raw
+	case t.origin != borrowed && opFamilies[o.number] == pairs:
+		c.Fail(ErrOp, "%s needs pairs, such as a struct of a number and an int32 (not an int)", predefinedNames[&o.Object])
 	case t.origin != borrowed:
 		c.Fail(ErrOp, "%s does not apply to this datatype", predefinedNames[&o.Object])
 	}

@@ -57,6 +57,8 @@ func (s *source) handles(pkg string) {
 		s.Type().Id(h.Name).Add(s.code("libmpi.Handle"))
 		s.function("Valid reports whether the handle refers to an object that still exists.",
 			s.codef("(h %s) Valid() bool", h.Name), s.code("libmpi.Handle(h).Valid()"))
+		s.function("String returns the MPI name of a predefined handle, and describes any other.",
+			s.codef("(h %s) String() string", h.Name), s.codef("libmpi.Describe(libmpi.Kind%s, libmpi.Handle(h))", h.Name))
 		if pkg == plan.Typed {
 			s.function("ToC returns the library's own handle, an integer or an address, for C code to cast to its type.",
 				s.codef("(h %s) ToC() (uintptr, error)", h.Name), s.codef("libmpi.ToC(libmpi.Kind%s, libmpi.Handle(h))", h.Name))

@@ -16,6 +16,11 @@ func (h Comm) Valid() bool {
 	return libmpi.Handle(h).Valid()
 }
 
+// String returns the MPI name of a predefined handle, and describes any other.
+func (h Comm) String() string {
+	return libmpi.Describe(libmpi.KindComm, libmpi.Handle(h))
+}
+
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
 func (h Comm) ToC() (uintptr, error) {
@@ -47,6 +52,11 @@ func (h Win) Valid() bool {
 	return libmpi.Handle(h).Valid()
 }
 
+// String returns the MPI name of a predefined handle, and describes any other.
+func (h Win) String() string {
+	return libmpi.Describe(libmpi.KindWin, libmpi.Handle(h))
+}
+
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
 func (h Win) ToC() (uintptr, error) {
@@ -73,6 +83,11 @@ type File libmpi.Handle
 // Valid reports whether the handle refers to an object that still exists.
 func (h File) Valid() bool {
 	return libmpi.Handle(h).Valid()
+}
+
+// String returns the MPI name of a predefined handle, and describes any other.
+func (h File) String() string {
+	return libmpi.Describe(libmpi.KindFile, libmpi.Handle(h))
 }
 
 // ToC returns the library's own handle, an integer or an address, for C code to
@@ -103,6 +118,11 @@ func (h Session) Valid() bool {
 	return libmpi.Handle(h).Valid()
 }
 
+// String returns the MPI name of a predefined handle, and describes any other.
+func (h Session) String() string {
+	return libmpi.Describe(libmpi.KindSession, libmpi.Handle(h))
+}
+
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
 func (h Session) ToC() (uintptr, error) {
@@ -130,6 +150,11 @@ type Message libmpi.Handle
 // Valid reports whether the handle refers to an object that still exists.
 func (h Message) Valid() bool {
 	return libmpi.Handle(h).Valid()
+}
+
+// String returns the MPI name of a predefined handle, and describes any other.
+func (h Message) String() string {
+	return libmpi.Describe(libmpi.KindMessage, libmpi.Handle(h))
 }
 
 // ToC returns the library's own handle, an integer or an address, for C code to
@@ -162,6 +187,11 @@ func (h Request) Valid() bool {
 	return libmpi.Handle(h).Valid()
 }
 
+// String returns the MPI name of a predefined handle, and describes any other.
+func (h Request) String() string {
+	return libmpi.Describe(libmpi.KindRequest, libmpi.Handle(h))
+}
+
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
 func (h Request) ToC() (uintptr, error) {
@@ -188,6 +218,11 @@ type Group libmpi.Handle
 // Valid reports whether the handle refers to an object that still exists.
 func (h Group) Valid() bool {
 	return libmpi.Handle(h).Valid()
+}
+
+// String returns the MPI name of a predefined handle, and describes any other.
+func (h Group) String() string {
+	return libmpi.Describe(libmpi.KindGroup, libmpi.Handle(h))
 }
 
 // ToC returns the library's own handle, an integer or an address, for C code to
@@ -217,6 +252,11 @@ type Datatype libmpi.Handle
 // Valid reports whether the handle refers to an object that still exists.
 func (h Datatype) Valid() bool {
 	return libmpi.Handle(h).Valid()
+}
+
+// String returns the MPI name of a predefined handle, and describes any other.
+func (h Datatype) String() string {
+	return libmpi.Describe(libmpi.KindDatatype, libmpi.Handle(h))
 }
 
 // ToC returns the library's own handle, an integer or an address, for C code to
@@ -319,6 +359,11 @@ func (h Op) Valid() bool {
 	return libmpi.Handle(h).Valid()
 }
 
+// String returns the MPI name of a predefined handle, and describes any other.
+func (h Op) String() string {
+	return libmpi.Describe(libmpi.KindOp, libmpi.Handle(h))
+}
+
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
 func (h Op) ToC() (uintptr, error) {
@@ -361,6 +406,11 @@ func (h Info) Valid() bool {
 	return libmpi.Handle(h).Valid()
 }
 
+// String returns the MPI name of a predefined handle, and describes any other.
+func (h Info) String() string {
+	return libmpi.Describe(libmpi.KindInfo, libmpi.Handle(h))
+}
+
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
 func (h Info) ToC() (uintptr, error) {
@@ -388,6 +438,11 @@ type Errhandler libmpi.Handle
 // Valid reports whether the handle refers to an object that still exists.
 func (h Errhandler) Valid() bool {
 	return libmpi.Handle(h).Valid()
+}
+
+// String returns the MPI name of a predefined handle, and describes any other.
+func (h Errhandler) String() string {
+	return libmpi.Describe(libmpi.KindErrhandler, libmpi.Handle(h))
 }
 
 // ToC returns the library's own handle, an integer or an address, for C code to
@@ -419,6 +474,11 @@ type CommKeyval libmpi.Handle
 // Valid reports whether the handle refers to an object that still exists.
 func (h CommKeyval) Valid() bool {
 	return libmpi.Handle(h).Valid()
+}
+
+// String returns the MPI name of a predefined handle, and describes any other.
+func (h CommKeyval) String() string {
+	return libmpi.Describe(libmpi.KindCommKeyval, libmpi.Handle(h))
 }
 
 // ToC returns the library's own handle, an integer or an address, for C code to
@@ -456,6 +516,11 @@ func (h WinKeyval) Valid() bool {
 	return libmpi.Handle(h).Valid()
 }
 
+// String returns the MPI name of a predefined handle, and describes any other.
+func (h WinKeyval) String() string {
+	return libmpi.Describe(libmpi.KindWinKeyval, libmpi.Handle(h))
+}
+
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
 func (h WinKeyval) ToC() (uintptr, error) {
@@ -486,6 +551,11 @@ type TypeKeyval libmpi.Handle
 // Valid reports whether the handle refers to an object that still exists.
 func (h TypeKeyval) Valid() bool {
 	return libmpi.Handle(h).Valid()
+}
+
+// String returns the MPI name of a predefined handle, and describes any other.
+func (h TypeKeyval) String() string {
+	return libmpi.Describe(libmpi.KindTypeKeyval, libmpi.Handle(h))
 }
 
 // ToC returns the library's own handle, an integer or an address, for C code to

@@ -100,6 +100,9 @@ var (
 // several requests complete at once, Error.
 type Status libmpi.Status
 
+// String shows the three fields.
+func (status Status) String() string { return libmpi.Status(status).String() }
+
 // A FileOffset is a position or a size in a file.
 type FileOffset = int64
 
@@ -108,6 +111,7 @@ type FortranStatus = libmpi.FortranStatus
 
 // An Error is the failure of a procedure, with the fields Procedure, Class, Code and Text.
 // With errors.Is it matches its class, its code, and the error of a callback that caused it.
+// That of a file also matches fs.ErrNotExist, fs.ErrExist or fs.ErrPermission.
 type Error = libmpi.Error
 
 // An ErrorCode is an error class, such as [ErrRank], or an error code. It is an error itself.

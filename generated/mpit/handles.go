@@ -15,6 +15,11 @@ func (h Enum) Valid() bool {
 	return libmpi.Handle(h).Valid()
 }
 
+// String returns the MPI name of a predefined handle, and describes any other.
+func (h Enum) String() string {
+	return libmpi.Describe(libmpi.KindEnum, libmpi.Handle(h))
+}
+
 // The predefined handles of type Enum.
 var (
 	EnumNull Enum // MPI_T_ENUM_NULL
@@ -29,6 +34,11 @@ type CvarHandle libmpi.Handle
 // Valid reports whether the handle refers to an object that still exists.
 func (h CvarHandle) Valid() bool {
 	return libmpi.Handle(h).Valid()
+}
+
+// String returns the MPI name of a predefined handle, and describes any other.
+func (h CvarHandle) String() string {
+	return libmpi.Describe(libmpi.KindCvarHandle, libmpi.Handle(h))
 }
 
 // The predefined handles of type CvarHandle.
@@ -47,6 +57,11 @@ func (h PvarSession) Valid() bool {
 	return libmpi.Handle(h).Valid()
 }
 
+// String returns the MPI name of a predefined handle, and describes any other.
+func (h PvarSession) String() string {
+	return libmpi.Describe(libmpi.KindPvarSession, libmpi.Handle(h))
+}
+
 // The predefined handles of type PvarSession.
 var (
 	PvarSessionNull PvarSession // MPI_T_PVAR_SESSION_NULL
@@ -61,6 +76,11 @@ type PvarHandle libmpi.Handle
 // Valid reports whether the handle refers to an object that still exists.
 func (h PvarHandle) Valid() bool {
 	return libmpi.Handle(h).Valid()
+}
+
+// String returns the MPI name of a predefined handle, and describes any other.
+func (h PvarHandle) String() string {
+	return libmpi.Describe(libmpi.KindPvarHandle, libmpi.Handle(h))
 }
 
 // The predefined handles of type PvarHandle.
@@ -80,6 +100,11 @@ func (h EventRegistration) Valid() bool {
 	return libmpi.Handle(h).Valid()
 }
 
+// String returns the MPI name of a predefined handle, and describes any other.
+func (h EventRegistration) String() string {
+	return libmpi.Describe(libmpi.KindEventRegistration, libmpi.Handle(h))
+}
+
 // EventInstance is the handle of an event, during the callback that reports it.
 //
 // The zero value is the null handle. Copies are equal, and all become invalid when
@@ -89,4 +114,9 @@ type EventInstance libmpi.Handle
 // Valid reports whether the handle refers to an object that still exists.
 func (h EventInstance) Valid() bool {
 	return libmpi.Handle(h).Valid()
+}
+
+// String returns the MPI name of a predefined handle, and describes any other.
+func (h EventInstance) String() string {
+	return libmpi.Describe(libmpi.KindEventInstance, libmpi.Handle(h))
 }

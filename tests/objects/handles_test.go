@@ -2,6 +2,7 @@ package objects
 
 import (
 	"errors"
+	"fmt"
 	"runtime"
 	"testing"
 	"unsafe"
@@ -227,4 +228,16 @@ func sharedAttributes[H interface {
 		expect.OK(t, object.SetAttr(key, mpi.RawAttr(1<<40)))
 		expect.Equal(t, c.with(t, "get_"+kind, object, raw), 1<<40)
 	}
+}
+
+func TestHandlesPrint(t *testing.T) {
+	expect.Equal(t, fmt.Sprint(mpi.CommWorld, mpi.Double, mpi.Win{}, mpi.ErrorsPanic, mpi.Status{Source: 1, Tag: 2}),
+		"MPI_COMM_WORLD MPI_DOUBLE MPI_WIN_NULL ErrorsPanic {Source:1 Tag:2 Error:MPI_SUCCESS}")
+	mpitest.Run(t, 1, func(t *testing.T, world mpi.Comm) {
+		comm := expect.Must(world.Dup())(t)
+		before := comm.String()
+		contains(t, before, "communicator 0x")
+		expect.OK(t, comm.Free())
+		expect.Equal(t, comm.String(), "freed "+before)
+	})
 }

@@ -3,6 +3,7 @@ package objects
 import (
 	"encoding/binary"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -177,6 +178,7 @@ func openAndDelete(t *testing.T, world mpi.Comm) {
 	path := pathFor(t)
 	open := func(mode mpi.AccessMode) (mpi.File, error) { return world.FileOpen(path, mode, mpi.Info{}) }
 	expect.Is(t, failure(open(mpi.ModeRdonly)), mpi.ErrNoSuchFile)
+	expect.Is(t, failure(open(mpi.ModeRdonly)), fs.ErrNotExist)
 	for _, mode := range []mpi.AccessMode{0, mpi.ModeRdonly | mpi.ModeCreate, mpi.ModeRdwr | mpi.ModeWronly, mpi.ModeRdwr | mpi.ModeSequential, 1 << 20} {
 		expect.Is(t, failure(open(mode)), mpi.ErrAmode)
 	}
@@ -198,6 +200,7 @@ func openAndDelete(t *testing.T, world mpi.Comm) {
 	expect.OK(t, file.Close())
 	expect.Is(t, file.Close(), mpi.ErrFile)
 	expect.Is(t, failure(mpi.CommSelf.FileOpen(path, mpi.ModeCreate|mpi.ModeExcl|mpi.ModeWronly, mpi.Info{})), mpi.ErrFileExists)
+	expect.Is(t, failure(mpi.CommSelf.FileOpen(path, mpi.ModeCreate|mpi.ModeExcl|mpi.ModeWronly, mpi.Info{})), fs.ErrExist)
 
 	file = expect.Must(open(mpi.ModeRdwr | mpi.ModeAppend | mpi.ModeDeleteOnClose))(t)
 	expect.Equal(t, expect.Must(file.GetPosition())(t), 5)
