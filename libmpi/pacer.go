@@ -39,7 +39,8 @@ type pacer struct {
 	// perWatch follows the median cost of a check, and chill what cold caches add to a sweep.
 	perWatch, chill time.Duration
 	streak          int
-	// Meetings that come to nothing are held ever more rarely.
+	// Meetings are held only if there is a large message to move, and ever more rarely if they come to nothing.
+	mayMeet     bool
 	nextMeeting time.Time
 	pause       time.Duration
 }
@@ -80,7 +81,7 @@ func (p *pacer) allowance(watches int) time.Duration { return 3 * time.Duration(
 // noteWaking judges the first sweep after a sleep by its excess over a warm one.
 func (p *pacer) noteWaking(now time.Time, excess time.Duration) {
 	if excess > 2*p.chill && excess < maxTransfer {
-		if p.streak++; p.streak >= sureStreak && now.After(p.nextMeeting) {
+		if p.streak++; p.mayMeet && p.streak >= sureStreak && now.After(p.nextMeeting) {
 			p.pause = min(max(4*p.pause, minPause), maxPause)
 			p.streak, p.nextMeeting = 0, now.Add(p.pause)
 			p.stayAwake(now, meeting)

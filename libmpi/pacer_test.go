@@ -17,6 +17,7 @@ type simulation struct {
 
 func newSimulation() *simulation {
 	s := &simulation{pacer: newPacer(), now: time.Unix(0, 0)}
+	s.mayMeet = true
 	s.after(s.now, 0, 1, true)
 	return s
 }
@@ -50,6 +51,21 @@ func TestALongWaitSleeps(t *testing.T) {
 		}
 		if s.awake > length/20 {
 			t.Errorf("%+v: awake for %v of %v", machine, s.awake, length)
+		}
+	}
+}
+
+func TestNoiseCallsNoMeetingWithoutALargeMessage(t *testing.T) {
+	s := newSimulation()
+	s.mayMeet = false
+	for end := s.now.Add(time.Second); s.now.Before(end); {
+		cost := time.Duration(200)
+		if s.slept > 0 {
+			cost += 50 * microsecond
+		}
+		s.sweep(cost, 1)
+		if s.spell >= meeting {
+			t.Fatalf("it stays awake for %v", s.spell)
 		}
 	}
 }

@@ -32,17 +32,6 @@ type watch struct {
 	urgent time.Time
 }
 
-// urgency is for a watch on r that begins now. A large message moves only while both ends poll,
-// so whichever comes later waits for the other's poller to wake, and then for about as long as
-// the transfer should take.
-func (r *request) urgency() (until time.Time) {
-	const large, perKiB = 1024, time.Microsecond
-	if r.kib < large {
-		return until
-	}
-	return time.Now().Add(meeting + time.Duration(r.kib)*perKiB)
-}
-
 func startWatching(w *watch) {
 	poller.Lock()
 	stopped := poller.stopped.Load()
@@ -115,6 +104,7 @@ func sweep() (sleep time.Duration, more bool) {
 	clear(watching[len(left):])
 	eventful, watching = eventful || len(left) < len(watching), left
 	now := time.Now()
+	pace.mayMeet = largeRequests.Load() > 0
 	return pace.after(now, now.Sub(began), len(watching), eventful || urgent), true
 }
 

@@ -1,9 +1,6 @@
 package libmpi
 
-import (
-	"math"
-	"sync/atomic"
-)
+import "sync/atomic"
 
 // A request is the object of a request or a matched message.
 type request struct {
@@ -17,8 +14,8 @@ type request struct {
 	active bool
 	// listed marks a persistent request within one call, to find it named twice.
 	listed bool
-	// kib is the size of the largest buffer.
-	kib uint32
+	// mib is the size of the largest buffer, rounded down.
+	mib uint32
 }
 
 type requestFlavor uint8
@@ -76,7 +73,7 @@ func (c *Call) newRequest(k Kind, raw uintptr) *request {
 // GotRequest reads a new request, which takes over what the call holds.
 func (c *Call) GotRequest(i int) Handle {
 	r := c.newRequest(KindRequest, c.gotRaw(i, KindRequest))
-	r.kib = uint32(min(c.largest>>10, math.MaxUint32))
+	r.weigh(c.largest)
 	if c.on != nil && c.on.kind == KindMessage {
 		r.owner, r.flavor = as[request](c.on).owner, cancellable
 	}
@@ -124,6 +121,7 @@ func (r *request) letGo(c *Call) {
 		}
 	}
 	r.dropNumber()
+	r.unweigh()
 	if r.flavor&counted != 0 {
 		r.uncount()
 	}

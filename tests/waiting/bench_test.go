@@ -13,8 +13,8 @@ import (
 // The program times itself, so the launch is not counted.
 func measure(b *testing.B, name string) {
 	program := mpitest.Build(b, "./testdata/measure")
-	// Tests have Open MPI yield at each poll, which jobs with a core for each rank do not.
-	job := mpitest.Job{Ranks: 2, Env: []string{"OMPI_MCA_mpi_yield_when_idle=0"}, Timeout: 5 * time.Minute}
+	// Tests have the libraries yield as they poll, which jobs with a core for each rank do not.
+	job := mpitest.Job{Ranks: 2, Env: []string{"OMPI_MCA_mpi_yield_when_idle=0", "MPIR_CVAR_CH4_PROGRESS_THROTTLE=0"}, Timeout: 5 * time.Minute}
 	for _, lib := range mpitest.Libraries(b) {
 		b.Run(lib.Name, func(b *testing.B) {
 			var result mpitest.Result
