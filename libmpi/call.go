@@ -35,6 +35,7 @@ type Call struct {
 	// statuses is the address of the array of OutStatuses.
 	statuses uintptr
 	scratch
+	yielder
 	recent [2]recentPin
 	// sparePins and spareRequests spare a nonblocking call the pool and the allocator.
 	sparePins     []*pin
@@ -77,6 +78,7 @@ func takeCall() *Call {
 // Begin starts a call of p.
 func Begin(p *Proc) *Call {
 	c := takeCall()
+	c.maybeYield()
 	c.reset(p)
 	c.fn = p.fn.Load()
 	if c.fn == 0 || !p.When.allowed() {
