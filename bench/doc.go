@@ -33,6 +33,8 @@
 // and so for cgo and C too: what they cost does not show in those ratios. Mpi4py runs
 // without them, and on large messages it stands for the library as installed.
 //
+// Only ours yields to Go's scheduler, and the cgo side's short turns gain from that too.
+//
 // Latency on a shared machine drifts, so within a launch the sides of a case take
 // ten short turns each, in rotating order, on the same buffers. Slow cases take as
 // few as three, and value and pool take three long ones. A turn is timed on rank 0,
