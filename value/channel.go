@@ -141,9 +141,6 @@ func (c *channel) forgo(source int) {
 // discard receives the unwanted messages that have come from source, so that it does not
 // wait for ever to send them. It reports whether those were all.
 func (c *channel) discard(source int) (bool, error) {
-	if len(c.unwanted) == 0 {
-		return true, nil
-	}
 	for ; c.unwanted[source] > 0; c.unwanted[source]-- {
 		var e envelope
 		if found, err := e.probe(c.comm, source, channelTag, fewTries); !found || err != nil {

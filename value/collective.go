@@ -3,6 +3,7 @@ package value
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/value/internal/codec"
@@ -24,15 +25,11 @@ func Allgather[T any](ctx context.Context, comm mpi.Comm, v T) ([]T, error) {
 		if x.size > fewRanks {
 			return broadcast(x, gather(x, v, 0), 0)
 		}
-		own, m := clone(x, v), encode(x, v)
-		for dest := range x.others() {
-			x.send(m, dest)
-		}
-		return collect(x, own)
+		return collect(x, handOut[T](x, slices.Repeat([]*message{encode(x, v)}, x.size)))
 	})
 }
 
-// Up to fewRanks, a message between each pair takes less time than a way through one rank.
+// Up to fewRanks, each pair exchanges a message, which is one step where a way through one rank is two.
 const fewRanks = 4
 
 // Scatter returns the root's values[k] on rank k. The other ranks' values are ignored.
@@ -98,7 +95,7 @@ func broadcast[T any](x *exchange, v T, root int) T {
 
 func gather[T any](x *exchange, v T, root int) []T {
 	if x.rank == root {
-		return collect(x, clone(x, v))
+		return collect(x, copyOf[T](x, encode(x, v)))
 	}
 	x.send(encode(x, v), root)
 	return nil
@@ -122,14 +119,18 @@ func deal[T any](x *exchange, values []T) T {
 		x.fail(fmt.Errorf("there are %d values for %d ranks (%w)", len(values), x.size, mpi.ErrCount))
 		values = make([]T, x.size)
 	}
-	own := clone(x, values[x.rank])
 	encoded := make([]*message, x.size)
 	for k, v := range values {
-		if k != x.rank {
-			encoded[k] = encode(x, v)
-		}
+		encoded[k] = encode(x, v)
 	}
-	for dest := range x.others() {
+	return handOut[T](x, encoded)
+}
+
+// handOut sends each other rank its message, and returns the value in this rank's.
+func handOut[T any](x *exchange, encoded []*message) T {
+	own := copyOf[T](x, encoded[x.rank])
+	for step := 1; step < x.size; step++ {
+		dest := (x.rank + step) % x.size
 		x.send(encoded[dest], dest)
 	}
 	return own
@@ -152,7 +153,7 @@ func reduce[T any](ctx context.Context, name string, comm mpi.Comm, v T, op func
 		}
 		total := v
 		if x.rank%2 == 0 {
-			total = clone(x, v)
+			total = copyOf[T](x, encode(x, v))
 		}
 		for span := 1; span < x.size; span *= 2 {
 			if x.rank&span != 0 {

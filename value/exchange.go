@@ -3,7 +3,6 @@ package value
 import (
 	"context"
 	"fmt"
-	"iter"
 	"sync"
 
 	"github.com/mpigen/mpigen/generated/mpi"
@@ -72,14 +71,6 @@ func (x *exchange) fail(err error) {
 	}
 }
 
-// others yields the other ranks, from the next one on, so that not all send to one at once.
-func (x *exchange) others() iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for step := 1; step < x.size && yield((x.rank+step)%x.size); step++ {
-		}
-	}
-}
-
 // send starts to send m, which must stay as it is until flush.
 func (x *exchange) send(m *message, dest int) {
 	if x.err != nil {
@@ -129,7 +120,7 @@ func (x *exchange) receive(t *codec.Type, source int) *message {
 	return m
 }
 
-// encode is pack for a message that the exchange sends.
+// encode is pack for a message that lasts as long as the exchange.
 func encode[T any](x *exchange, v T) (m *message) {
 	if x.err == nil {
 		m, x.err = pack(codec.For[T](), v)
@@ -138,13 +129,12 @@ func encode[T any](x *exchange, v T) (m *message) {
 	return m
 }
 
-// clone returns a copy of v like those that other ranks get.
-func clone[T any](x *exchange, v T) T {
-	var m *message
+// copyOf returns the value in a message of encode, which can still be sent.
+func copyOf[T any](x *exchange, m *message) (v T) {
 	if x.err == nil {
-		m, x.err = pack(codec.For[T](), v)
+		v, x.err = Unmarshal[T](m.bytes)
 	}
-	return decode[T](x, m)
+	return v
 }
 
 // decode is unpack within an exchange.
