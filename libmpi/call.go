@@ -211,7 +211,8 @@ func (c *Call) letGo() {
 }
 
 func (c *Call) recycle() {
-	if c.on = nil; c.nlent != 0 {
+	c.on = nil // it may hold a closure
+	if c.nlent != 0 {
 		c.lent, c.nlent = [3]unsafe.Pointer{}, 0
 	}
 	if c == firstCall {

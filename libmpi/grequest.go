@@ -83,7 +83,8 @@ func init() {
 		}
 		// The request outlives this, as long as any that was allocated with it.
 		free := g.free
-		if g.query, g.free, g.cancel = nil, nil, nil; free == nil {
+		g.query, g.free, g.cancel = nil, nil, nil
+		if free == nil {
 			return nil
 		}
 		return free()

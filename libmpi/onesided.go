@@ -85,7 +85,7 @@ func (c *Call) accumulation(i int, h Handle, t *datatype) {
 	case o.origin != permanent:
 		c.Fail(ErrOp, "only predefined operations can accumulate")
 	case o != opReplace && o != opNoOp && t.basic != nil && t.basic.family&opFamilies[o.number] == 0:
-		c.Fail(ErrOp, "%s does not apply to this datatype", predefinedNames[o])
+		c.refuseOperation(o)
 	case t.goType != nil && t.basic == nil:
 		c.Fail(ErrType, "all the fields of %v must have one type to be accumulated", t.goType)
 	default:

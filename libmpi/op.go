@@ -275,10 +275,17 @@ func (c *Call) operation(i int, h Handle, t *datatype, count int) (scale int) {
 	case count == 0 && opFamilies[o.number]&integers != 0:
 		// An empty buffer has no type of its own to speak of.
 		c.arg[i] = predefined["MPI_INT"].raw
-	case t.origin != borrowed && opFamilies[o.number] == pairs:
-		c.Fail(ErrOp, "%s needs pairs, such as a struct of a number and an int32 (not an int)", predefinedNames[&o.Object])
 	case t.origin != borrowed:
-		c.Fail(ErrOp, "%s does not apply to this datatype", predefinedNames[&o.Object])
+		c.refuseOperation(&o.Object)
 	}
 	return 1
+}
+
+// refuseOperation fails a call whose predefined operation does not suit its datatype.
+func (c *Call) refuseOperation(o *Object) {
+	if opFamilies[o.number] == pairs {
+		c.Fail(ErrOp, "%s needs pairs, such as a struct of a number and an int32 (not an int)", predefinedNames[o])
+	} else {
+		c.Fail(ErrOp, "%s does not apply to this datatype", predefinedNames[o])
+	}
 }
