@@ -12,6 +12,7 @@ import (
 
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/mpitest"
+	"github.com/mpigen/mpigen/tests/internal/expect"
 )
 
 // failures are the ways in which one rank goes wrong, and what the output then says.
@@ -99,6 +100,9 @@ func TestWorkAfterSessionsIsNotCutShort(t *testing.T) {
 		result := lib.Call(t, mpitest.Job{Ranks: 2}, func() {
 			var rank int
 			for round := range 2 {
+				if round > 0 {
+					expect.AwaitRestart(t, 2)
+				}
 				session, err := mpi.SessionInit(mpi.InfoNull, mpi.ErrorsReturn)
 				if errors.Is(err, errors.ErrUnsupported) || round > 0 && strings.Contains(fmt.Sprint(err), "cannot start again") {
 					break

@@ -32,6 +32,7 @@ func TestSessionsWithoutAWorld(t *testing.T) {
 			expect.OK(t, first.Finalize())
 			expect.Is(t, failure(mpi.Int.Size()), mpi.ErrOther)
 
+			expect.AwaitRestart(t, 2)
 			again, err := mpi.SessionInit(mpi.Info{}, mpi.Errhandler{})
 			if on("MPICH 4.0") {
 				contains(t, err.Error(), "keep one session open")
