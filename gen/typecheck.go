@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -47,13 +48,16 @@ func preload(dir string) func(needsBindings bool) (importer, error) {
 func load(dir string, more ...string) (map[string]*types.Package, error) {
 	patterns := append([]string{emit.Module + "/libmpi", emit.Module + "/libmpi/fortran", "context"}, more...)
 	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes, Dir: dir}, patterns...)
+	if err == nil && len(loaded) == 0 {
+		err = errors.New("the go command found no package")
+	}
 	if err != nil {
-		return nil, err
+		return nil, whyNotLoaded(dir, err)
 	}
 	byPath := map[string]*types.Package{"unsafe": types.Unsafe}
 	for _, p := range loaded {
 		if len(p.Errors) > 0 {
-			return nil, p.Errors[0]
+			return nil, whyNotLoaded(dir, p.Errors[0])
 		}
 		byPath[p.PkgPath] = p.Types
 	}

@@ -28,6 +28,9 @@ type Result struct {
 	Errors []ir.Diagnostic
 	// Warnings tell of missing includes in pages that were read without them.
 	Warnings []ir.Diagnostic
+	// Omissions tell of what the pages have and Procedures lacks: the declaration
+	// that lost to another page's, and one that could not be read.
+	Omissions []ir.Diagnostic
 }
 
 // Load reads the given files, and all the pages in and below the given folders.
@@ -101,6 +104,8 @@ type job struct {
 	// explicit says that the user named the file; link, that it is a symbolic link.
 	explicit, link bool
 	page           *ir.Page
+	// promised has the procedures that the page says it is about.
+	promised []promise
 }
 
 func failed(file string, err error) *job {
@@ -153,6 +158,8 @@ func (j *job) run() {
 	}
 	d := document(divide(blocks))
 	page, err := parsePage(home(top.File, blocks), d)
+	j.promised = d.promises()
+	named = named || len(j.promised) > 0 && !isReadme(j.name)
 	switch {
 	case err != nil:
 		j.fail(top, err)
@@ -168,6 +175,8 @@ func (j *job) run() {
 		j.fail(top, errNoProcedure)
 	}
 }
+
+func isReadme(name string) bool { return strings.HasPrefix(strings.ToLower(stem(name)), "readme") }
 
 func isMarkedUp(b format.Block) bool { return b.Kind != format.Plain }
 

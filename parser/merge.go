@@ -2,8 +2,10 @@ package parser
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/mpigen/mpigen/ir"
 )
@@ -20,9 +22,26 @@ func merge(jobs []*job) Result {
 		}
 	}
 	result.Procedures = slices.SortedFunc(maps.Values(best), func(a, b *ir.Procedure) int { return cmp.Compare(a.Name, b.Name) })
+	for _, page := range result.Pages {
+		for _, p := range page.Procedures {
+			if used := best[p.Name]; used.Pos != p.Pos {
+				result.omit(p.Pos, "%s is declared twice; this page is passed over, and %s is used", p.Name, used.Pos)
+			}
+		}
+	}
+	known := map[string]bool{}
+	for name := range best {
+		known[strings.ToLower(name)] = true
+	}
 	for _, j := range jobs {
 		switch {
 		case j.page != nil:
+			for _, promised := range slices.Backward(j.promised) {
+				if name := strings.ToLower(promised.name); !known[name] {
+					result.omit(promised.pos, "%s is named here, but has no declaration that can be read", promised.name)
+					known[name] = true
+				}
+			}
 			result.Warnings = append(result.Warnings, j.errors...)
 		case j.link && best[stem(j.name)] != nil:
 			// Debian links each page through /etc/alternatives back to its neighbour.
@@ -31,7 +50,12 @@ func merge(jobs []*job) Result {
 		}
 	}
 	result.Errors, result.Warnings = ir.Sorted(result.Errors), ir.Sorted(result.Warnings)
+	result.Omissions = ir.Sorted(result.Omissions)
 	return result
+}
+
+func (r *Result) omit(pos ir.Pos, format string, args ...any) {
+	r.Omissions = append(r.Omissions, ir.Diagnostic{Pos: pos, Message: fmt.Sprintf(format, args...)})
 }
 
 // distinctPages drops aliases, and fragments that a fuller page includes. Both

@@ -90,17 +90,20 @@ func listedNames(summaries []syntax.Summary) map[string]string {
 }
 
 // concernsMPI tells an MPI page from the others in a man3 folder: it has an MPI
-// name, returns an error code for an MPI handle, or includes MPI's header.
+// name, takes or returns an MPI type, or includes MPI's header.
 func concernsMPI(page *ir.Page, d document) bool {
 	for _, p := range page.Procedures {
-		takesHandle := slices.ContainsFunc(p.Params, func(q ir.Param) bool { return syntax.IsMPIName(q.Base()) })
-		if syntax.IsMPIName(p.Name) && p.Name != strings.ToLower(p.Name) || takesHandle && p.Returns == "int" {
+		if syntax.IsMPIName(p.Name) && p.Name != strings.ToLower(p.Name) {
+			return true
+		}
+		usesMPI := slices.ContainsFunc(p.Params, syntax.HasMPIType) || syntax.HasMPIType(ir.Param{CType: p.Returns})
+		if usesMPI && !isReadme(page.File) {
 			return true
 		}
 	}
 	for _, block := range d.about(preamble, naming, declaring).blocks() {
 		if text := block.Text(); strings.Contains(text, "<mpi.h>") || strings.Contains(text, `"mpi.h"`) {
-			return len(page.Procedures) > 0
+			return len(page.Procedures) > 0 && !isReadme(page.File)
 		}
 	}
 	return false

@@ -1,3 +1,5 @@
+//go:build cgo && linux && !android && (amd64 || arm64)
+
 package main
 
 import (

@@ -5,8 +5,11 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
 	"runtime/debug"
 	"slices"
+	"syscall"
 
 	"github.com/mpigen/mpigen/gen"
 	"github.com/mpigen/mpigen/gen/output"
@@ -15,8 +18,8 @@ import (
 
 func runGenerate(args []string, stdout, stderr io.Writer) error {
 	flags := flag.NewFlagSet("mpigen", flag.ContinueOnError)
-	specs, out, names := flags.String("specs", "", ""), flags.String("out", "", ""), flags.String("names", "", "")
-	check, version := flags.Bool("check", false, ""), flags.Bool("version", false, "")
+	specs, out, names := pathsFlag(flags, "specs"), pathFlag(flags, "out"), pathFlag(flags, "names")
+	check, strict, version := flags.Bool("check", false, ""), flags.Bool("strict", false, ""), flags.Bool("version", false, "")
 	switch err := parseFlags(flags, args); {
 	case err != nil:
 		return err
@@ -24,35 +27,61 @@ func runGenerate(args []string, stdout, stderr io.Writer) error {
 		info, _ := debug.ReadBuildInfo()
 		_, err = fmt.Fprintln(stdout, "mpigen", info.Main.Version, info.GoVersion)
 		return err
-	case *specs == "" || *out == "" || flags.NArg() > 0:
-		return fmt.Errorf("%w: generating needs -specs and -out, and nothing after them", errUsage)
+	case flags.NArg() > 0:
+		return fmt.Errorf("%w: %q follows no flag; each folder of pages needs its own -specs", errUsage, flags.Arg(0))
+	case len(*specs) == 0 || *out == "":
+		return fmt.Errorf("%w: generating needs -specs and -out", errUsage)
+	}
+	for _, path := range *specs {
+		if _, err := os.Stat(path); err != nil {
+			return fmt.Errorf("-specs %s: %w", path, errors.Unwrap(err))
+		}
 	}
 
 	generator, err := gen.New(*out)
 	if err != nil {
-		return err
+		return fmt.Errorf("-out %s: %w", *out, err)
 	}
-	pages := parser.Load(*specs)
+	pages := parser.Load(*specs...)
 	for _, d := range pages.Errors {
 		_, _ = fmt.Fprintln(stderr, d)
 	}
 	if len(pages.Errors) > 0 {
 		return errors.New("nothing was written, since the bindings of those pages would be lost; mend or remove them")
 	}
+	if len(pages.Pages) == 0 {
+		return fmt.Errorf("found no MPI page in %q", *specs)
+	}
 	result, err := generator.Generate(pages.Procedures, *names)
-	for _, d := range slices.Concat(pages.Warnings, result.Plan.Warnings, result.Plan.Refusals) {
+	warnings := slices.Concat(pages.Warnings, pages.Omissions, result.Plan.Warnings, result.Plan.Refusals)
+	for _, d := range warnings {
 		_, _ = fmt.Fprintf(stderr, "%s: warning: %s\n", d.Pos, d.Message)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", *specs, err)
+		return err
 	}
 	if result.Unchecked != nil {
-		_, _ = fmt.Fprintf(stderr, "mpigen: warning: the code was not type-checked, since its run time did not load: %v\n", result.Unchecked)
+		_, _ = fmt.Fprintf(stderr, "mpigen: warning: the code was not type-checked: %v\n", result.Unchecked)
 	}
-	if *check {
+	switch {
+	case *strict && len(warnings) > 0:
+		return errors.New("nothing was written, since -strict makes errors of those warnings")
+	case *check:
 		return reportStale(result.Changes, stderr)
 	}
-	return output.Apply(result.Changes...)
+	return uninterrupted(func() error { return output.Apply(result.Changes...) })
+}
+
+// uninterrupted holds back the signals that would end the program while it writes.
+func uninterrupted(write func() error) error {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	err := write()
+	signal.Stop(signals)
+	if err == nil && len(signals) > 0 {
+		return fmt.Errorf("%v, after all files were written", <-signals)
+	}
+	return err
 }
 
 func reportStale(changes []*output.Change, stderr io.Writer) (err error) {

@@ -11,10 +11,10 @@ import (
 
 func runImport(args []string, _, stderr io.Writer) error {
 	flags := flag.NewFlagSet("import", flag.ContinueOnError)
-	out := flags.String("out", "", "the folder to write to")
+	out := pathFlag(flags, "out")
 	return withPages(flags, args, stderr, func(result parser.Result) error {
 		if *out == "" {
-			return fmt.Errorf("%w: import needs -out DIR before the pages", errUsage)
+			return fmt.Errorf("%w: import needs -out DIR", errUsage)
 		}
 		return importer.Write(*out, result.Pages)
 	})

@@ -16,6 +16,8 @@ import (
 
 const usage = `usage:
   mpigen -specs DIR -out DIR [-check]   generate bindings; -check writes nothing and fails if they are stale
+    -specs DIR                          may be repeated
+    -strict                             write nothing and fail if a page gets a warning or a procedure is refused
     -names FILE                         also write the table from MPI names to Go names
   mpigen -version
   mpigen ir PATH...                     print what the pages say, as JSON
@@ -72,16 +74,6 @@ func run(args []string, stdout, stderr io.Writer) int {
 		_, _ = fmt.Fprintf(stderr, "mpigen: %v\n", err)
 	}
 	return 1
-}
-
-// parseFlags parses args and leaves the printing of errors to run.
-func parseFlags(flags *flag.FlagSet, args []string) error {
-	flags.SetOutput(io.Discard)
-	err := flags.Parse(args)
-	if err != nil && !errors.Is(err, flag.ErrHelp) {
-		return fmt.Errorf("%w: %w", errUsage, err)
-	}
-	return err
 }
 
 // withPages calls use with the pages that args name. Bad pages go to stderr, and

@@ -1,7 +1,6 @@
 package format
 
 import (
-	"fmt"
 	"html"
 	"slices"
 	"strings"
@@ -27,26 +26,9 @@ type markdownReader struct {
 	lineStart int
 }
 
-// maxMarks bounds the marks of links, emphasis and nesting between two blank
-// lines, since goldmark's time grows with the square of their number.
-const maxMarks = 1024
-
 func readMarkdown(s Source) ([]Block, error) {
-	marks := 0
-	for _, line := range s.lines() {
-		if line.Blank() {
-			marks = 0
-		}
-		for _, mark := range []string{"[", ">", "*"} {
-			marks += strings.Count(line.Text, mark)
-		}
-		if strings.ContainsAny(line.Text, "+-.)") {
-			bullets := line.Text[:len(line.Text)-len(strings.TrimLeft(line.Text, " \t>+-*.)0123456789"))]
-			marks += max(len(strings.Fields(bullets))-1, 0)
-		}
-		if marks > maxMarks {
-			return nil, fmt.Errorf("the paragraph at line %d has more than the limit of %d marks ([, >, * and nested bullets)", line.Pos.Line, maxMarks)
-		}
+	if err := checkMarkdownLimits(s.lines()); err != nil {
+		return nil, err
 	}
 	r := &markdownReader{name: s.Name, source: []byte(s.Text)}
 	for i, c := range r.source {

@@ -153,11 +153,17 @@ func (s *scanner) prototype(i int) int {
 		return i
 	}
 	name, open := s.qualified(at)
-	if s.at(open).text != "(" || s.at(open+1).text == "*" || !s.plausibleResult(returns, at) {
+	if s.at(open).text != "(" || s.at(open+1).text == "*" {
 		return i
 	}
 	list, next, closed := s.arguments(open)
 	params, faults := cParams(list)
+	// Nothing but a prototype has the shape "Result name(MPI_Comm comm);", whatever the result is called.
+	unmistakable := closed && len(faults) == 0 && !s.at(at).gap && !IsMPIName(name) && slices.ContainsFunc(params, HasMPIType) &&
+		(s.at(next).text == ";" || s.at(next).text == "" || s.at(next).first)
+	if !unmistakable && !s.plausibleResult(returns, at) {
+		return i
+	}
 	if strings.Contains(name, "::") || s.language == ir.CXX && !IsMPIName(name) && returns != "" {
 		return s.method(ir.Method{Name: name, Returns: returns, Params: params, Pos: *s.at(at).pos}, next)
 	}
@@ -180,6 +186,13 @@ func (s *scanner) prototype(i int) int {
 	s.C = append(s.C, &ir.Procedure{Name: name, Pos: *s.at(at).pos, Returns: returns, Params: params})
 	s.cNames[strings.ToLower(name)] = true
 	return next
+}
+
+// HasMPIType reports whether p is of a type such as MPI_Comm. The mpi_t of
+// libraries for multi-precision integers is not one.
+func HasMPIType(p ir.Param) bool {
+	base := p.Base()
+	return IsMPIName(base) && strings.Contains(base, "MPI")
 }
 
 // plausibleResult tells a return type from a word of prose before the name at i.

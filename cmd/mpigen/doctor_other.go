@@ -1,0 +1,12 @@
+//go:build !cgo || !linux || android || !(amd64 || arm64)
+
+package main
+
+import (
+	"errors"
+	"io"
+)
+
+func runDoctor([]string, io.Writer, io.Writer) error {
+	return errors.New("doctor loads the MPI library, so it needs a build of mpigen with cgo (CGO_ENABLED=1), on linux/amd64 or linux/arm64")
+}
