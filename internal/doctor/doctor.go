@@ -124,19 +124,33 @@ func (d Doctor) check(ctx context.Context, in launcher.Installation, env []strin
 func (d Doctor) describe(f findings) {
 	d.field("Library", f.Path+", "+f.Found)
 	d.field("Version", f.Version+", "+f.Standard)
+	if f.Base != "" {
+		d.field("Based on", f.Base)
+	}
 	d.field("ABI", f.ABI)
 	if f.Threads != "" {
 		d.field("Threads", f.Threads)
 	}
-	text, width := fmt.Sprintf("%d of %d procedures", len(f.Missing), len(d.Procedures)), lineWidth
+	d.list("Mended", fmt.Sprintf("%d faults (docs/workarounds.md)", len(f.Workarounds)), f.Workarounds)
+	d.list("Unmended", fmt.Sprintf("%d faults (docs/troubleshooting.md)", len(f.Faults)), f.Faults)
+	var missing []string
 	for _, i := range f.Missing {
-		name, separator := d.Procedures[i], " "
+		missing = append(missing, d.Procedures[i])
+	}
+	d.list("Missing", fmt.Sprintf("%d of %d procedures", len(missing), len(d.Procedures)), missing)
+}
+
+// list prints a field with a heading, and then names in wrapped lines.
+func (d Doctor) list(label, text string, names []string) {
+	width := lineWidth
+	for _, name := range names {
+		separator := " "
 		if width += 1 + len(name); width > lineWidth {
 			separator, width = "\n", len(name)
 		}
 		text += separator + name
 	}
-	d.field("Missing", text)
+	d.field(label, text)
 }
 
 const labelWidth, lineWidth = 11, 88

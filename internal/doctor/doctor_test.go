@@ -48,7 +48,8 @@ func TestAWorkingSetUp(t *testing.T) {
 	launchertest.Each(t, func(t *testing.T, in launcher.Installation) {
 		examine(t, append(launcher.LocalEnv(), "MPIEXECS="+in.Launcher), true,
 			`Launcher +`+regexp.QuoteMeta(in.Launcher)+`, listed in MPIEXECS`, `Library +/\S+libmpi\S+, \w+`, `Version +.* \d.*, MPI \d\.\d`,
-			`ABI +`+in.Family.String(), `Threads +.*(?i:multiple)`, `Missing +1 of 2 procedures\s+MPI_Not_there\n`, `Two ranks +ok`)
+			`ABI +`+in.Family.String(), `Threads +.*(?i:multiple)`, `Missing +1 of 2 procedures\s+MPI_Not_there\n`, `Two ranks +ok`,
+			`Mended +\d+ faults .*\n(.*\n)*.* ucx-signals`)
 	})
 }
 

@@ -8,13 +8,16 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/loader"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 // findings are what a process learns of its library.
 type findings struct {
 	Path, Found, Version, ABI, Standard string
-	Threads                             string // known only after Init
-	Missing                             []int  // indices of the procedures, to keep the line short
+	Threads                             string   // known only after Init
+	Base                                string   // if the library derives from another
+	Workarounds, Faults                 []string // the names of the rows in force, with a remedy and without
+	Missing                             []int    // indices of the procedures, to keep the line short
 }
 
 // findingsPrefix marks the findings among what a launcher prints.
@@ -28,6 +31,17 @@ func inspect(procedures []string) (findings, error) {
 	major, _ := l.Constant("MPI_VERSION")
 	minor, _ := l.Constant("MPI_SUBVERSION")
 	f := findings{Path: l.Path, Found: l.Found, Version: l.Version, ABI: l.Family.String(), Standard: fmt.Sprintf("MPI %d.%d", major, minor)}
+	if l.Base != l.Vendor {
+		f.Base = fmt.Sprint(l.Base, " ", l.BaseRelease)
+	}
+	for _, row := range workaround.All() {
+		switch {
+		case row.On() && row.Mended():
+			f.Workarounds = append(f.Workarounds, row.Name)
+		case row.On():
+			f.Faults = append(f.Faults, row.Name)
+		}
+	}
 	for i, name := range procedures {
 		if l.Symbol(name) == 0 {
 			f.Missing = append(f.Missing, i)

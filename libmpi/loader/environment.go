@@ -1,46 +1,49 @@
 package loader
 
+// #include <stdlib.h>
+import "C"
+
 import (
 	"os"
+	"unsafe"
 
-	"github.com/mpigen/mpigen/internal/launcher"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
-// defaults are set before the library loads, unless the user has set them.
-var defaults = []struct{ name, synonym, value string }{
-	// Registration caches watch libc for memory that is given back. Go gives it
-	// back with raw system calls, so a cache would keep using the old pages.
-	{name: "UCX_RCACHE_ENABLE", value: "n"},
-	{name: "FI_MR_CACHE_MAX_COUNT", value: "0"},
-	{name: "OMPI_MCA_mpi_leave_pinned", synonym: "OMPI_MCA_opal_leave_pinned", value: "0"},
+// The defaults of the workarounds go into C's environment alone, and leave it once MPI has
+// started. Go keeps a copy of its own for os/exec, so they reach no child of either language.
 
-	// UCX takes signals as it loads. KeepSignals gives them back, but another
-	// goroutine could fault before it does.
-	{name: "UCX_ERROR_SIGNALS", value: ""},
-	{name: "UCX_DEBUG_SIGNO", value: "0"},
+// defaultsInPlace lists the variables that setDefaults has set.
+var defaultsInPlace []string
 
-	// With a single copy, Open MPI writes all of a message that is too long for its receive.
-	{name: "OMPI_MCA_pml_ob1_max_rdma_per_request", value: "0"},
-	// With two copies a poll moves only so many fragments, and three are too few for a poller that sleeps.
-	{name: "OMPI_MCA_pml_ob1_send_pipeline_depth", value: "16"},
-	// Its vector code saturates sums of 8- and 16-bit integers, but only in long buffers.
-	{name: "OMPI_MCA_op", value: "^avx"},
-	// In MPICH 4.0, yaksa compares unsigned integers as signed.
-	{name: "MPIR_CVAR_ENABLE_YAKSA_REDUCTION", value: "0"},
+// setDefaults sets those of the rows in force, unless the user has.
+func setDefaults() {
+	for _, row := range workaround.All() {
+		for _, s := range row.Set {
+			if row.On() && !isSet(s.Name) && !isSet(s.Synonym) {
+				name, value := C.CString(s.Name), C.CString(s.Value)
+				C.setenv(name, value, 0)
+				C.free(unsafe.Pointer(name))
+				C.free(unsafe.Pointer(value))
+				defaultsInPlace = append(defaultsInPlace, s.Name)
+			}
+		}
+	}
 }
 
-func prepareEnvironment(launch launcher.Launch) error {
-	for _, d := range defaults {
-		if _, set := os.LookupEnv(d.name); set || os.Getenv(d.synonym) != "" {
-			continue
-		}
-		if err := os.Setenv(d.name, d.value); err != nil {
-			return err
+func withdrawDefaults() {
+	for _, variable := range defaultsInPlace {
+		if _, setSince := os.LookupEnv(variable); !setSince {
+			name := C.CString(variable)
+			C.unsetenv(name)
+			C.free(unsafe.Pointer(name))
 		}
 	}
-	if launch.Inherited {
-		// Otherwise MPI_Init would claim the parent's rank, and break the job.
-		return launcher.LeaveJob()
-	}
-	return nil
+	defaultsInPlace = nil
+}
+
+func isSet(variable string) bool {
+	name := C.CString(variable)
+	defer C.free(unsafe.Pointer(name))
+	return C.getenv(name) != nil
 }

@@ -28,36 +28,31 @@ static void run_exit_handlers(uintptr_t address) { dl_iterate_phdr(run_handlers_
 */
 import "C"
 
-import (
-	"strings"
+import "github.com/mpigen/mpigen/libmpi/workaround"
 
-	"github.com/mpigen/mpigen/libmpi/abi"
-)
-
-// A Go program exits without running C's exit handlers. Recent MPICH releases say
-// goodbye to the launcher in one, so that a session can start after the last has
-// ended. Without the goodbye, the launcher takes the first rank that exits for a
-// crash, and kills the others in the middle of their remaining work.
-//
 // Calls of Begin, Pause and Close must not overlap.
 
 // Begin makes it a failure of the job to exit. Call it whenever MPI has started.
-func (l *Library) Begin() { l.deputy.instruct(reportFailure) }
+func (l *Library) Begin() {
+	withdrawDefaults()
+	l.watcher.instruct(reportFailure, workaround.UnreportedExit.On())
+}
 
 // Pause is Close for when MPI has ended but may start again, or is being ended by other code.
 func (l *Library) Pause() {
 	C.fflush(nil)
-	l.deputy.instruct(sayGoodbye)
+	setDefaults()
+	l.watcher.instruct(signOff, workaround.SignOffAfterSessions.On())
 }
 
 // Close does for the library what C's exit would. Call it once MPI has ended for good.
 func (l *Library) Close() {
-	l.deputy.dismiss()
-	if l.Family != abi.OpenMPI {
+	l.watcher.dismiss()
+	if workaround.ExitHandlers.On() {
 		C.run_exit_handlers(C.uintptr_t(process.symbol(marker)))
 	}
 	C.fflush(nil) // a PMPI tool prints its report in MPI_Finalize
 }
 
 // CanRestart reports whether MPI can start again after its last session has ended.
-func (l *Library) CanRestart() bool { return !strings.HasPrefix(l.Version, "MPICH 4.0") }
+func (l *Library) CanRestart() bool { return !workaround.NoRestart.On() }

@@ -3,27 +3,25 @@ package loader
 import (
 	"errors"
 	"fmt"
-	"regexp"
-	"strconv"
-	"strings"
 
 	"github.com/mpigen/mpigen/internal/launcher"
 	"github.com/mpigen/mpigen/libmpi/abi"
+	"github.com/mpigen/mpigen/libmpi/identity"
 )
 
 // A Library is the MPI library of this process.
 type Library struct {
-	Path       string // of the file that was loaded
-	Found      string // how it was chosen, such as "named by MPIGEN_LIBMPI"
-	Version    string // the vendor and release, such as "Open MPI 4.1.4"
-	Family     abi.Family
-	Major      int // the vendor's major release; 0 if it does not say
-	HandleSize int // 4 or 8; MPI_File and the MPI_T handles always take 8
+	identity.Identity
+	Path       string     // of the file that was loaded
+	Found      string     // how it was chosen, such as "named by MPIGEN_LIBMPI"
+	Family     abi.Family // its binary interface, which says nothing of its faults
+	Major      int        // of Release
+	HandleSize int        // 4 or 8; MPI_File and the MPI_T handles always take 8
 	Status     abi.StatusLayout
 
 	constants map[string]int
 	launch    launcher.Launch
-	deputy    deputy
+	watcher   exitWatcher
 }
 
 func (l *Library) String() string { return fmt.Sprintf("%s (%s, %s)", l.Version, l.Path, l.Found) }
@@ -45,20 +43,8 @@ func (l *Library) Constant(name string) (value int, ok bool) {
 // marker is a symbol that every library has and no PMPI tool defines.
 const marker = "PMPI_Initialized"
 
-// vendors lists the libraries whose native interface we know, by how they
-// describe themselves. Derivatives come first, since they also name their base.
-var vendors = []struct {
-	name    string
-	release string // a pattern whose group is the release
-	family  abi.Family
-	derived bool // it numbers its releases in its own way, so the oldest table serves
-}{
-	{"Intel MPI", `^Intel\(R\) MPI Library (\d[\w.]*)`, abi.MPICH, true},
-	{"Cray MPICH", `CRAY MPICH version (\d[\w.]*)`, abi.MPICH, true},
-	{"MVAPICH", `^MVAPICH\S* Version\s*:\s*(\d[\w.]*)`, abi.MPICH, true},
-	{"MPICH", `^MPICH Version:\s*(\d[\w.]*)`, abi.MPICH, false},
-	{"Open MPI", `^Open MPI v(\d[\w.]*)`, abi.OpenMPI, false},
-}
+// nativeFamilies gives the interface that the libraries of each base have, unless they claim the standard one.
+var nativeFamilies = map[identity.Vendor]abi.Family{identity.OpenMPI: abi.OpenMPI, identity.MPICH: abi.MPICH}
 
 // firstMajor is the release with which both Open MPI and MPICH began their
 // present interfaces.
@@ -68,26 +54,15 @@ const firstMajor = 3
 // major version of the standard ABI that it claims. It also returns the release
 // whose definitions apply.
 func identify(description string, standard int) (l *Library, release int, err error) {
-	headline, _, _ := strings.Cut(description, "\n")
-	l = &Library{Version: headline}
-	for _, v := range vendors {
-		if m := regexp.MustCompile(v.release).FindStringSubmatch(description); m != nil {
-			major, _, _ := strings.Cut(m[1], ".")
-			l.Version, l.Family = v.name+" "+m[1], v.family
-			l.Major, _ = strconv.Atoi(major)
-			if release = l.Major; v.derived {
-				release = firstMajor
-			}
-			break
-		}
-	}
+	id := identity.Of(description)
+	l, release = &Library{Identity: id, Family: nativeFamilies[id.Base], Major: id.Release.Major}, id.BaseRelease.Major
 	switch {
 	case standard > abi.Standard.Table().Newest:
 		return nil, 0, fmt.Errorf("%s has version %d of the standard ABI, which is not known", l.Version, standard)
 	case standard > 0: // native libraries have MPI_Abi_get_version too, and answer -1
 		l.Family, release = abi.Standard, standard
 	case l.Family == 0:
-		return nil, 0, fmt.Errorf("it calls itself %q, and its ABI is not known", headline)
+		return nil, 0, fmt.Errorf("it calls itself %q, and its ABI is not known", l.Version)
 	case release < firstMajor || release > l.Family.Table().Newest:
 		return nil, 0, fmt.Errorf("the ABI of %s is not known (releases %d to %d are); use its libmpi_abi.so if it has one",
 			l.Version, firstMajor, l.Family.Table().Newest)

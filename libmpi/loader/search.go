@@ -6,9 +6,11 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/mpigen/mpigen/internal/launcher"
 	"github.com/mpigen/mpigen/libmpi/abi"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 // Load finds and loads the library. Later calls return the first one's result.
@@ -17,21 +19,48 @@ func Load() (*Library, error) { return loadOnce() }
 
 var loadOnce = sync.OnceValues(func() (l *Library, err error) {
 	launch := launcher.Started()
-	if err := prepareEnvironment(launch); err != nil {
+	if launch.Inherited {
+		// Otherwise MPI_Init would claim the parent's rank, and break the job.
+		if err := launcher.LeaveJob(); err != nil {
+			return nil, err
+		}
+	}
+	if err := workaround.Resolve(workaround.Library{Has: has}, true); err != nil {
 		return nil, err
 	}
+	setDefaults()
 	KeepSignals(func() { l, err = search(candidates(launch)) })
+	if err == nil {
+		err = workaround.Resolve(workaround.Library{Identity: l.Identity, ABI: l.Family, Has: has}, false)
+	}
 	if err != nil {
+		withdrawDefaults()
 		return nil, err
 	}
+	setDefaults()
 	if !launch.Inherited {
-		l.launch, l.deputy = launch, newDeputy(launch)
+		l.join(launch)
 	}
 	if err := l.checkLauncher(); err != nil {
 		return nil, err
 	}
 	return l, nil
 })
+
+func has(symbol string) bool { return process.symbol(symbol) != 0 }
+
+// join makes this process a rank of the launcher's job.
+func (l *Library) join(launch launcher.Launch) {
+	l.launch = launch
+	pmi := pmiSocket()
+	if pmi != (socket{}) {
+		// A child that kept it open would hide this process's death from the launcher.
+		syscall.CloseOnExec(pmi.fd)
+	}
+	if launch.Family == abi.MPICH {
+		l.watcher.pmi = pmi
+	}
+}
 
 // A candidate is a file to try, and the reason for trying it.
 type candidate struct{ path, found string }

@@ -3,10 +3,10 @@ package loader
 import (
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/mpigen/mpigen/internal/launcher"
 	"github.com/mpigen/mpigen/libmpi/abi"
+	"github.com/mpigen/mpigen/libmpi/identity"
 )
 
 // CheckWorld compares the size of MPI_COMM_WORLD with the number of processes
@@ -44,8 +44,8 @@ const mismatchHint = "use the library's own mpiexec, or set " + launcher.Library
 // Older releases ignore the launcher instead, which is right for one process.
 func (l *Library) checkLauncher() error {
 	needsPMIx := os.Getenv("PMIX_NAMESPACE") != "" && l.launch.Name != "" && l.launch.Family != abi.MPICH
-	lacksPMIx := strings.HasPrefix(l.Version, "MPICH ") && l.Symbol("PMIx_Init") == 0
-	if needsPMIx && lacksPMIx && (l.Major >= 5 || l.launch.Size > 1 && !l.launch.Slurm) {
+	lacksPMIx := l.Vendor == identity.MPICH && l.Symbol("PMIx_Init") == 0
+	if needsPMIx && lacksPMIx && (l.Release.Major >= 5 || l.launch.Size > 1 && !l.launch.Slurm) {
 		return fmt.Errorf("%v needs PMIx, which %v was built without: %s", l.launch, l, mismatchHint)
 	}
 	return nil

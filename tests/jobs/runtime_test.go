@@ -3,6 +3,7 @@ package jobs
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,12 +11,15 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/pprof"
-	"strings"
+	"slices"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 	"github.com/mpigen/mpigen/mpitest"
 )
 
@@ -105,28 +109,53 @@ func TestCPUProfilesSeeMPICalls(t *testing.T) {
 	})
 }
 
-func TestDefaultsAreSilentAndYieldToTheUser(t *testing.T) {
-	printCaches := func() {
-		mpi.Main(func(mpi.Comm) error {
-			var values []string
-			for _, name := range []string{"UCX_RCACHE_ENABLE", "FI_MR_CACHE_MAX_COUNT", "OMPI_MCA_mpi_leave_pinned"} {
-				values = append(values, os.Getenv(name))
-			}
-			fmt.Println(strings.Join(values, ","))
-			return nil
-		})
-	}
+// A handler that is Go's again once Init has returned comes too late for a goroutine that faults meanwhile.
+func TestFaultsAreRecoveredWhileMPIStarts(t *testing.T) {
 	mpitest.Each(t, func(t *testing.T, lib mpitest.Library) {
-		for want, env := range map[string][]string{
-			"n,0,0":    nil,
-			"try,64,1": {"UCX_RCACHE_ENABLE=try", "FI_MR_CACHE_MAX_COUNT=64", "OMPI_MCA_mpi_leave_pinned=1"},
-		} {
-			t.Run(want, func(t *testing.T) {
-				got := lib.Call(t, mpitest.Job{Ranks: 2, Env: env}, printCaches)
-				if got != (mpitest.Result{Output: "rank 0: " + want + "\nrank 1: " + want + "\n"}) {
-					t.Errorf("got %+v", got)
+		wantSuccess(t, lib.Call(t, mpitest.Job{Ranks: 1}, func() {
+			var started atomic.Bool
+			var faulting sync.WaitGroup
+			faulting.Go(func() {
+				for !started.Load() {
+					checkFaults(t)
+					time.Sleep(100 * time.Microsecond)
 				}
 			})
+			err := mpi.Init()
+			started.Store(true)
+			faulting.Wait()
+			must(t, errors.Join(err, mpi.Finalize()))
+			fmt.Println("done")
+		}), "done", 1)
+	})
+}
+
+func TestWaitingForAllChildrenEnds(t *testing.T) {
+	mpitest.Run(t, 2, func(t *testing.T, _ mpi.Comm) {
+		if _, err := syscall.Wait4(-1, nil, syscall.WNOHANG, nil); !errors.Is(err, syscall.ECHILD) {
+			t.Errorf("got %v, want no children", err)
+		}
+	})
+}
+
+func TestDefaultsAreSilentAndReachNoChild(t *testing.T) {
+	mpitest.Each(t, func(t *testing.T, lib mpitest.Library) {
+		got := lib.Call(t, mpitest.Job{Ranks: 2, Env: []string{"UCX_DEBUG_SIGNO=USR2"}}, func() {
+			before := os.Environ()
+			mpi.Main(func(mpi.Comm) error {
+				for _, row := range workaround.All() {
+					for _, s := range row.Set {
+						if value, set := os.LookupEnv(s.Name); set && !slices.Contains(before, s.Name+"="+value) {
+							t.Errorf("%s is set", s.Name)
+						}
+					}
+				}
+				fmt.Println(os.Getenv("UCX_DEBUG_SIGNO"))
+				return nil
+			})
+		})
+		if got != (mpitest.Result{Output: "rank 0: USR2\nrank 1: USR2\n"}) {
+			t.Errorf("got %+v", got)
 		}
 	})
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi/abi"
-	"github.com/mpigen/mpigen/libmpi/loader"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 	"github.com/mpigen/mpigen/mpitest"
 	"github.com/mpigen/mpigen/tests/internal/expect"
 )
@@ -95,7 +95,7 @@ func TestSpawnedChildrenHaveTheirOwnSize(t *testing.T) {
 		must(t, err)
 		if other == mpi.CommNull {
 			other, _, err = world.Spawn(os.Args[0], os.Args[1:], 3, mpi.InfoNull, 0)
-			if l, _ := loader.Load(); err != nil && strings.HasPrefix(l.Version, "MPICH 4.0") {
+			if err != nil && workaround.NoPortsOverUCX.On() {
 				t.Skip("this release cannot spawn over UCX")
 			}
 			must(t, err)

@@ -1,0 +1,33 @@
+package workaround
+
+// The faults in how a process starts and ends.
+var (
+	ExitHandlers = add(Row{
+		Name:   "exit-handlers",
+		Fault:  "The library signs off from its launcher in a C exit handler, which a Go program does not run, so the first rank to exit ends the others.",
+		In:     in(mpich.from(4, 1)),
+		Remedy: "`Finalize` runs the library's exit handlers.",
+		Test:   "tests/jobs TestWorkAfterFinalizeIsNotCutShort",
+	})
+	SignOffAfterSessions = add(Row{
+		Name:   "sign-off-after-sessions",
+		Fault:  "The same happens after the last session, when the handlers cannot run yet because another may start.",
+		In:     in(mpich.from(4, 1)),
+		Remedy: "A small `sh` process signs off once the rank has exited.",
+		Test:   "tests/jobs TestWorkAfterSessionsIsNotCutShort",
+	})
+	UnreportedExit = add(Row{
+		Name:   "unreported-exit",
+		Fault:  "When a rank exits before `Finalize`, the launcher does not say so, reports success after a status of 0, and may leave the others waiting.",
+		In:     in(mpich),
+		Remedy: "A small `sh` process prints the rank and its status, and aborts the job.",
+		Test:   "tests/jobs TestAFailureEndsTheJob//os.Exit",
+	})
+	NoRestart = add(Row{
+		Name:   "no-restart",
+		Fault:  "The library crashes or fails if MPI starts again after the last session has ended.",
+		In:     in(mpich.before(4, 2), intelMPI),
+		Remedy: "The second start is refused; keep one session open.",
+		Test:   "tests/jobs TestWorkAfterSessionsIsNotCutShort",
+	})
+)

@@ -1,0 +1,87 @@
+package workaround
+
+// The faults that C programs meet too, and that mpigen cannot mend. Tests ask these rows what to expect.
+var (
+	WindowOfOneRank = add(Row{
+		Name:   "window-of-one-rank",
+		Fault:  "`WinCreate` fails on one rank.",
+		In:     in(openMPI.before(5, 0)),
+		Advice: "`WinAllocate`",
+	})
+	_ = add(Row{
+		Name:   "own-compare-and-swap",
+		Fault:  "A 64-bit `CompareAndSwap` on a rank's own part of a `WinCreate` window can crash.",
+		In:     in(openMPI.before(5, 0)),
+		Advice: "A 32-bit type, or `WinAllocate`",
+	})
+	_ = add(Row{
+		Name:   "testany-drops-errors",
+		Fault:  "`Testany` drops the error of a persistent request.",
+		In:     in(openMPI.before(5, 0)),
+		Advice: "`Test` or `Testall`",
+	})
+	_ = add(Row{
+		Name:   "oversubscribe-fills-one-host",
+		Fault:  "With `:oversubscribe`, all ranks go to the first host.",
+		In:     in(openMPI.from(5, 0)),
+		Advice: "`--map-by node`",
+	})
+	_ = add(Row{
+		Name:   "restart-races",
+		Fault:  "Starting again after the last session has ended now and then hangs or fails.",
+		In:     in(openMPI.from(5, 0)),
+		Advice: "Keep one session open",
+	})
+	FinalizeHangsOverTCP = add(Row{
+		Name:   "finalize-hangs-over-tcp",
+		Fault:  "Over UCX's TCP, `Finalize` often hangs.",
+		In:     in(mpich.from(4, 0).before(4, 1)),
+		Advice: "A later release",
+	})
+	NoPortsOverUCX = add(Row{
+		Name:   "no-ports-over-ucx",
+		Fault:  "Spawn, connect and accept return an error.",
+		In:     in(mpich.before(4, 1)),
+		If:     builtOnUCX,
+		Advice: "A later release, or Open MPI",
+	})
+	PortsFailOverUCX = add(Row{
+		Name:   "ports-fail-over-ucx",
+		Fault:  "Connect and accept fail when UCX has many transports, and spawn now and then with few.",
+		In:     in(mpich.from(4, 1)),
+		If:     builtOnUCX,
+		Advice: "`MPIR_CVAR_CH4_NETMOD=ofi`",
+	})
+	NoProgressAlone = add(Row{
+		Name:   "no-progress-alone",
+		Fault:  "On a communicator of one rank, a blocked wait misses another goroutine's send or cancel, and a persistent collective may never complete.",
+		In:     in(mpich.from(4, 0).before(4, 1)),
+		Advice: "`WaitContext`",
+	})
+	_ = add(Row{
+		Name:   "partial-element-aborts",
+		Fault:  "A message that ends within an element of the receiver's type ends the job.",
+		In:     in(mpich.from(4, 0).before(4, 1)),
+		Advice: "Matching types",
+	})
+	_ = add(Row{
+		Name:   "agree-crashes",
+		Fault:  "`MPIX_Comm_agree` crashes.",
+		In:     in(mpich),
+		Advice: "Open MPI 5",
+	})
+	SessionsNeedAWorld = add(Row{
+		Name:   "sessions-need-a-world",
+		Fault:  "With sessions and no `Init`, an error that belongs to no object ends the job, and files cannot be opened.",
+		In:     in(mpich),
+		Advice: "`Init` as well",
+	})
+	_ = add(Row{
+		Name:   "waitsome-drops-causes",
+		Fault:  "`Waitsome` and `Testsome` give no cause for a failed persistent request.",
+		In:     in(mpich),
+		Advice: "`Wait` or `Waitall`",
+	})
+)
+
+var builtOnUCX = Probe{"on UCX", func(l Library) bool { return l.Has("ucp_init_version") }}
