@@ -15,6 +15,7 @@ import (
 
 	"github.com/mpigen/mpigen/gen/emit"
 	"github.com/mpigen/mpigen/gen/output"
+	"github.com/mpigen/mpigen/gen/plan"
 )
 
 // An importer finds the packages that generated code imports and did not generate.
@@ -46,7 +47,10 @@ func preload(dir string) func(needsBindings bool) (importer, error) {
 }
 
 func load(dir string, more ...string) (map[string]*types.Package, error) {
-	patterns := append([]string{emit.Module + "/libmpi", emit.Module + "/libmpi/fortran", "context"}, more...)
+	patterns := append([]string{emit.Module + "/libmpi", "context"}, more...)
+	for _, pkg := range plan.RunTime {
+		patterns = append(patterns, emit.Module+"/libmpi/"+pkg)
+	}
 	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes, Dir: dir}, patterns...)
 	if err == nil && len(loaded) == 0 {
 		err = errors.New("the go command found no package")

@@ -1,10 +1,12 @@
 package libmpi
 
+import "github.com/mpigen/mpigen/libmpi/errs"
+
 // Length passes the common length of arrays that must be equally long.
 func (c *Call) Length(i int, lengths ...int) {
 	for _, n := range lengths[1:] {
 		if n != lengths[0] {
-			c.Fail(ErrArg, "slices of %d and %d elements must be equally long", lengths[0], n)
+			c.Fail(errs.ErrArg, "slices of %d and %d elements must be equally long", lengths[0], n)
 		}
 	}
 	c.Int(i, lengths[0])
@@ -13,16 +15,16 @@ func (c *Call) Length(i int, lengths ...int) {
 // Enough refuses a slice of fewer than need elements.
 func (c *Call) Enough(what string, have, need int) bool {
 	if have < need {
-		c.Fail(ErrArg, "%s has %d elements, and needs %d", what, have, need)
+		c.Fail(errs.ErrArg, "%s has %d elements, and needs %d", what, have, need)
 	}
-	return c.err == nil
+	return c.Err == nil
 }
 
 // Ints passes an array of C ints.
 func (c *Call) Ints(i int, values []int) {
-	out := array[int32](c, i, len(values))
+	out := Array[int32](c, i, len(values))
 	for k, v := range values {
-		if !fitsInt32(v) {
+		if !FitsInt32(v) {
 			c.tooWide(v)
 		}
 		out[k] = int32(v)
@@ -30,28 +32,28 @@ func (c *Call) Ints(i int, values []int) {
 }
 
 // Words passes an array of 64-bit integers.
-func (c *Call) Words(i int, values []int) { copy(array[int](c, i, len(values)), values) }
+func (c *Call) Words(i int, values []int) { copy(Array[int](c, i, len(values)), values) }
 
 // Bools passes an array of logicals.
 func (c *Call) Bools(i int, values []bool) {
-	out := array[int32](c, i, len(values))
+	out := Array[int32](c, i, len(values))
 	for k, v := range values {
-		out[k] = boolInt(v)
+		out[k] = BoolInt(v)
 	}
 }
 
 // Members passes an array of ranks.
 func (c *Call) Members(i int, ranks []int) {
 	for _, rank := range ranks {
-		c.Member(i, rank, ErrRank)
+		c.Member(i, rank, errs.ErrRank)
 	}
 	c.Ints(i, ranks)
 }
 
 // OutInts passes storage for n C ints.
 func (c *Call) OutInts(i, n int) {
-	c.cell[i] = cell(n)
-	clear(array[int32](c, i, n))
+	c.Cell[i] = Cell(n)
+	clear(Array[int32](c, i, n))
 }
 
 // GotInts reads the array of OutInts.
@@ -60,7 +62,7 @@ func (c *Call) GotInts(i int) []int {
 }
 
 // GotRanks reads the array of OutInts as ranks, which may be special.
-func (c *Call) GotRanks(i int) []int { return readInts(c, i, standardRank) }
+func (c *Call) GotRanks(i int) []int { return readInts(c, i, StandardRank) }
 
 // GotBools reads the array of OutInts as logicals.
 func (c *Call) GotBools(i int) []bool {
@@ -68,11 +70,11 @@ func (c *Call) GotBools(i int) []bool {
 }
 
 func readInts[T any](c *Call, i int, convert func(int) T) []T {
-	if c.cell[i] == 0 {
+	if c.Cell[i] == 0 {
 		return nil
 	}
-	values := make([]T, c.cell[i])
-	for k, v := range arrayAt[int32](c, i, len(values)) {
+	values := make([]T, c.Cell[i])
+	for k, v := range ArrayAt[int32](c, i, len(values)) {
 		values[k] = convert(int(v))
 	}
 	return values
@@ -80,36 +82,11 @@ func readInts[T any](c *Call, i int, convert func(int) T) []T {
 
 // OutBytes passes storage for n bytes.
 func (c *Call) OutBytes(i, n int) {
-	c.cell[i] = cell(n)
-	clear(array[byte](c, i, n))
+	c.Cell[i] = Cell(n)
+	clear(Array[byte](c, i, n))
 }
 
 // GotBytes reads the array of OutBytes.
 func (c *Call) GotBytes(i int) []byte {
-	return append([]byte(nil), arrayAt[byte](c, i, int(c.cell[i]))...)
-}
-
-// maxLogical is the size of the widest Fortran logical.
-const maxLogical = 16
-
-// Logicals passes the size of a Fortran logical, and the bytes of its two values.
-func (c *Call) Logicals(i int, truth, falsehood []byte) {
-	c.Length(i, len(truth), len(falsehood))
-	if c.OutLogicals(i, len(truth)); c.err == nil {
-		copy(arrayAt[byte](c, i+1, maxLogical), truth)
-		copy(arrayAt[byte](c, i+2, maxLogical), falsehood)
-	}
-}
-
-// OutLogicals passes the size of a Fortran logical, and storage for its two values.
-func (c *Call) OutLogicals(i, size int) {
-	if size < 1 || size > maxLogical || size&(size-1) != 0 {
-		c.Fail(ErrArg, "no logical has %d bytes", size)
-		return
-	}
-	c.Word(i, size)
-	for k := i + 1; k <= i+2; k++ {
-		c.OutBytes(k, maxLogical)
-		c.cell[k] = cell(size)
-	}
+	return append([]byte(nil), ArrayAt[byte](c, i, int(c.Cell[i]))...)
 }

@@ -28,15 +28,15 @@ void mpigen_abort(word fn, word comm, int code) { ((int (*)(word, int))fn)(comm,
 
 extern int mpigenDispatch(mpigen_frame *frame, int which, word *arg);
 
-// Each callback has a C entry of its own, which only says which one it is. The
-// numbers are those of the callback type in callback.go.
+// Each callback has a C entry of its own, which only says which one it is. NewCallback
+// in callback.go hands them out.
 #define ENTRY(which)                                                   \
 	static int entry##which(word a, word b, word c, word d, word e, word f) { \
 		word arg[] = {a, b, c, d, e, f};                               \
 		return mpigenDispatch(current, which, arg);                    \
 	}
 #define ADDRESS(which) (word) entry##which,
-#define EACH(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17)
+#define EACH(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17) X(18) X(19) X(20) X(21) X(22) X(23)
 
 EACH(ENTRY)
 

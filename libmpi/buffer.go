@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/bits"
 	"unsafe"
+
+	"github.com/mpigen/mpigen/libmpi/errs"
 )
 
 // A Buffer is memory for MPI to read or write: an address, a count and a datatype,
@@ -17,23 +19,23 @@ type Buffer struct {
 	// bounds holds the room below and the slack above roomBits, since the compiler keeps a
 	// struct in registers only up to four words.
 	bounds int
-	typ    *datatype
+	typ    *Datatype
 }
 
 const (
 	roomBits = 48
-	// unbounded is the room of raw memory.
-	unbounded = 1<<roomBits - 1
+	// Unbounded is the room of raw memory.
+	Unbounded = 1<<roomBits - 1
 	maxSlack  = math.MaxInt >> roomBits
 )
 
 // room is the number of bytes from ptr that may be touched.
-func (b Buffer) room() int { return b.bounds & unbounded }
+func (b Buffer) room() int { return b.bounds & Unbounded }
 
 // reach is a number of bytes from ptr that lie within one Go object. With the slack of
 // a slice's capacity, it lets the parts of one array share a pin.
 func (b Buffer) reach() int {
-	if b.bounds == unbounded {
+	if b.bounds == Unbounded {
 		return 1
 	}
 	return b.room() + b.bounds>>roomBits
@@ -55,12 +57,12 @@ func sliceBuffer(address unsafe.Pointer, n, capacity int, pointer any) Buffer {
 
 // Ptr is the buffer of one value, and is empty for nil.
 func Ptr[T any](value *T) Buffer {
-	return sliceBuffer(unsafe.Pointer(value), int(boolInt(value != nil)), 1, (*T)(nil))
+	return sliceBuffer(unsafe.Pointer(value), int(BoolInt(value != nil)), 1, (*T)(nil))
 }
 
 // Raw is a buffer in memory whose bounds only the caller knows.
 func Raw(address unsafe.Pointer, count int, datatype Handle) Buffer {
-	return Buffer{ptr: address, bounds: unbounded}.as(count, datatype)
+	return Buffer{ptr: address, bounds: Unbounded}.as(count, datatype)
 }
 
 // Retype gives b's memory another count and datatype.
@@ -69,11 +71,11 @@ func Retype(b Buffer, count int, datatype Handle) Buffer { return b.as(count, da
 func (b Buffer) as(count int, h Handle) Buffer {
 	switch b.count = count; {
 	case b.typ == inPlace, b.typ == automatic:
-	case b.typ != nil && b.typ.fault != nil:
-	case h.obj == nil || h.obj.kind != KindDatatype:
+	case b.typ != nil && b.typ.Fault != nil:
+	case h.obj == nil || h.obj.Kind != KindDatatype:
 		b.typ = nullType
 	default:
-		b.typ = as[datatype](h.obj)
+		b.typ = As[Datatype](h.obj)
 	}
 	return b
 }
@@ -86,7 +88,7 @@ func Extent(b Buffer) int {
 	if b.typ == nil {
 		return 0
 	}
-	return b.count * b.typ.extent
+	return b.count * b.typ.Extent
 }
 
 // AddressOf returns the address of a buffer.
@@ -94,7 +96,7 @@ func AddressOf(b Buffer) unsafe.Pointer { return b.ptr }
 
 // Room returns the number of bytes of b's memory that may be touched.
 func Room(b Buffer) int {
-	if b.ptr == nil || b.typ.fault != nil {
+	if b.ptr == nil || b.typ.Fault != nil {
 		return 0
 	}
 	return b.room()
@@ -105,10 +107,10 @@ func Bytes(b Buffer, size int) []byte { return unsafe.Slice((*byte)(b.ptr), size
 
 // The datatypes of buffers that are not memory, and of those that have none.
 var (
-	inPlace   = faultyType(ErrBuffer, "MPI_IN_PLACE is not allowed here")
-	automatic = faultyType(ErrBuffer, "MPI_BUFFER_AUTOMATIC is not allowed here")
-	nullType  = faultyType(ErrType, "the buffer's datatype is null")
-	byteType  = as[datatype](predefined["MPI_BYTE"])
+	inPlace   = faultyType(errs.ErrBuffer, "MPI_IN_PLACE is not allowed here")
+	automatic = faultyType(errs.ErrBuffer, "MPI_BUFFER_AUTOMATIC is not allowed here")
+	nullType  = faultyType(errs.ErrType, "the buffer's datatype is null")
+	ByteType  = As[Datatype](predefined["MPI_BYTE"])
 )
 
 // InPlace is MPI_IN_PLACE.
@@ -121,122 +123,162 @@ func Automatic() Buffer { return Buffer{typ: automatic} }
 func IsInPlace(b Buffer) bool { return b.typ == inPlace }
 
 // Faulty is a buffer that fails any call that needs it.
-func Faulty(class Code, format string, args ...any) Buffer {
+func Faulty(class errs.Code, format string, args ...any) Buffer {
 	return Buffer{typ: faultyType(class, format, args...)}
 }
 
 // Buffer passes an address, a count and a datatype.
 func (c *Call) Buffer(i int, b Buffer) {
-	if t := b.typ; t != nil && b.count <= intLimit && b.plainlyHolds(t, 0, b.count) {
-		c.address(i, b)
-		c.arg[i+1], c.arg[i+2] = uintptr(b.count), t.raw
+	if t := b.typ; t != nil && b.count <= IntLimit && PlainlyHolds(b, t, 0, b.count) {
+		c.Lend(i, b)
+		c.Arg[i+1], c.Arg[i+2] = uintptr(b.count), t.Raw
 		return
 	}
-	if t := c.place(i, b, b.count); t != nil {
-		c.block(i+1, b.count, t)
+	if t := c.Place(i, b, b.count); t != nil {
+		c.CountAndType(i+1, b.count, t)
 	}
 }
 
-// typeOf returns b's datatype if it can carry data, or fails the call and returns nil.
-func (c *Call) typeOf(b Buffer) *datatype {
-	if t := b.typ; t != nil && t.stride.Load() > 0 && c.err == nil {
+// TypeOf returns b's datatype if it can carry data, or fails the call and returns nil.
+func (c *Call) TypeOf(b Buffer) *Datatype {
+	if t := b.typ; t != nil && t.Stride.Load() > 0 && c.Err == nil {
 		return t
 	}
-	return c.committed(cmp.Or(b.typ, byteType))
+	return c.CommittedType(cmp.Or(b.typ, ByteType))
 }
 
-// place passes b's address, if it has room for count elements, and returns its datatype.
-func (c *Call) place(i int, b Buffer, count int) *datatype {
-	t := c.typeOf(b)
-	if t == nil || !c.holds(b, t, 0, count) {
+// Place passes b's address, if it has room for count elements, and returns its datatype.
+func (c *Call) Place(i int, b Buffer, count int) *Datatype {
+	t := c.TypeOf(b)
+	if t == nil || !c.Holds(b, t, 0, count) {
 		return nil
 	}
-	c.address(i, b)
+	c.Lend(i, b)
 	return t
 }
 
-// plainlyHolds is holds for the usual case, with one product. If it is false, only holds can tell.
-func (b Buffer) plainlyHolds(t *datatype, offset, count int) bool {
-	stride := int(t.stride.Load())
-	return stride > 0 && uint(count) <= math.MaxInt32 && uint(offset) <= 1<<60 && offset+count*stride <= b.room() && b.ptr != nil
-}
-
-// holds checks that count elements of t, from a byte offset, lie within b.
-func (c *Call) holds(b Buffer, t *datatype, offset, count int) bool {
-	if b.plainlyHolds(t, offset, count) {
-		return c.err == nil
+// Holds checks that count elements of t, from a byte offset, lie within b.
+func (c *Call) Holds(b Buffer, t *Datatype, offset, count int) bool {
+	if PlainlyHolds(b, t, offset, count) {
+		return c.Err == nil
 	}
 	if count < 0 {
-		c.Fail(ErrCount, "the count %d is negative", count)
+		c.Fail(errs.ErrCount, "the count %d is negative", count)
 		return false
 	}
-	low, high, ok := t.span(offset, count)
+	low, high, ok := t.Span(offset, count)
 	switch {
 	case !ok:
-		c.Fail(ErrCount, "%d elements of %d bytes are more than memory can hold", count, t.extent)
+		c.Fail(errs.ErrCount, "%d elements of %d bytes are more than memory can hold", count, t.Extent)
 	case low == high:
-	case b.room() != unbounded && (low < 0 || high > b.room()):
-		c.Fail(ErrBuffer, "the call needs bytes %d to %d of a buffer that has %d", low, high, b.room())
-	case b.ptr == nil && low < minAddress:
-		c.Fail(ErrBuffer, "the buffer's address is nil")
+	case b.room() != Unbounded && (low < 0 || high > b.room()):
+		c.Fail(errs.ErrBuffer, "the call needs bytes %d to %d of a buffer that has %d", low, high, b.room())
+	case b.ptr == nil && low < MinAddress:
+		c.Fail(errs.ErrBuffer, "the buffer's address is nil")
 	}
-	return c.err == nil
+	return c.Err == nil
 }
 
-// minAddress tells displacements from MPI_BOTTOM, which are addresses, from offsets to nil.
-const minAddress = 4096
+// MinAddress tells displacements from MPI_BOTTOM, which are addresses, from offsets to nil.
+const MinAddress = 4096
 
-// address passes b's address, and keeps its memory in place while the library may use it.
-func (c *Call) address(i int, b Buffer) {
-	c.arg[i] = uintptr(b.ptr)
-	if c.proc.Async || c.nlent == len(c.lent) {
-		c.hold(b.ptr, b.reach())
-		c.largest = max(c.largest, sizeOf(b))
+// Lend passes b's address, and keeps its memory in place while the library may use it.
+func (c *Call) Lend(i int, b Buffer) {
+	c.Arg[i] = uintptr(b.ptr)
+	if c.Proc.Async || c.NumLent == len(c.lent) {
+		c.Pins.Hold(b.ptr, b.reach())
+		c.largest = max(c.largest, SizeOf(b))
 	} else {
-		c.lent[c.nlent], c.lentBounds[c.nlent] = b.ptr, b.bounds
-		c.nlent++
+		c.lent[c.NumLent], c.lentBounds[c.NumLent] = b.ptr, b.bounds
+		c.NumLent++
 	}
 }
 
 // Address passes only the address of a buffer.
 func (c *Call) Address(i int, b Buffer) {
-	if b.typ != nil && b.typ.fault != nil {
-		c.failWith(b.typ.fault)
+	if b.typ != nil && b.typ.Fault != nil {
+		c.FailWith(b.typ.Fault)
 	}
-	c.address(i, b)
+	c.Lend(i, b)
 }
 
-// unused passes an address, a count and a datatype that the library will not look at.
-func (c *Call) unused(i int, address uintptr) {
-	c.arg[i], c.arg[i+1], c.arg[i+2] = address, 0, byteType.raw
+// Unused passes an address, a count and a datatype that the library will not look at.
+func (c *Call) Unused(i int, address uintptr) {
+	c.Arg[i], c.Arg[i+1], c.Arg[i+2] = address, 0, ByteType.Raw
 }
 
-// bytes returns the number of bytes that b's elements cover from its address on.
-func (c *Call) bytes(b Buffer) int {
-	t := c.typeOf(b)
-	if t == nil || !c.holds(b, t, 0, b.count) {
+// ExtentOf returns the number of bytes that b's elements cover from its address on.
+func (c *Call) ExtentOf(b Buffer) int {
+	t := c.TypeOf(b)
+	if t == nil || !c.Holds(b, t, 0, b.count) {
 		return 0
 	}
-	size, ok := multiply(b.count, t.extent)
+	size, ok := Multiply(b.count, t.Extent)
 	if !ok || size < 0 || size > b.room() || size > 0 && b.ptr == nil {
-		c.Fail(ErrBuffer, "%d elements of %d bytes do not fit a buffer of %d", b.count, t.extent, b.room())
+		c.Fail(errs.ErrBuffer, "%d elements of %d bytes do not fit a buffer of %d", b.count, t.Extent, b.room())
 	}
 	return size
 }
 
-// multiply reports whether the product lies within ±2^61, where sums are safe too.
-func multiply(a, b int) (product int, ok bool) {
+// Multiply reports whether the product lies within ±2^61, where sums are safe too.
+func Multiply(a, b int) (product int, ok bool) {
 	high, low := bits.Mul64(uint64(max(a, -a)), uint64(max(b, -b)))
 	return a * b, high == 0 && low < 1<<61
 }
 
-// Partitioned passes an address, a number of partitions, the count of each and a datatype.
-func (c *Call) Partitioned(i int, b Buffer, partitions int) {
-	t := c.place(i, b, b.count)
-	if partitions < 1 || b.count%partitions != 0 {
-		c.Fail(ErrCount, "%d elements cannot form %d equal partitions", b.count, partitions)
+// Receives checks that the result, of count elements, fits recv.
+func (c *Call) Receives(recv Buffer, t *Datatype, count int) {
+	if count > recv.count {
+		c.Fail(errs.ErrBuffer, "the result has %d elements, and the receive buffer %d", count, recv.count)
 	}
-	if c.Int(i+1, partitions); c.err == nil {
-		c.arg[i+2], c.arg[i+3] = uintptr(b.count/partitions), t.raw
+	c.Holds(recv, t, 0, count)
+}
+
+// SizeOf returns the bytes of data in a buffer that has been checked.
+func SizeOf(b Buffer) int {
+	if b.typ == nil {
+		return 0
 	}
+	return b.count * b.typ.Size
+}
+
+// WithUnit is size bytes of b, for a window with the given displacement unit.
+func WithUnit(b Buffer, size, unit int) Buffer {
+	if b.typ != nil && b.typ.Fault != nil {
+		return b
+	}
+	if unit < 1 {
+		return Faulty(errs.ErrDisp, "the displacement unit %d is not positive", unit)
+	}
+	t := &Datatype{Size: 1, Extent: 1, TrueExtent: 1, DispUnit: unit}
+	t.Stride.Store(1)
+	return Buffer{b.ptr, size, b.bounds, t}
+}
+
+// DatatypeOf returns a buffer's datatype, which is nil for the zero Buffer.
+func DatatypeOf(b Buffer) *Datatype { return b.typ }
+
+// BoundOf returns the number of bytes from a buffer's address that may be touched, or [Unbounded].
+func BoundOf(b Buffer) int { return b.room() }
+
+// IsAutomatic reports whether b is MPI_BUFFER_AUTOMATIC.
+func IsAutomatic(b Buffer) bool { return b.typ == automatic }
+
+// EmptyLike returns a buffer of no elements with the datatype of b.
+func EmptyLike(b Buffer) Buffer { return Buffer{typ: b.typ} }
+
+// PlainlyHolds reports whether count elements of t, from a byte offset, lie within b, if one product can tell.
+func PlainlyHolds(b Buffer, t *Datatype, offset, count int) bool {
+	return b.ptr != nil && t.PlainlyFits(b.room(), offset, count)
+}
+
+// PlainlyFits is PlainlyHolds for memory of the given size.
+func (t *Datatype) PlainlyFits(size, offset, count int) bool {
+	stride := int(t.Stride.Load())
+	return stride > 0 && uint(count) <= math.MaxInt32 && uint(offset) <= 1<<60 && offset+count*stride <= size
+}
+
+// Lent returns the address of the k-th buffer of a blocking call, and a number of bytes from it that lie within one Go object.
+func (c *Call) Lent(k int) (address unsafe.Pointer, reach int) {
+	return c.lent[k], Buffer{bounds: c.lentBounds[k]}.reach()
 }

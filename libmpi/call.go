@@ -5,42 +5,47 @@ import (
 	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/phase"
+	"github.com/mpigen/mpigen/libmpi/pin"
+	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/wait"
 )
 
 // A Call is one call of the library on its way. Calls are pooled, so that a
 // blocking one allocates nothing.
 type Call struct {
-	*frame
-	proc *Proc
-	err  *Error
-	// on is the object that the call acts on, and whose handler gets its error.
-	on *Object
-	// peers bounds the ranks that the call may name.
-	peers int
+	*Frame
+	Proc *proc.Proc
+	Err  *errs.Error
+	// Subject is the object that the call acts on, and whose handler gets its error.
+	Subject *Object
+	// NumPeers bounds the ranks that the call may name.
+	NumPeers int
 	// lent are the buffers of a blocking call.
 	lent       [3]unsafe.Pointer
 	lentBounds [3]int
-	nlent      int
-	flavor     requestFlavor
+	NumLent    int
+	Flavor     requestFlavor
 	// largest is the size in bytes of a nonblocking call's largest buffer.
 	largest int
-	// large selects the large-count form; wide lists the arrays to narrow without it.
-	large bool
-	nwide int
-	// untidy says that the extras or a spill area are in use. The common call has neither.
-	untidy bool
+	// Large selects the large-count form; wide lists the arrays to narrow without it.
+	Large   bool
+	NumWide int
+	// needsCleanup says that the extras or a spill area are in use. The common call has neither.
+	needsCleanup bool
 
-	held     []*pin
-	requests requestSet
-	// statuses is the address of the array of OutStatuses.
-	statuses uintptr
+	// Pins keeps the memory of a nonblocking call in place.
+	Pins   pin.Set
+	Claims ClaimSet
+	// StatusArray is the address of the array of OutStatuses.
+	StatusArray uintptr
 	scratch
-	yielder
-	recent [2]recentPin
-	// sparePins and spareRequests spare a nonblocking call the pool and the allocator.
-	sparePins     []*pin
-	spareRequests []request
-	wide          [4][]int64
+	wait.Yielder
+	// spareRequests spares a nonblocking call the allocator.
+	spareRequests []Request
+	WideArrays    [4][]int64
 	extras
 }
 
@@ -48,24 +53,22 @@ type Call struct {
 type extras struct {
 	// handler is an error handler among the arguments.
 	handler *errhandler
-	// op is a user's operation that the call has borrowed.
-	op *op
 	// pieces splits a reduction that is too long for the library.
 	pieces *pieces
 	// cleanups run when the call ends, whatever its outcome.
 	cleanups []func()
-	panicked *callbackPanic
+	Panicked *callbackPanic
 	// announced is an error for the handler that is no failure of the call.
-	announced *Error
-	// crossed says that the library was called, and failed there.
-	crossed bool
+	announced *errs.Error
+	// LibraryFailed says that the library was called, and failed there.
+	LibraryFailed bool
 }
 
 // The first Call serves whoever finds it free, which is cheaper than the pool.
 var (
-	firstCall  = &Call{frame: new(frame)}
+	firstCall  = &Call{Frame: new(Frame)}
 	firstTaken atomic.Bool
-	calls      = sync.Pool{New: func() any { return &Call{frame: new(frame)} }}
+	calls      = sync.Pool{New: func() any { return &Call{Frame: new(Frame)} }}
 )
 
 func takeCall() *Call {
@@ -76,78 +79,78 @@ func takeCall() *Call {
 }
 
 // Begin starts a call of p.
-func Begin(p *Proc) *Call {
+func Begin(p *proc.Proc) *Call {
 	c := takeCall()
-	c.maybeYield()
+	c.MaybeYield()
 	c.reset(p)
-	c.fn = p.fn.Load()
-	if c.fn == 0 || !p.When.allowed() {
-		if c.err = admit(p); c.err == nil {
+	c.Fn = p.Address.Load()
+	if c.Fn == 0 || !phase.Allows(p.When) {
+		if c.Err = admit(p); c.Err == nil {
 			c.resolve()
 		}
 	}
 	return c
 }
 
-// open starts a call that the run time makes for itself.
-func open(p *Proc) *Call {
+// BeginInternal starts a call that the run time makes for itself.
+func BeginInternal(p *proc.Proc) *Call {
 	c := takeCall()
 	c.reset(p)
 	c.resolve()
 	return c
 }
 
-func (c *Call) reset(p *Proc) {
-	c.proc, c.largest = p, 0
-	c.peers, c.flavor, c.large, c.nwide, c.used = 0, 0, false, 0, 0
+func (c *Call) reset(p *proc.Proc) {
+	c.Proc, c.largest = p, 0
+	c.NumPeers, c.Flavor, c.Large, c.NumWide, c.used = 0, 0, false, 0, 0
 }
 
 func (c *Call) resolve() {
-	if c.fn = c.proc.resolve(); c.fn == 0 {
-		c.err = c.proc.unsupported()
+	if c.Fn = Resolve(c.Proc); c.Fn == 0 {
+		c.Err = Unsupported(c.Proc)
 	}
 }
 
 // Invoke calls the library unless an argument was refused, and reports success.
 func (c *Call) Invoke() bool {
-	if c.err != nil {
+	if c.Err != nil {
 		return false
 	}
 	if c.pieces != nil {
 		return c.invokeInPieces()
 	}
-	if c.large || c.nwide != 0 {
+	if c.Large || c.NumWide != 0 {
 		c.chooseWidth()
 	}
-	c.cross()
-	return int32(c.result)|c.noted|c.failed == 0 || c.collectFailure()
+	c.Cross()
+	return int32(c.Result)|c.Noted|c.CallbackFailed == 0 || c.CollectFailure()
 }
 
 // InvokeForValue is Invoke for a procedure whose result is no error code.
 func (c *Call) InvokeForValue() bool {
-	if c.err != nil {
+	if c.Err != nil {
 		return false
 	}
-	c.cross()
-	c.cell[MaxParams-1], c.result = cell(c.result), 0
-	return c.noted|c.failed == 0 || c.collectFailure()
+	c.Cross()
+	c.Cell[MaxParams-1], c.Result = Cell(c.Result), 0
+	return c.Noted|c.CallbackFailed == 0 || c.CollectFailure()
 }
 
 // Returned is the position at which InvokeForValue leaves the result.
 const Returned = MaxParams - 1
 
-// collectFailure finds out why the library, or a callback under it, failed.
-func (c *Call) collectFailure() bool {
+// CollectFailure finds out why the library, or a callback under it, failed.
+func (c *Call) CollectFailure() bool {
 	// MPICH 5 reports success once a user's handler has returned.
-	code := int(int32(c.result))
+	code := int(int32(c.Result))
 	if code == 0 {
-		code = int(c.noted)
+		code = int(c.Noted)
 	}
-	c.untidy, c.crossed, c.noted = true, true, 0
+	c.needsCleanup, c.LibraryFailed, c.Noted = true, true, 0
 	if code != 0 {
-		c.err = libraryError(c.proc.Name, code)
+		c.Err = LibraryError(c.Proc.Name, code)
 	}
-	if c.failed != 0 {
+	if c.CallbackFailed != 0 {
 		c.takeCallbackFailure()
 	}
 	// A call can succeed although a callback failed, and its results still count.
@@ -156,19 +159,19 @@ func (c *Call) collectFailure() bool {
 
 // End finishes the call, passes its error to the error handler and returns it.
 func (c *Call) End() error {
-	if c.err != nil || c.untidy {
-		return c.endUntidy()
+	if c.Err != nil || c.needsCleanup {
+		return c.endWithCleanup()
 	}
-	c.letGo()
+	c.release()
 	c.recycle()
 	return nil
 }
 
-func (c *Call) endUntidy() error {
+func (c *Call) endWithCleanup() error {
 	c.blameRequests()
-	on, handler, crossed, err, announced := c.on, c.handler, c.crossed, c.err, c.announced
-	quiet := c.proc.When&Tools != 0
-	if c.close() == nil {
+	on, handler, crossed, err, announced := c.Subject, c.handler, c.LibraryFailed, c.Err, c.announced
+	quiet := c.Proc.When&proc.Tools != 0
+	if c.EndInternal() == nil {
 		if announced != nil {
 			raise(on, nil, announced, true)
 		}
@@ -180,19 +183,18 @@ func (c *Call) endUntidy() error {
 	return err
 }
 
-// close is End without the error handler.
-func (c *Call) close() error {
-	if c.err == nil && !c.untidy {
+// EndInternal is End without the error handler.
+func (c *Call) EndInternal() error {
+	if c.Err == nil && !c.needsCleanup {
 		return c.End()
 	}
-	c.letGo()
+	c.release()
 	for _, cleanup := range c.cleanups {
 		cleanup()
 	}
-	c.op.release()
 	c.releaseScratch()
-	err, panicked := c.err, c.panicked
-	c.err, c.extras, c.untidy = nil, extras{}, false
+	err, panicked := c.Err, c.Panicked
+	c.Err, c.extras, c.needsCleanup = nil, extras{}, false
 	c.recycle()
 	if panicked != nil {
 		panicked.resume()
@@ -203,17 +205,17 @@ func (c *Call) close() error {
 	return err
 }
 
-// letGo gives up the requests and the pins that the call still has.
-func (c *Call) letGo() {
-	if len(c.requests.list)|len(c.held) != 0 {
-		c.settle()
+// release gives up the requests and the pins that the call still has.
+func (c *Call) release() {
+	if len(c.Claims.List)|len(c.Pins.Held) != 0 {
+		c.releaseClaims()
 	}
 }
 
 func (c *Call) recycle() {
-	c.on = nil // it may hold a closure
-	if c.nlent != 0 {
-		c.lent, c.nlent = [3]unsafe.Pointer{}, 0
+	c.Subject = nil // it may hold a closure
+	if c.NumLent != 0 {
+		c.lent, c.NumLent = [3]unsafe.Pointer{}, 0
 	}
 	if c == firstCall {
 		firstTaken.Store(false)
@@ -222,29 +224,29 @@ func (c *Call) recycle() {
 	}
 }
 
-// later runs cleanup when the call ends.
-func (c *Call) later(cleanup func()) {
-	c.untidy, c.cleanups = true, append(c.cleanups, cleanup)
+// Defer runs cleanup when the call ends.
+func (c *Call) Defer(cleanup func()) {
+	c.needsCleanup, c.cleanups = true, append(c.cleanups, cleanup)
 }
 
 // Fail refuses the call, unless it has failed already.
-func (c *Call) Fail(class Code, format string, args ...any) {
-	if c.err == nil {
-		c.err = newError(c.proc.Name, class, format, args...)
+func (c *Call) Fail(class errs.Code, format string, args ...any) {
+	if c.Err == nil {
+		c.Err = errs.New(c.Proc.Name, class, format, args...)
 	}
 }
 
 // Failed reports whether the call has failed.
-func (c *Call) Failed() bool { return c.err != nil }
+func (c *Call) Failed() bool { return c.Err != nil }
 
-// failWith fails the call with the error of one made on its behalf.
-func (c *Call) failWith(err error) {
-	if c.err != nil || err == nil {
+// FailWith fails the call with the error of one made on its behalf.
+func (c *Call) FailWith(err error) {
+	if c.Err != nil || err == nil {
 		return
 	}
-	if e, ok := errors.AsType[*Error](err); ok {
+	if e, ok := errors.AsType[*errs.Error](err); ok {
 		own := *e
-		own.Procedure = c.proc.Name
-		c.err = &own
+		own.Procedure = c.Proc.Name
+		c.Err = &own
 	}
 }

@@ -6,54 +6,45 @@ import (
 	"runtime/debug"
 	"sync"
 	"unsafe"
+
+	"github.com/mpigen/mpigen/libmpi/errs"
 )
 
-// A callback is one of the C entries in boundary.c.
-type callback int
+// A Callback is one of the C entries in boundary.c.
+type Callback int
 
-const (
-	onCommError callback = iota
-	onWinError
-	onFileError
-	onSessionError
-	onCopyAttr
-	onDeleteAttr
-	onReduce
-	onQueryRequest
-	onFreeRequest
-	onCancelRequest
-	onReadData
-	onWriteData
-	onFileExtent
-	onFinalize
-	onEvent
-	onEventFree
-	onEventDropped
-	// onCommFatal stands in for the predefined handlers that do not return.
-	onCommFatal
+// CallbackArgs are the C arguments of a callback. The upper half of an int is undefined.
+type CallbackArgs [6]uintptr
+
+func (a *CallbackArgs) Int(i int) int { return int(int32(a[i])) }
+
+// callbacks has a place for each entry.
+var (
+	callbacks     [24]func(caller *Frame, args *CallbackArgs) error
+	callbacksUsed Callback
 )
 
-// callbackArgs are the C arguments of a callback. The upper half of an int is undefined.
-type callbackArgs [6]uintptr
-
-func (a *callbackArgs) int(i int) int { return int(int32(a[i])) }
-
-// callbacks is filled by init functions, which keeps each beside its subject.
-var callbacks [18]func(caller *frame, args *callbackArgs) error
-
-// dispatch runs a callback for the library, and returns an error code.
-func dispatch(caller *frame, which callback, args *callbackArgs) (code int) {
-	return guard(caller, func() error { return callbacks[which](caller, args) })
+// NewCallback gives serve a C entry of its own, as a package is initialized. The caller is
+// the Go call that the thread is inside, or nil where C or Fortran called the library.
+func NewCallback(serve func(caller *Frame, args *CallbackArgs) error) Callback {
+	callbacks[callbacksUsed] = serve
+	callbacksUsed++
+	return callbacksUsed - 1
 }
 
-// guard turns the error or panic of run into a code. The failure itself is left
+// dispatch runs a callback for the library, and returns an error code.
+func dispatch(caller *Frame, which Callback, args *CallbackArgs) (code int) {
+	return Guard(caller, func() error { return callbacks[which](caller, args) })
+}
+
+// Guard turns the error or panic of run into a code. The failure itself is left
 // for the Go call that this thread is inside.
-func guard(caller *frame, run func() error) (code int) {
+func Guard(caller *Frame, run func() error) (code int) {
 	defer func() {
 		if value := recover(); value != nil {
 			panicked := &callbackPanic{value, debug.Stack()}
 			if caller == nil {
-				die(commWorld, panicked.String())
+				abortJob(commWorld, panicked.String())
 			}
 			code = leaveFailure(caller, callbackFailure{errors.New("a callback panicked"), panicked})
 		}
@@ -95,38 +86,39 @@ func (p *callbackPanic) resume() {
 // failures holds the first failure of a callback under each call.
 var failures sync.Map // of unsafe.Pointer to callbackFailure
 
-func leaveFailure(caller *frame, failure callbackFailure) (code int) {
-	if caller != nil && (caller.failed == 0 || failure.panicked != nil) {
-		caller.failed = 1
+func leaveFailure(caller *Frame, failure callbackFailure) (code int) {
+	if caller != nil && (caller.CallbackFailed == 0 || failure.panicked != nil) {
+		caller.CallbackFailed = 1
 		failures.Store(unsafe.Pointer(caller), failure)
 	}
-	code, _ = CodeOf(failure.err).native()
+	code, _ = NativeCode(errs.CodeOf(failure.err))
 	return code
 }
 
 func (c *Call) takeCallbackFailure() {
-	c.failed = 0
-	stored, _ := failures.LoadAndDelete(unsafe.Pointer(c.frame))
+	c.CallbackFailed = 0
+	stored, _ := failures.LoadAndDelete(unsafe.Pointer(c.Frame))
 	failure := stored.(callbackFailure)
-	code := CodeOf(failure.err)
-	c.err = newError(c.proc.Name, classOf(code), "%v", failure.err)
-	c.err.Code, c.err.cause, c.panicked = code, failure.err, failure.panicked
+	code := errs.CodeOf(failure.err)
+	c.Err = errs.New(c.Proc.Name, ClassOf(code), "%v", failure.err)
+	c.Err.Code, c.Panicked = code, failure.panicked
+	errs.SetCause(c.Err, failure.err)
 }
 
-// handleFor runs use with the handle of an object that a callback is about. One
+// HandleFor runs use with the handle of an object that a callback is about. One
 // that Go has never seen is valid for that time only.
-func handleFor(k Kind, raw uintptr, use func(Handle) error) error {
-	raw = k.trim(raw)
-	if o := lookup(k, raw); o != nil || raw == kinds[k].null {
+func HandleFor(k Kind, raw uintptr, use func(Handle) error) error {
+	raw = k.Trim(raw)
+	if o := Lookup(k, raw); o != nil || raw == k.Null() {
 		return use(Handle{o})
 	}
-	o := newObject(k, raw, borrowed)
-	defer retire(o)
+	o := NewObject(k, raw, Borrowed)
+	defer Retire(o)
 	// A datatype's attributes are deleted when it is no longer fit to be asked.
-	if k == KindDatatype || describe(o) != nil {
-		o.store(freed)
+	if k == KindDatatype || DescribeObject(o) != nil {
+		o.SetState(Freed)
 	} else {
-		o.store(uint32(k))
+		o.SetState(uint32(k))
 	}
 	return use(Handle{o})
 }
@@ -134,6 +126,14 @@ func handleFor(k Kind, raw uintptr, use func(Handle) error) error {
 // Function refuses a callback that is missing.
 func (c *Call) Function(present bool) {
 	if !present {
-		c.Fail(ErrArg, "the function is nil")
+		c.Fail(errs.ErrArg, "the function is nil")
 	}
+}
+
+// EntryIf is the address of the entry, or null for a function that is not present.
+func (which Callback) EntryIf(present bool) uintptr {
+	if present {
+		return which.Entry()
+	}
+	return 0
 }

@@ -1,11 +1,11 @@
 package libmpi
 
-import "sync/atomic"
+import "github.com/mpigen/mpigen/libmpi/pin"
 
-var census struct {
-	on   atomic.Bool
-	pins atomic.Int64
-}
+var callbackCounts []func() int
+
+// CountCallbacks adds a package's closures and values to the census, as it is initialized.
+func CountCallbacks(count func() int) { callbackCounts = append(callbackCounts, count) }
 
 // A Census counts what Go holds for the library, for tests of leaks.
 type Census struct {
@@ -21,14 +21,13 @@ type Census struct {
 
 // TakeCensus counts what is held now.
 func TakeCensus() Census {
-	census.on.Store(true)
-	counts := Census{
-		Pins:      int(census.pins.Load()),
-		Callbacks: attributes.len() + keyvals.len() + aliases.len() + generalized.len() + registrations.len(),
+	counts := Census{Pins: pin.Count()}
+	for _, count := range callbackCounts {
+		counts.Callbacks += count()
 	}
 	registry.Lock()
 	for o := range registry.live {
-		counts.Objects += int(boolInt(o.origin != permanent))
+		counts.Objects += int(BoolInt(o.Origin != Permanent))
 	}
 	registry.Unlock()
 	slots.Lock()

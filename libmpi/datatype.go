@@ -5,50 +5,53 @@ import (
 	"reflect"
 	"strings"
 	"sync/atomic"
+
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/proc"
 )
 
-type datatype struct {
+type Datatype struct {
 	Object
-	// stride is the extent while the type is usable, committed and within its
+	// Stride is the extent while the type is usable, committed and within its
 	// extent, and else zero. Then one product checks a buffer.
-	stride                           atomic.Int64
-	ready                            atomic.Bool // committed
-	size, extent, trueLB, trueExtent int
+	Stride                           atomic.Int64
+	Committed                        atomic.Bool // committed
+	Size, Extent, TrueLB, TrueExtent int
 
-	// basic is the predefined type that all elements have, if that is known.
-	basic    *datatype
-	family   family
+	// Basic is the predefined type that all elements have, if that is known.
+	Basic    *Datatype
+	Family   Family
 	unsigned bool
-	// paired says that a pair type, such as MPI_DOUBLE_INT, is known to be among the parts.
-	paired bool
-	// mixed says that the parts are known to be of several types.
-	mixed bool
-	// goType is the Go type that this was derived from, if any.
-	goType reflect.Type
-	// fault is the error of using a type that is only a placeholder.
-	fault *Error
-	// unit overrides the extent as the displacement unit of a window.
-	unit int
+	// Paired says that a pair type, such as MPI_DOUBLE_INT, is known to be among the parts.
+	Paired bool
+	// Mixed says that the parts are known to be of several types.
+	Mixed bool
+	// GoType is the Go type that this was derived from, if any.
+	GoType reflect.Type
+	// Fault is the error of using a type that is only a placeholder.
+	Fault *errs.Error
+	// DispUnit overrides the extent as the displacement unit of a window.
+	DispUnit int
 }
 
-// A family is a class of predefined datatypes that the same operations apply to.
-type family uint8
+// A Family is a class of predefined datatypes that the same operations apply to.
+type Family uint8
 
 const (
-	integers family = 1 << iota
-	floats
-	complexes
-	logicals
-	rawBytes
-	pairs
+	Integers Family = 1 << iota
+	Floats
+	Complexes
+	Logicals
+	RawBytes
+	Pairs
 )
 
-func faultyType(class Code, format string, args ...any) *datatype {
-	return &datatype{Object: Object{kind: KindDatatype, state: freed}, fault: newError("", class, format, args...)}
+func faultyType(class errs.Code, format string, args ...any) *Datatype {
+	return &Datatype{Object: Object{Kind: KindDatatype, state: Freed}, Fault: errs.New("", class, format, args...)}
 }
 
-// classify finds a predefined type's family from its name.
-func (t *datatype) classify(name string) {
+// Classify finds a predefined type's family from its name.
+func (t *Datatype) Classify(name string) {
 	has := func(parts ...string) bool {
 		for _, part := range parts {
 			if strings.Contains(name, part) {
@@ -57,125 +60,122 @@ func (t *datatype) classify(name string) {
 		}
 		return false
 	}
-	switch t.basic = t; {
+	switch t.Basic = t; {
 	case has("MPI_2", "FLOAT_INT", "DOUBLE_INT", "MPI_LONG_INT", "SHORT_INT"):
-		t.family, t.paired = pairs, strings.HasSuffix(name, "_INT")
+		t.Family, t.Paired = Pairs, strings.HasSuffix(name, "_INT")
 	case has("COMPLEX"):
-		t.family = complexes
+		t.Family = Complexes
 	case has("FLOAT", "DOUBLE", "REAL"):
-		t.family = floats
+		t.Family = Floats
 	case has("BOOL", "LOGICAL"):
-		t.family = logicals
+		t.Family = Logicals
 	case has("BYTE"):
-		t.family = rawBytes
+		t.Family = RawBytes
 	case !has("PACKED", "CHARACTER", "WCHAR"):
-		t.family, t.unsigned = integers, has("UNSIGNED", "UINT")
+		t.Family, t.unsigned = Integers, has("UNSIGNED", "UINT")
 	}
 }
 
 var (
-	procTypeCommit = Proc{Name: "MPI_Type_commit"}
-	procTypeFree   = Proc{Name: "MPI_Type_free"}
+	procTypeCommit = proc.Proc{Name: "MPI_Type_commit"}
+	ProcTypeFree   = proc.Proc{Name: "MPI_Type_free"}
 )
 
-func (t *datatype) describe() error {
+func (t *Datatype) Describe() error {
 	err := t.measure()
-	if t.origin != owned {
+	if t.Origin != Owned {
 		t.commit()
 	}
 	return err
 }
 
-func (t *datatype) commit() {
-	t.ready.Store(true)
-	if t.trueLB >= 0 && t.trueLB+t.trueExtent <= t.extent && t.extent <= math.MaxInt32 {
-		t.stride.Store(int64(t.extent))
+func (t *Datatype) commit() {
+	t.Committed.Store(true)
+	if t.TrueLB >= 0 && t.TrueLB+t.TrueExtent <= t.Extent && t.Extent <= math.MaxInt32 {
+		t.Stride.Store(int64(t.Extent))
 	} else {
-		t.stride.Store(0)
+		t.Stride.Store(0)
 	}
 }
 
-// span returns the bytes that count elements cover from an offset, unless that overflows.
-func (t *datatype) span(offset, count int) (low, high int, ok bool) {
-	if count == 0 || t.size == 0 {
+// Span returns the bytes that count elements cover from an offset, unless that overflows.
+func (t *Datatype) Span(offset, count int) (low, high int, ok bool) {
+	if count == 0 || t.Size == 0 {
 		return 0, 0, true
 	}
-	last, ok := multiply(count-1, t.extent)
-	_, sized := multiply(count, t.size)
-	_, near := multiply(offset, 1)
-	low = offset + t.trueLB
-	return low + min(last, 0), low + t.trueExtent + max(last, 0), ok && sized && near
+	last, ok := Multiply(count-1, t.Extent)
+	_, sized := Multiply(count, t.Size)
+	_, near := Multiply(offset, 1)
+	low = offset + t.TrueLB
+	return low + min(last, 0), low + t.TrueExtent + max(last, 0), ok && sized && near
 }
 
-// gapless reports whether t is a run of its basic type and nothing else.
-func (t *datatype) gapless() bool {
-	return t.basic != nil && t.basic.size > 0 && t.size == t.extent && t.trueLB == 0 && t.trueExtent == t.extent
+// Gapless reports whether t is a run of its basic type and nothing else.
+func (t *Datatype) Gapless() bool {
+	return t.Basic != nil && t.Basic.Size > 0 && t.Size == t.Extent && t.TrueLB == 0 && t.TrueExtent == t.Extent
 }
 
-// committed returns t if it can carry data, or fails the call and returns nil.
-func (c *Call) committed(t *datatype) *datatype {
+// CommittedType returns t if it can carry data, or fails the call and returns nil.
+func (c *Call) CommittedType(t *Datatype) *Datatype {
 	switch {
-	case c.err != nil:
-	case t.stride.Load() > 0:
+	case c.Err != nil:
+	case t.Stride.Load() > 0:
 		return t
-	case t.fault != nil:
-		c.failWith(t.fault)
-	case c.usable(KindDatatype, Handle{&t.Object}) == nil:
-	case !t.ready.Load():
-		c.Fail(ErrType, "the datatype is not committed; call Commit first")
+	case t.Fault != nil:
+		c.FailWith(t.Fault)
+	case c.Usable(KindDatatype, Handle{&t.Object}) == nil:
+	case !t.Committed.Load():
+		c.Fail(errs.ErrType, "the datatype is not committed; call Commit first")
 	default:
 		return t
 	}
 	return nil
 }
 
-func (c *Call) committedHandle(h Handle) *datatype {
-	if o := c.usable(KindDatatype, h); o != nil {
-		return c.committed(as[datatype](o))
+func (c *Call) CommittedHandle(h Handle) *Datatype {
+	if o := c.Usable(KindDatatype, h); o != nil {
+		return c.CommittedType(As[Datatype](o))
 	}
 	return nil
 }
 
 // Committed passes a datatype that must be committed.
 func (c *Call) Committed(i int, h Handle) {
-	if t := c.committedHandle(h); t != nil {
-		c.arg[i] = t.raw
+	if t := c.CommittedHandle(h); t != nil {
+		c.Arg[i] = t.Raw
 	}
 }
 
-// KnownSize returns the size of the call's datatype, which the checks have asked for already.
-func (c *Call) KnownSize() int { return as[datatype](c.on).size }
-
 // MarkCommitted records that the call has committed its datatype.
-func (c *Call) MarkCommitted() { as[datatype](c.on).commit() }
+func (c *Call) MarkCommitted() { As[Datatype](c.Subject).commit() }
 
 // GotCommitted reads a new datatype that is committed already.
 func (c *Call) GotCommitted(i int) Handle {
 	h := c.GotHandle(i, KindDatatype)
-	if h.obj != nil && h.obj.origin == owned {
-		as[datatype](h.obj).commit()
+	if h.obj != nil && h.obj.Origin == Owned {
+		As[Datatype](h.obj).commit()
 	}
 	return h
 }
 
-// GotDuplicate reads a datatype that is committed if the call's own is.
-func (c *Call) GotDuplicate(i int) Handle {
-	if as[datatype](c.on).ready.Load() {
-		return c.GotCommitted(i)
-	}
-	return c.GotHandle(i, KindDatatype)
+func init() {
+	KindDatatype.Implement(Hooks{
+		Describe: func(o *Object) error { return As[Datatype](o).Describe() },
+		Discard:  func(o *Object) { As[Datatype](o).Stride.Store(0) },
+	})
 }
 
-// GotPermanent reads a datatype that the library keeps, as if it were predefined.
-// like names a predefined type that the same operations apply to.
-func (c *Call) GotPermanent(i int, like string) Handle {
-	raw := c.gotRaw(i, KindDatatype)
-	if known := lookup(KindDatatype, raw); known != nil || raw == kinds[KindDatatype].null {
-		return Handle{known}
+var TwoInts = As[Datatype](predefined["MPI_2INT"])
+
+// Alike reports whether two datatypes are one, or two names for the same numbers, as MPI_INT and MPI_INT32_T are.
+func Alike(a, b *Datatype) bool {
+	signed := func(t *Datatype) bool { return t.Family == Integers && !t.unsigned }
+	return a == b || a.Basic == a && b.Basic == b && a.Family == b.Family && a.Family != Pairs && a.Size == b.Size && signed(a) == signed(b)
+}
+
+// SameType refuses a buffer whose datatype is not like t.
+func (c *Call) SameType(t *Datatype, recv Buffer) {
+	if recv.typ != t && recv.typ != nil && c.TypeOf(recv) != nil && !Alike(t, recv.typ) {
+		c.Fail(errs.ErrType, "the send and receive buffers have different datatypes")
 	}
-	t := as[datatype](newObject(KindDatatype, raw, permanent))
-	t.classify(like)
-	c.failWith(t.describe())
-	publish(&t.Object)
-	return Handle{&t.Object}
 }

@@ -5,13 +5,14 @@ import (
 	"strings"
 
 	"github.com/mpigen/mpigen/libmpi/abi"
+	"github.com/mpigen/mpigen/libmpi/errs"
 )
 
 // An Enum translates one enumeration, or one set of flags, between the
 // standard's values and the library's.
 type Enum struct {
 	name    string
-	class   Code // of a value that is no member
+	class   errs.Code // of a value that is no member
 	flags   bool
 	members []member
 }
@@ -24,33 +25,33 @@ type member struct {
 
 // The enumerations, each named after its Go type.
 var (
-	AccessModeEnum     = newFlags("AccessMode", ErrAmode)
-	AssertionEnum      = newFlags("Assertion", ErrAssert)
-	BindingEnum        = newEnum("Binding", ErrArg)
-	CallbackSafetyEnum = newEnum("CallbackSafety", ErrArg)
-	CombinerEnum       = newEnum("Combiner", ErrArg)
-	ComparisonEnum     = newEnum("Comparison", ErrArg)
-	DistributionEnum   = newEnum("Distribution", ErrArg)
-	LockTypeEnum       = newEnum("LockType", ErrLocktype)
-	MemoryModelEnum    = newEnum("MemoryModel", ErrArg)
-	OrderEnum          = newEnum("Order", ErrArg)
-	PvarClassEnum      = newEnum("PvarClass", ErrArg)
-	ScopeEnum          = newEnum("Scope", ErrArg)
-	SourceOrderEnum    = newEnum("SourceOrder", ErrArg)
-	SplitTypeEnum      = newEnum("SplitType", ErrArg, "MPI_UNDEFINED")
-	ThreadLevelEnum    = newEnum("ThreadLevel", ErrArg)
-	TopologyEnum       = newEnum("Topology", ErrArg, "MPI_UNDEFINED")
-	TypeClassEnum      = newEnum("TypeClass", ErrArg)
-	VerbosityEnum      = newEnum("Verbosity", ErrArg)
-	WhenceEnum         = newEnum("Whence", ErrArg)
-	WinFlavorEnum      = newEnum("WinFlavor", ErrArg)
+	AccessModeEnum     = newFlags("AccessMode", errs.ErrAmode)
+	AssertionEnum      = newFlags("Assertion", errs.ErrAssert)
+	BindingEnum        = newEnum("Binding", errs.ErrArg)
+	CallbackSafetyEnum = newEnum("CallbackSafety", errs.ErrArg)
+	CombinerEnum       = newEnum("Combiner", errs.ErrArg)
+	ComparisonEnum     = newEnum("Comparison", errs.ErrArg)
+	DistributionEnum   = newEnum("Distribution", errs.ErrArg)
+	LockTypeEnum       = newEnum("LockType", errs.ErrLocktype)
+	MemoryModelEnum    = newEnum("MemoryModel", errs.ErrArg)
+	OrderEnum          = newEnum("Order", errs.ErrArg)
+	PvarClassEnum      = newEnum("PvarClass", errs.ErrArg)
+	ScopeEnum          = newEnum("Scope", errs.ErrArg)
+	SourceOrderEnum    = newEnum("SourceOrder", errs.ErrArg)
+	SplitTypeEnum      = newEnum("SplitType", errs.ErrArg, "MPI_UNDEFINED")
+	ThreadLevelEnum    = newEnum("ThreadLevel", errs.ErrArg)
+	TopologyEnum       = newEnum("Topology", errs.ErrArg, "MPI_UNDEFINED")
+	TypeClassEnum      = newEnum("TypeClass", errs.ErrArg)
+	VerbosityEnum      = newEnum("Verbosity", errs.ErrArg)
+	WhenceEnum         = newEnum("Whence", errs.ErrArg)
+	WinFlavorEnum      = newEnum("WinFlavor", errs.ErrArg)
 
-	errorClasses = newEnum("ErrorCode", ErrArg)
+	errorClasses = newEnum("ErrorCode", errs.ErrArg)
 )
 
 var enums []*Enum
 
-func newEnum(name string, class Code, also ...string) *Enum {
+func newEnum(name string, class errs.Code, also ...string) *Enum {
 	e := &Enum{name: name, class: class}
 	for _, k := range abi.Constants {
 		if k.Type == name || len(also) > 0 && k.Name == also[0] {
@@ -61,7 +62,7 @@ func newEnum(name string, class Code, also ...string) *Enum {
 	return e
 }
 
-func newFlags(name string, class Code) *Enum {
+func newFlags(name string, class errs.Code) *Enum {
 	e := newEnum(name, class)
 	e.flags = true
 	return e
@@ -71,7 +72,7 @@ func bindEnums() {
 	for _, e := range enums {
 		for i := range e.members {
 			m := &e.members[i]
-			m.native, m.present = lib.Constant(m.name)
+			m.native, m.present = Library.Constant(m.name)
 		}
 	}
 }
@@ -112,7 +113,7 @@ func (e *Enum) toNative(value int) (result int, ok bool) {
 	return result, e.flags && value == 0
 }
 
-func (e *Enum) toStandard(value int) (result int) {
+func (e *Enum) ToStandard(value int) (result int) {
 	for i := range e.members {
 		switch m := &e.members[i]; {
 		case !m.present:
@@ -129,18 +130,18 @@ func (e *Enum) toStandard(value int) (result int) {
 }
 
 // Enum passes a member of e.
-func (c *Call) Enum(i int, e *Enum, value int) { c.arg[i] = uintptr(c.translate(e, value)) }
+func (c *Call) Enum(i int, e *Enum, value int) { c.Arg[i] = uintptr(c.translate(e, value)) }
 
 // Enums passes an array of members of e.
 func Enums[E ~int](c *Call, i int, e *Enum, values []E) {
-	out := array[int32](c, i, len(values))
+	out := Array[int32](c, i, len(values))
 	for k, value := range values {
 		out[k] = int32(c.translate(e, int(value)))
 	}
 }
 
 func (c *Call) translate(e *Enum, value int) int {
-	if c.err != nil {
+	if c.Err != nil {
 		return 0
 	}
 	result, ok := e.toNative(value)
@@ -151,4 +152,4 @@ func (c *Call) translate(e *Enum, value int) int {
 }
 
 // GotEnum reads an output that is a member of e.
-func (c *Call) GotEnum(i int, e *Enum) int { return e.toStandard(c.GotInt(i)) }
+func (c *Call) GotEnum(i int, e *Enum) int { return e.ToStandard(c.GotInt(i)) }

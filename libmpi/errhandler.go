@@ -3,6 +3,9 @@ package libmpi
 import (
 	"sync"
 	"sync/atomic"
+
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/proc"
 )
 
 // Handlers run in Go, after the failed call has returned. That gives one
@@ -14,26 +17,26 @@ type errhandler struct {
 	// serves is the kind of object that a user's handler was made for.
 	serves Kind
 	// run is nil for a handler that returns the error, or that is not Go's.
-	run func(on *Object, err *Error)
+	run func(on *Object, err *errs.Error)
 	// refs counts the handles that the user has to free.
 	refs atomic.Int32
 }
 
 var (
-	errorsReturn = as[errhandler](predefined["MPI_ERRORS_RETURN"])
-	errorsPanic  = as[errhandler](predefine(KindErrhandler, ErrorsPanicNumber))
+	errorsReturn = As[errhandler](predefined["MPI_ERRORS_RETURN"])
+	errorsPanic  = As[errhandler](predefine(KindErrhandler, ErrorsPanicNumber))
 	// errorsReturnToGo keeps errors fatal for the C or Fortran code that made an object.
 	errorsReturnToGo = new(errhandler)
 
 	// nullFile holds the handler that files start with, and that gets errors without a file.
-	nullFile = &scope{Object: Object{kind: KindFile, state: uint32(KindFile), origin: permanent}}
+	nullFile = &Scope{Object: Object{Kind: KindFile, state: uint32(KindFile), Origin: Permanent}}
 
 	raisers               = []Kind{KindComm, KindWin, KindFile, KindSession}
-	procsCreateErrhandler = procs("_create_errhandler", raisers...)
-	procsSetErrhandler    = procs("_set_errhandler", raisers...)
-	procsGetErrhandler    = procs("_get_errhandler", raisers...)
-	procsCallErrhandler   = procs("_call_errhandler", raisers...)
-	procErrhandlerFree    = Proc{Name: "MPI_Errhandler_free"}
+	procsCreateErrhandler = Procs("_create_errhandler", raisers...)
+	procsSetErrhandler    = Procs("_set_errhandler", raisers...)
+	procsGetErrhandler    = Procs("_get_errhandler", raisers...)
+	procsCallErrhandler   = Procs("_call_errhandler", raisers...)
+	procErrhandlerFree    = proc.Proc{Name: "MPI_Errhandler_free"}
 )
 
 // ErrorsPanicNumber is a number that the standard ABI reserves for handlers and does not use.
@@ -43,46 +46,46 @@ const ErrorsPanicNumber = 327
 func ErrorsPanic() Handle { return Handle{&errorsPanic.Object} }
 
 func init() {
-	errorsPanic.run = func(_ *Object, err *Error) { panic(err) }
-	as[errhandler](predefined["MPI_ERRORS_ARE_FATAL"]).run = func(_ *Object, err *Error) { die(commWorld, err.Error()) }
-	as[errhandler](predefined["MPI_ERRORS_ABORT"]).run = func(on *Object, err *Error) {
-		switch on.kind {
+	errorsPanic.run = func(_ *Object, err *errs.Error) { panic(err) }
+	As[errhandler](predefined["MPI_ERRORS_ARE_FATAL"]).run = func(_ *Object, err *errs.Error) { abortJob(commWorld, err.Error()) }
+	As[errhandler](predefined["MPI_ERRORS_ABORT"]).run = func(on *Object, err *errs.Error) {
+		switch on.Kind {
 		case KindComm:
-			die(as[comm](on), err.Error())
+			abortJob(As[Comm](on), err.Error())
 		case KindSession:
-			die(commSelf, err.Error())
+			abortJob(commSelf, err.Error())
 		default:
-			die(commWorld, err.Error())
+			abortJob(commWorld, err.Error())
 		}
 	}
 }
 
 // raise passes err to handler or, if that is nil, to the handler that on answers to.
 // crossed says that the library has seen the error.
-func raise(on *Object, handler *errhandler, err *Error, crossed bool) {
-	if on != nil && (on.kind == KindRequest || on.kind == KindMessage) {
-		on = as[request](on).owner
+func raise(on *Object, handler *errhandler, err *errs.Error, crossed bool) {
+	if on != nil && on.Kind.has(hasOwner) {
+		on = As[Request](on).Owner
 	}
-	if on == nil || on.kind > KindSession || !on.is(on.kind) {
+	if on == nil || !on.Kind.has(hasHandler) || !on.Is(on.Kind) {
 		on = &commSelf.Object
 	}
 	if handler == nil {
-		if !on.is(on.kind) {
+		if !on.Is(on.Kind) {
 			return
 		}
-		handler = as[scope](on).currentHandler()
+		handler = As[Scope](on).currentHandler()
 	}
 	if handler.run != nil {
 		handler.run(on, err)
-	} else if code, _ := err.Code.native(); handler.origin == borrowed && !crossed && on.is(on.kind) {
-		_, _ = ask(procsCallErrhandler[on.kind], 0, on.raw, uintptr(code))
-		if learnt := as[scope](on).currentHandler(); learnt != handler && learnt.run != nil {
+	} else if code, _ := NativeCode(err.Code); handler.Origin == Borrowed && !crossed && on.Is(on.Kind) {
+		_, _ = Ask(procsCallErrhandler[on.Kind], 0, on.Raw, uintptr(code))
+		if learnt := As[Scope](on).currentHandler(); learnt != handler && learnt.run != nil {
 			learnt.run(on, err)
 		}
 	}
 }
 
-func (s *scope) currentHandler() *errhandler {
+func (s *Scope) currentHandler() *errhandler {
 	if h := s.handler.Load(); h != nil {
 		return h
 	}
@@ -92,26 +95,26 @@ func (s *scope) currentHandler() *errhandler {
 // notifiers are the library's handlers that stand in for the predefined ones.
 var notifiers struct {
 	sync.Mutex
-	raw [kindCount]uintptr
+	raw [MaxKinds]uintptr
 }
 
 // native returns what the library is given for h on objects of kind k.
 func (h *errhandler) native(k Kind) (uintptr, error) {
-	if h == errorsReturn || h.origin != permanent && h != errorsReturnToGo {
-		return h.raw, nil
+	if h == errorsReturn || h.Origin != Permanent && h != errorsReturnToGo {
+		return h.Raw, nil
 	}
 	notifiers.Lock()
 	defer notifiers.Unlock()
 	if notifiers.raw[k] == 0 {
-		entry := k.errorCallback()
+		entry := errorCallbacks[k]
 		if k == KindComm {
 			entry = onCommFatal
 		}
-		made, err := ask(procsCreateErrhandler[k], 1, entry.entry())
+		made, err := Ask(procsCreateErrhandler[k], 1, entry.Entry())
 		if err != nil {
 			return 0, err
 		}
-		notifiers.raw[k] = KindErrhandler.trim(uintptr(made[0]))
+		notifiers.raw[k] = KindErrhandler.Trim(uintptr(made[0]))
 	}
 	return notifiers.raw[k], nil
 }
@@ -121,55 +124,55 @@ func freeNotifiers() {
 	defer notifiers.Unlock()
 	for k, raw := range notifiers.raw {
 		if raw != 0 {
-			_ = askByRef(&procErrhandlerFree, raw)
+			_ = AskByRef(&procErrhandlerFree, raw)
 			notifiers.raw[k] = 0
 		}
 	}
 }
 
-// install makes h the handler of s, in Go and in the library.
-func (s *scope) install(h *errhandler) error {
-	raw, err := h.native(s.kind)
+// Install makes h the handler of s, in Go and in the library.
+func (s *Scope) Install(h *errhandler) error {
+	raw, err := h.native(s.Kind)
 	if err == nil {
-		_, err = ask(procsSetErrhandler[s.kind], 0, s.raw, raw)
+		_, err = Ask(procsSetErrhandler[s.Kind], 0, s.Raw, raw)
 	}
 	s.handler.Store(h)
 	return err
 }
 
 // adoptHandler settles the handler of an object that other code made.
-func (s *scope) adoptHandler() error {
-	got, err := ask(procsGetErrhandler[s.kind], 1, s.raw)
+func (s *Scope) adoptHandler() error {
+	got, err := Ask(procsGetErrhandler[s.Kind], 1, s.Raw)
 	if err != nil {
 		return err
 	}
-	raw := KindErrhandler.trim(uintptr(got[0]))
-	defer askByRef(&procErrhandlerFree, raw) //nolint:errcheck // It is our own reference.
+	raw := KindErrhandler.Trim(uintptr(got[0]))
+	defer AskByRef(&procErrhandlerFree, raw) //nolint:errcheck // It is our own reference.
 	notifiers.Lock()
-	ours := raw == notifiers.raw[s.kind]
+	ours := raw == notifiers.raw[s.Kind]
 	notifiers.Unlock()
-	switch known := lookup(KindErrhandler, raw); {
+	switch known := Lookup(KindErrhandler, raw); {
 	case ours:
 		s.handler.CompareAndSwap(nil, errorsReturnToGo)
 	case known == nil:
-		s.handler.Store(as[errhandler](newObject(KindErrhandler, raw, borrowed)))
-	case known.origin == permanent && known != &errorsReturn.Object:
-		return s.install(errorsReturnToGo)
+		s.handler.Store(As[errhandler](NewObject(KindErrhandler, raw, Borrowed)))
+	case known.Origin == Permanent && known != &errorsReturn.Object:
+		return s.Install(errorsReturnToGo)
 	default:
-		s.handler.Store(as[errhandler](known))
+		s.handler.Store(As[errhandler](known))
 	}
 	return nil
 }
 
-// handlerFor is the handler that a new object of kind k starts with.
-func (c *Call) handlerFor(k Kind) *errhandler {
+// HandlerFor is the handler that a new object of kind k starts with.
+func (c *Call) HandlerFor(k Kind) *errhandler {
 	switch {
 	case c.handler != nil:
 		return c.handler
 	case k == KindFile:
 		return nullFile.currentHandler()
-	case k == KindComm && c.on.is(KindComm):
-		return as[scope](c.on).currentHandler()
+	case k == KindComm && c.Subject.Is(KindComm):
+		return As[Scope](c.Subject).currentHandler()
 	}
 	return errorsReturn
 }
@@ -177,7 +180,7 @@ func (c *Call) handlerFor(k Kind) *errhandler {
 // countDefaultHandler takes the reference that older MPICH forgets when a new file
 // inherits the default handler. It would free the handler while that is in use.
 func countDefaultHandler(file *Object) {
-	if isMPICH4() && nullFile.currentHandler() != errorsReturn {
-		_, _ = ask(procsGetErrhandler[KindFile], 1, file.raw)
+	if IsMPICH4() && nullFile.currentHandler() != errorsReturn {
+		_, _ = Ask(procsGetErrhandler[KindFile], 1, file.Raw)
 	}
 }

@@ -4,59 +4,65 @@ import (
 	"weak"
 
 	"github.com/mpigen/mpigen/libmpi/abi"
+	"github.com/mpigen/mpigen/libmpi/tokens"
 )
 
 // closures finds users' handlers by the library's handle, also after they are freed:
 // the objects that other code makes inherit them without Go's knowledge.
-var closures tokens[weak.Pointer[errhandler]]
+var closures tokens.Table[weak.Pointer[errhandler]]
 
-func (k Kind) errorCallback() callback { return onCommError + callback(k-KindComm) }
+var (
+	// errorCallbacks has the C entry of the handlers of each kind of object.
+	errorCallbacks [MaxKinds]Callback
+	// onCommFatal stands in for the predefined handlers that do not return.
+	onCommFatal Callback
+)
 
 func init() {
-	serve := func(which callback, k Kind, fatal bool) {
-		callbacks[which] = func(caller *frame, args *callbackArgs) error {
+	serve := func(k Kind, fatal bool) Callback {
+		return NewCallback(func(caller *Frame, args *CallbackArgs) error {
 			noticeError(caller, k, args, fatal)
 			return nil
-		}
+		})
 	}
-	serve(onCommFatal, KindComm, true)
+	onCommFatal = serve(KindComm, true)
 	for _, k := range raisers {
-		serve(k.errorCallback(), k, k != KindComm)
+		errorCallbacks[k] = serve(k, k != KindComm)
 	}
 }
 
 // noticeError is called by the library, with pointers to the object and the code.
 // fatal says what becomes of other code's error if no closure is found for it.
-func noticeError(caller *frame, k Kind, args *callbackArgs, fatal bool) {
-	code, raw := *foreign[int32](args[1]), uintptr(*foreign[int32](args[0]))
-	if !kinds[k].narrow {
-		raw = *foreign[uintptr](args[0])
+func noticeError(caller *Frame, k Kind, args *CallbackArgs, fatal bool) {
+	code, raw := *PointerTo[int32](args[1]), uintptr(*PointerTo[int32](args[0]))
+	if !k.Narrow() {
+		raw = *PointerTo[uintptr](args[0])
 	}
-	on := lookup(k, raw)
-	if raw == kinds[k].null {
+	on := Lookup(k, raw)
+	if raw == k.Null() {
 		on = kinds[k].fallback
 	}
 	if caller != nil {
-		caller.noted = code
+		caller.Noted = code
 		recognizeHandler(on)
 		return
 	}
 	// Only Open MPI can be asked about an object from inside a handler; MPICH holds its lock.
-	if on == nil && raw != kinds[k].null && !fatal && lib.Family == abi.OpenMPI {
-		on = newObject(k, raw, borrowed)
-		defer retire(on)
-		if describe(on) == nil && as[scope](on).adoptHandler() == nil {
-			on.store(uint32(k))
+	if on == nil && raw != k.Null() && !fatal && Library.Family == abi.OpenMPI {
+		on = NewObject(k, raw, Borrowed)
+		defer Retire(on)
+		if DescribeObject(on) == nil && As[Scope](on).adoptHandler() == nil {
+			on.SetState(uint32(k))
 		}
-	} else if on != nil && !fatal && lib.Family == abi.OpenMPI && as[scope](on).currentHandler().run == nil {
-		_ = as[scope](on).adoptHandler() // other code has installed a closure
+	} else if on != nil && !fatal && Library.Family == abi.OpenMPI && As[Scope](on).currentHandler().run == nil {
+		_ = As[Scope](on).adoptHandler() // other code has installed a closure
 	}
 	recognizeHandler(on)
-	err := libraryError("a call from C or Fortran", int(code))
-	if on != nil && as[scope](on).currentHandler().run != nil {
-		as[scope](on).currentHandler().run(on, err)
+	err := LibraryError("a call from C or Fortran", int(code))
+	if on != nil && As[Scope](on).currentHandler().run != nil {
+		As[Scope](on).currentHandler().run(on, err)
 	} else if fatal {
-		die(commWorld, err.Error())
+		abortJob(commWorld, err.Error())
 	}
 }
 
@@ -66,10 +72,10 @@ func recognizeHandler(o *Object) {
 	if o == nil {
 		return
 	}
-	if h := as[scope](o).currentHandler(); h.origin == borrowed {
-		closure, _ := closures.get(h.raw)
+	if h := As[Scope](o).currentHandler(); h.Origin == Borrowed {
+		closure, _ := closures.Get(h.Raw)
 		if own := closure.Value(); own != nil {
-			as[scope](o).handler.Store(own)
+			As[Scope](o).handler.Store(own)
 		}
 	}
 }

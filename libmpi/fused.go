@@ -35,6 +35,8 @@ static word probe_and_receive_address(void) { return (word)probe_and_receive; }
 */
 import "C"
 
+import "github.com/mpigen/mpigen/libmpi/proc"
+
 // What is here calls several procedures in one crossing into C, where a crossing for each
 // would be most of the time: five for each small message of package value, three for a new datatype.
 
@@ -43,9 +45,9 @@ var (
 	sendAndTest     = uintptr(C.send_and_test_address())
 	probeAndReceive = uintptr(C.probe_and_receive_address())
 
-	procFusedIsend   = Proc{Name: "MPI_Isend", Async: true}
-	procFusedImprobe = Proc{Name: "MPI_Improbe"}
-	procFusedMrecv   = Proc{Name: "MPI_Mrecv"}
+	procFusedIsend   = proc.Proc{Name: "MPI_Isend", Async: true}
+	procFusedImprobe = proc.Proc{Name: "MPI_Improbe"}
+	procFusedMrecv   = proc.Proc{Name: "MPI_Mrecv"}
 )
 
 // SendShort is MPI_Isend of fewer than 2^31 bytes, and then MPI_Test. The request
@@ -59,11 +61,11 @@ func SendShort(comm Handle, bytes []byte, dest, tag int) (request Handle, err er
 	c.OutHandle(6, KindRequest)
 	c.Out(7)
 	c.OutStatus(8)
-	if c.err == nil {
-		c.fn, c.arg[9], c.arg[10] = sendAndTest, c.fn, procTest.resolve()
+	if c.Err == nil {
+		c.Fn, c.Arg[9], c.Arg[10] = sendAndTest, c.Fn, Resolve(&ProcTest)
 	}
 	if c.Invoke() && !c.GotBool(7) {
-		c.flavor = cancellable
+		c.Flavor = Cancellable
 		request = c.GotRequest(6)
 	}
 	return request, c.End()
@@ -90,8 +92,8 @@ func (a *Arrival) ReceiveShort(comm Handle, room []byte, source, tag, tries int)
 	c.Out(6)
 	c.Word(7, max(tries, 1))
 	c.Buffer(8, Slice(room))
-	if c.err == nil {
-		c.fn, c.arg[11], c.arg[12], c.arg[13] = probeAndReceive, c.fn, procGetCount.resolve(), procFusedMrecv.resolve()
+	if c.Err == nil {
+		c.Fn, c.Arg[11], c.Arg[12], c.Arg[13] = probeAndReceive, c.Fn, Resolve(&procGetCount), Resolve(&procFusedMrecv)
 	}
 	if found = c.Invoke() && c.GotBool(3); found {
 		a.Status, a.Size, a.Matched = c.GotStatus(), c.GotInt(6), Handle{}
@@ -103,20 +105,20 @@ func (a *Arrival) ReceiveShort(comm Handle, room []byte, source, tag, tries int)
 }
 
 var (
-	procTypeSize       = Proc{Name: "MPI_Type_size_x"}
-	procTypeExtent     = Proc{Name: "MPI_Type_get_extent_x"}
-	procTypeTrueExtent = Proc{Name: "MPI_Type_get_true_extent_x"}
+	procTypeSize       = proc.Proc{Name: "MPI_Type_size_x"}
+	procTypeExtent     = proc.Proc{Name: "MPI_Type_get_extent_x"}
+	procTypeTrueExtent = proc.Proc{Name: "MPI_Type_get_true_extent_x"}
 )
 
 // measure asks for t's size, extent and true bounds.
-func (t *datatype) measure() error {
-	c := open(&procTypeSize)
-	c.arg[0] = t.raw
+func (t *Datatype) measure() error {
+	c := BeginInternal(&procTypeSize)
+	c.Arg[0] = t.Raw
 	for i := 1; i <= 5; i++ {
 		c.Out(i)
 	}
-	c.fn, c.arg[6], c.arg[7], c.arg[8] = measureType, c.fn, procTypeExtent.resolve(), procTypeTrueExtent.resolve()
+	c.Fn, c.Arg[6], c.Arg[7], c.Arg[8] = measureType, c.Fn, Resolve(&procTypeExtent), Resolve(&procTypeTrueExtent)
 	c.Invoke()
-	t.size, t.extent, t.trueLB, t.trueExtent = int(c.cell[1]), int(c.cell[3]), int(c.cell[4]), int(c.cell[5])
-	return c.close()
+	t.Size, t.Extent, t.TrueLB, t.TrueExtent = int(c.Cell[1]), int(c.Cell[3]), int(c.Cell[4]), int(c.Cell[5])
+	return c.EndInternal()
 }

@@ -6,6 +6,9 @@ import (
 	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/proc"
 )
 
 // goTypes maps each Go element type to its datatype. A small table in front of
@@ -18,7 +21,7 @@ var (
 type goTypeEntry struct {
 	descriptor uintptr
 	size       int
-	typ        *datatype
+	typ        *Datatype
 	kind       reflect.Kind
 	// element is set for slices and pointers that a Fortran-style call was given.
 	element atomic.Pointer[goTypeEntry]
@@ -31,7 +34,7 @@ func recentType(descriptor uintptr) *atomic.Pointer[goTypeEntry] {
 	return &recentTypes[uint8(descriptor>>5^descriptor>>13)]
 }
 
-func typeFor[T any]() *datatype { return entryBehind((*T)(nil)).typ }
+func TypeFor[T any]() *Datatype { return entryBehind((*T)(nil)).typ }
 
 // entryBehind returns the entry of the type that a nil pointer points to. Naming a type
 // that way costs one load, where reflection would cost a call.
@@ -56,9 +59,9 @@ func entryFor(t reflect.Type) *goTypeEntry {
 
 // TypeOf returns the datatype that Slice gives elements of type T.
 func TypeOf[T any]() (Handle, error) {
-	c := converting("TypeOf")
+	c := BeginConversion("TypeOf")
 	var h Handle
-	if t := c.committed(typeFor[T]()); t != nil {
+	if t := c.CommittedType(TypeFor[T]()); t != nil {
 		h.obj = &t.Object
 	}
 	return h, c.End()
@@ -90,7 +93,7 @@ func Pointee(pointer any, at unsafe.Pointer) (b Buffer, ok bool) {
 		header := *(*[]byte)(at)
 		return element.buffer(address, len(header), cap(header)), true
 	}
-	return element.buffer(address, int(boolInt(address != nil)), 1), true
+	return element.buffer(address, int(BoolInt(address != nil)), 1), true
 }
 
 var basicTypes = map[reflect.Kind]string{
@@ -108,20 +111,20 @@ var pairTypes = map[reflect.Kind]string{
 }
 
 // derive picks a predefined datatype for t, or makes one that is built on first use.
-func derive(t reflect.Type) *datatype {
+func derive(t reflect.Type) *Datatype {
 	name := basicTypes[t.Kind()]
 	if t.Kind() == reflect.Struct && t.NumField() == 2 && t.Field(1).Type.Kind() == reflect.Int32 {
 		name = pairTypes[t.Field(0).Type.Kind()]
 	}
 	if name != "" {
-		return as[datatype](predefined[name])
+		return As[Datatype](predefined[name])
 	}
 	if where := findPointer(t); where != "" {
-		return faultyType(ErrType, "elements of type %v cannot be sent as they lie in memory: %s holds a pointer; "+
+		return faultyType(errs.ErrType, "elements of type %v cannot be sent as they lie in memory: %s holds a pointer; "+
 			"package value sends any Go value", t, where)
 	}
-	made := as[datatype](newObject(KindDatatype, 0, permanent))
-	made.goType = t
+	made := As[Datatype](NewObject(KindDatatype, 0, Permanent))
+	made.GoType = t
 	return made
 }
 
@@ -145,25 +148,25 @@ func findPointer(t reflect.Type) string {
 }
 
 var (
-	procTypeStruct  = Proc{Name: "MPI_Type_create_struct"}
-	procTypeResized = Proc{Name: "MPI_Type_create_resized"}
+	procTypeStruct  = proc.Proc{Name: "MPI_Type_create_struct"}
+	procTypeResized = proc.Proc{Name: "MPI_Type_create_resized"}
 )
 
-// A part is a run of elements within a datatype.
-type part struct {
-	offset, count int
-	typ           *datatype
+// A Part is a run of elements within a datatype.
+type Part struct {
+	Offset, Count int
+	Type          *Datatype
 }
 
 // partsOf lists the fields of a struct, or the one run of an array.
-func partsOf(t reflect.Type) (parts []part) {
+func partsOf(t reflect.Type) (parts []Part) {
 	add := func(offset uintptr, t reflect.Type) {
 		count := 1
 		for ; t.Kind() == reflect.Array; t = t.Elem() {
 			count *= t.Len()
 		}
 		if count > 0 && t.Size() > 0 {
-			parts = append(parts, part{int(offset), count, entryFor(t).typ})
+			parts = append(parts, Part{int(offset), count, entryFor(t).typ})
 		}
 	}
 	if t.Kind() == reflect.Array {
@@ -178,86 +181,73 @@ func partsOf(t reflect.Type) (parts []part) {
 
 // build makes the library's datatype for a Go struct or array. It has the Go
 // type's fields and size, so it matches a C struct of the same members.
-func (t *datatype) build() error {
-	parts := partsOf(t.goType)
-	c := open(&procTypeStruct)
+func (t *Datatype) build() error {
+	parts := partsOf(t.GoType)
+	c := BeginInternal(&procTypeStruct)
 	for _, p := range parts {
-		c.committed(p.typ)
+		c.CommittedType(p.Type)
 	}
-	awakening.Lock()
-	defer awakening.Unlock()
-	if c.err == nil && t.load() == dormant {
-		t.raw = c.compose(parts, 0, int(t.goType.Size()))
-		t.summarize(parts)
+	initializing.Lock()
+	defer initializing.Unlock()
+	if c.Err == nil && t.State() == uninitialized {
+		t.Raw = c.Compose(parts, 0, int(t.GoType.Size()))
+		t.Summarize(parts)
 	}
-	if c.err == nil && t.load() == dormant {
-		c.failWith(t.describe())
-		publish(&t.Object)
+	if c.Err == nil && t.State() == uninitialized {
+		c.FailWith(t.Describe())
+		Publish(&t.Object)
 	}
-	return c.close()
+	return c.EndInternal()
 }
 
-// summarize records what the parts of a struct have in common.
-func (t *datatype) summarize(parts []part) {
+// Summarize records what the parts of a struct have in common.
+func (t *Datatype) Summarize(parts []Part) {
 	for k, p := range parts {
 		switch {
-		case k == 0, p.typ.basic == t.basic:
-			t.basic = p.typ.basic
-		case isInt32(t.basic) && isInt32(p.typ.basic):
-			t.basic = int32Type
+		case k == 0, p.Type.Basic == t.Basic:
+			t.Basic = p.Type.Basic
+		case isInt32(t.Basic) && isInt32(p.Type.Basic):
+			t.Basic = int32Type
 		default:
-			t.mixed = true
+			t.Mixed = true
 		}
-		t.mixed, t.paired = t.mixed || p.typ.mixed, t.paired || p.typ.paired
+		t.Mixed, t.Paired = t.Mixed || p.Type.Mixed, t.Paired || p.Type.Paired
 	}
-	if t.mixed {
-		t.basic = nil
+	if t.Mixed {
+		t.Basic = nil
 	}
 }
 
-var int32Type = as[datatype](predefined["MPI_INT32_T"])
+var int32Type = As[Datatype](predefined["MPI_INT32_T"])
 
-func isInt32(basic *datatype) bool { return basic == int32Type || basic == twoInts }
+func isInt32(basic *Datatype) bool { return basic == int32Type || basic == TwoInts }
 
-// GotStruct reads a new datatype that is made of the given ones.
-func (c *Call) GotStruct(i int, types []Handle) Handle {
-	parts := make([]part, len(types))
-	for k, h := range types {
-		parts[k].typ = as[datatype](h.obj)
-	}
-	h := c.GotHandle(i, KindDatatype)
-	if h.obj != nil && h.obj.origin == owned {
-		as[datatype](h.obj).summarize(parts)
-	}
-	return h
-}
-
-// compose makes a committed datatype of parts, with the given lower bound and extent.
-func (c *Call) compose(parts []part, lb, extent int) uintptr {
-	if c.err != nil {
+// Compose makes a committed datatype of parts, with the given lower bound and extent.
+func (c *Call) Compose(parts []Part, lb, extent int) uintptr {
+	if c.Err != nil {
 		return 0
 	}
-	inner := open(&procTypeStruct)
+	inner := BeginInternal(&procTypeStruct)
 	inner.Word(0, len(parts))
-	counts, offsets := array[int32](inner, 1, len(parts)), array[int](inner, 2, len(parts))
-	types := inner.handleArray(3, KindDatatype, len(parts))
+	counts, offsets := Array[int32](inner, 1, len(parts)), Array[int](inner, 2, len(parts))
+	types := inner.HandleArray(3, KindDatatype, len(parts))
 	for k, p := range parts {
-		if !fitsInt32(p.count) {
-			inner.tooWide(p.count)
+		if !FitsInt32(p.Count) {
+			inner.tooWide(p.Count)
 		}
-		counts[k], offsets[k] = int32(p.count), p.offset
-		types.set(k, p.typ.raw)
+		counts[k], offsets[k] = int32(p.Count), p.Offset
+		types.Set(k, p.Type.Raw)
 	}
 	inner.OutHandle(4, KindDatatype)
 	inner.Invoke()
-	unsized := inner.gotRaw(4, KindDatatype)
-	if c.failWith(inner.close()); c.err != nil {
+	unsized := inner.GotRaw(4, KindDatatype)
+	if c.FailWith(inner.EndInternal()); c.Err != nil {
 		return 0
 	}
-	raw := KindDatatype.trim(uintptr(c.ask(&procTypeResized, 1, unsized, uintptr(lb), uintptr(extent))[0]))
-	c.failWith(askByRef(&procTypeFree, unsized))
-	if c.err == nil {
-		c.failWith(askByRef(&procTypeCommit, raw))
+	raw := KindDatatype.Trim(uintptr(c.Ask(&procTypeResized, 1, unsized, uintptr(lb), uintptr(extent))[0]))
+	c.FailWith(AskByRef(&ProcTypeFree, unsized))
+	if c.Err == nil {
+		c.FailWith(AskByRef(&procTypeCommit, raw))
 	}
 	return raw
 }
@@ -266,10 +256,10 @@ func (c *Call) compose(parts []part, lb, extent int) uintptr {
 // A later session builds them anew.
 func freeGoTypes() {
 	for _, e := range goTypes.Range {
-		if t := e.(*goTypeEntry).typ; t.goType != nil && t.is(KindDatatype) {
-			_ = askByRef(&procTypeFree, t.raw)
-			retire(&t.Object)
-			t.store(dormant)
+		if t := e.(*goTypeEntry).typ; t.GoType != nil && t.Is(KindDatatype) {
+			_ = AskByRef(&ProcTypeFree, t.Raw)
+			Retire(&t.Object)
+			t.SetState(uninitialized)
 		}
 	}
 }
@@ -278,19 +268,22 @@ func freeGoTypes() {
 // width than those of a datatype: Go's int is twice as wide as MPI_INTEGER.
 // Bytes may stand for anything.
 func MismatchedWidth(b Buffer, h Handle) bool {
-	if b.typ == nil || h.obj == &b.typ.Object || b.typ.fault != nil {
+	if b.typ == nil || h.obj == &b.typ.Object || b.typ.Fault != nil {
 		return false
 	}
-	if !b.typ.is(KindDatatype) || !h.obj.is(KindDatatype) {
+	if !b.typ.Is(KindDatatype) || !h.obj.Is(KindDatatype) {
 		c := Begin(&procConvert)
-		c.usable(KindDatatype, Handle{&b.typ.Object})
-		c.usable(KindDatatype, h)
-		if c.close() != nil {
+		c.Usable(KindDatatype, Handle{&b.typ.Object})
+		c.Usable(KindDatatype, h)
+		if c.EndInternal() != nil {
 			return false
 		}
 	}
-	const numbers = integers | floats | logicals
-	have, want := b.typ.basic, as[datatype](h.obj).basic
-	return have != nil && want != nil && have.family&numbers != 0 && want.family&numbers != 0 &&
-		have.size != want.size && (have.size > 1 || have.family == logicals) && (want.size > 1 || want.family == logicals)
+	const numbers = Integers | Floats | Logicals
+	have, want := b.typ.Basic, As[Datatype](h.obj).Basic
+	return have != nil && want != nil && have.Family&numbers != 0 && want.Family&numbers != 0 &&
+		have.Size != want.Size && (have.Size > 1 || have.Family == Logicals) && (want.Size > 1 || want.Family == Logicals)
 }
+
+// TypeOfGo returns the datatype of a Go type.
+func TypeOfGo(t reflect.Type) *Datatype { return entryFor(t).typ }

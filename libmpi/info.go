@@ -1,12 +1,18 @@
 package libmpi
 
+import (
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/phase"
+	"github.com/mpigen/mpigen/libmpi/proc"
+)
+
 var (
-	procInfoCreate = Proc{Name: "MPI_Info_create"}
-	procInfoDup    = Proc{Name: "MPI_Info_dup"}
-	procInfoSet    = Proc{Name: "MPI_Info_set"}
-	procInfoGet    = Proc{Name: "MPI_Info_get"}
-	procInfoNkeys  = Proc{Name: "MPI_Info_get_nkeys"}
-	procInfoFree   = Proc{Name: "MPI_Info_free"}
+	procInfoCreate = proc.Proc{Name: "MPI_Info_create"}
+	procInfoDup    = proc.Proc{Name: "MPI_Info_dup"}
+	procInfoSet    = proc.Proc{Name: "MPI_Info_set"}
+	procInfoGet    = proc.Proc{Name: "MPI_Info_get"}
+	procInfoNkeys  = proc.Proc{Name: "MPI_Info_get_nkeys"}
+	procInfoFree   = proc.Proc{Name: "MPI_Info_free"}
 )
 
 // Before Init the library's errors are fatal, so all that an info procedure can
@@ -15,49 +21,49 @@ var (
 // InfoKey passes a key.
 func (c *Call) InfoKey(i int, key string) {
 	if key == "" {
-		c.Fail(ErrInfoKey, "the key is empty")
+		c.Fail(errs.ErrInfoKey, "the key is empty")
 	}
-	c.Name(i, key, "MPI_MAX_INFO_KEY", ErrInfoKey)
+	c.Name(i, key, "MPI_MAX_INFO_KEY", errs.ErrInfoKey)
 }
 
 // InfoValue passes a value.
 func (c *Call) InfoValue(i int, value string) {
-	if value == "" && !Running.current() {
-		c.Fail(ErrInfoValue, "the value is empty")
+	if value == "" && !phase.In(proc.Running) {
+		c.Fail(errs.ErrInfoValue, "the value is empty")
 	}
-	c.Name(i, value, "MPI_MAX_INFO_VAL", ErrInfoValue)
+	c.Name(i, value, "MPI_MAX_INFO_VAL", errs.ErrInfoValue)
 }
 
 // PresentKey passes a key that the call's info object must have.
 func (c *Call) PresentKey(i int, key string) {
-	if c.InfoKey(i, key); c.err != nil {
+	if c.InfoKey(i, key); c.Err != nil {
 		return
 	}
-	if _, found := infoValue(c.on.raw, key); !found {
-		c.Fail(ErrInfoNokey, "there is no key %q", key)
+	if _, found := InfoValue(c.Subject.Raw, key); !found {
+		c.Fail(errs.ErrInfoNokey, "there is no key %q", key)
 	}
 }
 
 // KeyIndex passes the index of a key of the call's info object.
 func (c *Call) KeyIndex(i, n int) {
-	if c.err == nil {
-		c.Below(i, n, c.ask(&procInfoNkeys, 1, c.on.raw)[0].int(), ErrArg)
+	if c.Err == nil {
+		c.Below(i, n, c.Ask(&procInfoNkeys, 1, c.Subject.Raw)[0].Int(), errs.ErrArg)
 	}
 }
 
 // InfoValueRoom passes the length of the longest value.
 func (c *Call) InfoValueRoom(i int) {
-	if c.err == nil {
-		c.Word(i, constant("MPI_MAX_INFO_VAL"))
+	if c.Err == nil {
+		c.Word(i, Constant("MPI_MAX_INFO_VAL"))
 	}
 }
 
-func infoValue(info uintptr, key string) (value string, found bool) {
-	if info == kinds[KindInfo].null {
+func InfoValue(info uintptr, key string) (value string, found bool) {
+	if info == KindInfo.Null() {
 		return "", false
 	}
-	c := open(&procInfoGet)
-	c.arg[0] = info
+	c := BeginInternal(&procInfoGet)
+	c.Arg[0] = info
 	c.String(1, key)
 	c.InfoValueRoom(2)
 	c.OutString(3)
@@ -65,7 +71,7 @@ func infoValue(info uintptr, key string) (value string, found bool) {
 	if found = c.Invoke() && c.GotBool(4); found {
 		value = c.GotString(3)
 	}
-	_ = c.close()
+	_ = c.EndInternal()
 	return value, found
 }
 
@@ -78,29 +84,29 @@ func (c *Call) Hints(i int, info Handle) {
 
 // copyInfo replaces argument i, an info object or null, by a copy that lasts for the call.
 func (c *Call) copyInfo(i int) {
-	var made [5]cell
-	if c.arg[i] == kinds[KindInfo].null {
-		made = c.ask(&procInfoCreate, 1)
+	var made [5]Cell
+	if c.Arg[i] == KindInfo.Null() {
+		made = c.Ask(&procInfoCreate, 1)
 	} else {
-		made = c.ask(&procInfoDup, 1, c.arg[i])
+		made = c.Ask(&procInfoDup, 1, c.Arg[i])
 	}
-	if c.err != nil {
+	if c.Err != nil {
 		return
 	}
-	info := KindInfo.trim(uintptr(made[0]))
-	c.arg[i] = info
-	c.later(func() { _ = askByRef(&procInfoFree, info) })
+	info := KindInfo.Trim(uintptr(made[0]))
+	c.Arg[i] = info
+	c.Defer(func() { _ = AskByRef(&procInfoFree, info) })
 }
 
 // amendInfo is copyInfo with one more entry.
 func (c *Call) amendInfo(i int, key, value string) {
-	if c.copyInfo(i); c.err != nil {
+	if c.copyInfo(i); c.Err != nil {
 		return
 	}
-	set := open(&procInfoSet)
-	set.arg[0] = c.arg[i]
+	set := BeginInternal(&procInfoSet)
+	set.Arg[0] = c.Arg[i]
 	set.String(1, key)
 	set.String(2, value)
 	set.Invoke()
-	c.failWith(set.close())
+	c.FailWith(set.EndInternal())
 }

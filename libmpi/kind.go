@@ -1,9 +1,17 @@
 package libmpi
 
-// A Kind is a type of MPI object.
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/proc"
+)
+
+// A Kind is a type of MPI object. Its value is an index, and the order means nothing.
 type Kind uint8
 
-// The kinds. Those up to KindGroup are scopes.
+// The kinds of the standard. [NewKind] adds others.
 const (
 	KindComm Kind = iota + 1
 	KindWin
@@ -25,129 +33,215 @@ const (
 	KindPvarSession
 	KindEventRegistration
 	KindEventInstance
-	kindCount
+)
+
+const MaxKinds Kind = 128
+
+// A KindSpec describes a vendor's type of handle.
+type KindSpec struct {
+	// Name is the Go type, and Noun is what messages call an object.
+	Name, Noun string
+	// Class is the error for a bad handle.
+	Class errs.Code
+	// Width is the size of a handle in bytes, or zero if it is that of the library's communicators.
+	Width int
+	// Null gives the null handle, and is called once the library is loaded. Nil stands for zero.
+	Null func() uintptr
+}
+
+// Hooks are what a package does for the objects of a kind. Any of them may be nil.
+type Hooks struct {
+	// New allocates the package's own struct, which starts with the core's for that kind.
+	// The predefined objects are older than any hook, and have only the core's.
+	New func() *Object
+	// Describe asks the library for what the checks need to know of an object.
+	Describe func(*Object) error
+	// Export hears that C or Fortran code is given an object that is not predefined.
+	Export func(*Object)
+	// Discard drops what Go kept for an object that the library no longer has.
+	Discard func(*Object)
+}
+
+// traits say how the core treats the objects of a kind.
+type traits uint8
+
+const (
+	// hasRanks says that they are scopes, and hasHandler that these have an error handler.
+	hasRanks traits = 1 << iota
+	hasHandler
+	// hasOwner says that they are requests, whose errors go to the object that they were made on.
+	hasOwner
+	// isKey says that they are attribute keys, which are integers in C too.
+	isKey
+	// outlivesSession says that they may be made before the next session, and so stay when one ends.
+	outlivesSession
+	// ofTools says that they last as long as the tools interface.
+	ofTools
+	// freesPredefined says that procedures return the predefined ones as if they were new, so programs free them.
+	freesPredefined
 )
 
 type kindInfo struct {
 	// name is the Go type, and prefix starts the names of the kind's procedures.
 	name, prefix, noun string
-	// class is the error for a bad handle.
-	class Code
-	// fallback is the object whose handler gets that error, if not MPI_COMM_SELF.
+	class              errs.Code
+	width              int
+	traits             traits
+	// fallback is the object whose handler gets the error of a bad handle, if not MPI_COMM_SELF.
 	fallback *Object
-	// width is the size of a handle in bytes where all libraries agree on it.
-	width int
+	hooks    Hooks
 
-	null   uintptr
-	narrow bool
+	// null and narrow are known once the library is loaded.
+	findNull func() uintptr
+	null     uintptr
+	narrow   bool
 }
 
-var kinds = [kindCount]kindInfo{
-	KindComm:              {name: "Comm", prefix: "MPI_Comm", noun: "communicator", class: ErrComm},
-	KindWin:               {name: "Win", prefix: "MPI_Win", noun: "window", class: ErrWin},
-	KindFile:              {name: "File", prefix: "MPI_File", noun: "file", class: ErrFile, width: 8, fallback: &nullFile.Object},
-	KindSession:           {name: "Session", prefix: "MPI_Session", noun: "session", class: ErrSession},
-	KindGroup:             {name: "Group", prefix: "MPI_Group", noun: "group", class: ErrGroup},
-	KindDatatype:          {name: "Datatype", prefix: "MPI_Type", noun: "datatype", class: ErrType},
-	KindOp:                {name: "Op", prefix: "MPI_Op", noun: "operation", class: ErrOp},
-	KindInfo:              {name: "Info", prefix: "MPI_Info", noun: "info object", class: ErrInfo},
-	KindErrhandler:        {name: "Errhandler", prefix: "MPI_Errhandler", noun: "error handler", class: ErrErrhandler},
-	KindRequest:           {name: "Request", prefix: "MPI_Request", noun: "request", class: ErrRequest},
-	KindMessage:           {name: "Message", prefix: "MPI_Message", noun: "message", class: ErrRequest},
-	KindCommKeyval:        {name: "CommKeyval", noun: "communicator key", class: ErrKeyval, width: 4},
-	KindWinKeyval:         {name: "WinKeyval", noun: "window key", class: ErrKeyval, width: 4},
-	KindTypeKeyval:        {name: "TypeKeyval", noun: "datatype key", class: ErrKeyval, width: 4},
-	KindEnum:              {name: "Enum", noun: "enumeration", class: ErrToolsInvalidHandle, width: 8},
-	KindCvarHandle:        {name: "CvarHandle", noun: "control variable handle", class: ErrToolsInvalidHandle, width: 8},
-	KindPvarHandle:        {name: "PvarHandle", noun: "performance variable handle", class: ErrToolsInvalidHandle, width: 8},
-	KindPvarSession:       {name: "PvarSession", noun: "performance session", class: ErrToolsInvalidSession, width: 8},
-	KindEventRegistration: {name: "EventRegistration", noun: "event registration", class: ErrToolsInvalidHandle, width: 8},
-	KindEventInstance:     {name: "EventInstance", noun: "event instance", class: ErrToolsInvalidHandle, width: 8},
+// Allocate is the New hook for a struct that starts with an Object.
+func Allocate[T any]() *Object { return (*Object)(unsafe.Pointer(new(T))) }
+
+var kinds = [MaxKinds]kindInfo{
+	KindComm:              {name: "Comm", prefix: "MPI_Comm", noun: "communicator", class: errs.ErrComm, traits: hasRanks | hasHandler, hooks: Hooks{New: Allocate[Comm]}},
+	KindWin:               {name: "Win", prefix: "MPI_Win", noun: "window", class: errs.ErrWin, traits: hasRanks | hasHandler, hooks: Hooks{New: Allocate[Scope]}},
+	KindFile:              {name: "File", prefix: "MPI_File", noun: "file", class: errs.ErrFile, width: 8, traits: hasRanks | hasHandler, hooks: Hooks{New: Allocate[Scope]}, fallback: &nullFile.Object},
+	KindSession:           {name: "Session", prefix: "MPI_Session", noun: "session", class: errs.ErrSession, traits: hasRanks | hasHandler, hooks: Hooks{New: Allocate[Scope]}},
+	KindGroup:             {name: "Group", prefix: "MPI_Group", noun: "group", class: errs.ErrGroup, traits: hasRanks | freesPredefined, hooks: Hooks{New: Allocate[Scope]}},
+	KindDatatype:          {name: "Datatype", prefix: "MPI_Type", noun: "datatype", class: errs.ErrType, hooks: Hooks{New: Allocate[Datatype]}},
+	KindOp:                {name: "Op", prefix: "MPI_Op", noun: "operation", class: errs.ErrOp},
+	KindInfo:              {name: "Info", prefix: "MPI_Info", noun: "info object", class: errs.ErrInfo, traits: outlivesSession},
+	KindErrhandler:        {name: "Errhandler", prefix: "MPI_Errhandler", noun: "error handler", class: errs.ErrErrhandler, traits: outlivesSession | freesPredefined, hooks: Hooks{New: Allocate[errhandler]}},
+	KindRequest:           {name: "Request", prefix: "MPI_Request", noun: "request", class: errs.ErrRequest, traits: hasOwner, hooks: Hooks{New: Allocate[Request]}},
+	KindMessage:           {name: "Message", prefix: "MPI_Message", noun: "message", class: errs.ErrRequest, traits: hasOwner, hooks: Hooks{New: Allocate[Request]}},
+	KindCommKeyval:        {name: "CommKeyval", noun: "communicator key", class: errs.ErrKeyval, width: 4, traits: isKey},
+	KindWinKeyval:         {name: "WinKeyval", noun: "window key", class: errs.ErrKeyval, width: 4, traits: isKey},
+	KindTypeKeyval:        {name: "TypeKeyval", noun: "datatype key", class: errs.ErrKeyval, width: 4, traits: isKey},
+	KindEnum:              {name: "Enum", noun: "enumeration", class: errs.ErrToolsInvalidHandle, width: 8, traits: ofTools},
+	KindCvarHandle:        {name: "CvarHandle", noun: "control variable handle", class: errs.ErrToolsInvalidHandle, width: 8, traits: ofTools},
+	KindPvarHandle:        {name: "PvarHandle", noun: "performance variable handle", class: errs.ErrToolsInvalidHandle, width: 8, traits: ofTools},
+	KindPvarSession:       {name: "PvarSession", noun: "performance session", class: errs.ErrToolsInvalidSession, width: 8, traits: ofTools},
+	KindEventRegistration: {name: "EventRegistration", noun: "event registration", class: errs.ErrToolsInvalidHandle, width: 8, traits: ofTools},
+	KindEventInstance:     {name: "EventInstance", noun: "event instance", class: errs.ErrToolsInvalidHandle, width: 8, traits: ofTools},
 }
 
-// trim drops the undefined upper half of a word that holds a 32-bit handle.
-func (k Kind) trim(raw uintptr) uintptr {
+// binding orders NewKind and the loading of the library.
+var binding struct {
+	sync.Mutex
+	done bool
+}
+
+// NewKind adds a kind, as a package is initialized. Packages that give the same name
+// get the same kind, so that their handles convert.
+func NewKind(spec KindSpec) Kind {
+	binding.Lock()
+	defer binding.Unlock()
+	if k := kindNamed(spec.Name); k != 0 {
+		return k
+	}
+	k := kindNamed("")
+	if k == 0 || spec.Name == "" {
+		panic("mpi: a kind of handle has no name, or there are too many")
+	}
+	kinds[k] = kindInfo{name: spec.Name, noun: spec.Noun, class: spec.Class, width: spec.Width, findNull: spec.Null}
+	if binding.done {
+		k.bind()
+	}
+	return k
+}
+
+// kindNamed returns zero if there is none.
+func kindNamed(name string) Kind {
+	for k := Kind(1); k < MaxKinds; k++ {
+		if kinds[k].name == name {
+			return k
+		}
+	}
+	return 0
+}
+
+func bindKinds() {
+	binding.Lock()
+	defer binding.Unlock()
+	for k := range MaxKinds {
+		k.bind()
+	}
+	binding.done = true
+}
+
+func (k Kind) bind() {
+	info := &kinds[k]
+	info.narrow = info.width == 4 || info.width == 0 && Library.HandleSize == 4
+	if info.findNull != nil {
+		info.null = k.Trim(info.findNull())
+	} else {
+		info.null = uintptr(Constant(nullNames[k]))
+	}
+}
+
+// Implement sets the hooks of a kind, as a package is initialized. Without New, the kind keeps its own.
+func (k Kind) Implement(hooks Hooks) {
+	if hooks.New == nil {
+		hooks.New = kinds[k].hooks.New
+	}
+	kinds[k].hooks = hooks
+}
+
+func (k Kind) has(t traits) bool { return kinds[k].traits&t != 0 }
+
+// Null returns the library's null handle.
+func (k Kind) Null() uintptr { return kinds[k].null }
+
+// Narrow reports whether the library's handles have 32 bits.
+func (k Kind) Narrow() bool { return kinds[k].narrow }
+
+// Name is that of the kind's Go type.
+func (k Kind) Name() string { return kinds[k].name }
+
+// Class is the error for a bad handle.
+func (k Kind) Class() errs.Code { return kinds[k].class }
+
+// Noun is what messages call an object of the kind.
+func (k Kind) Noun() string { return kinds[k].noun }
+
+// Trim drops the undefined upper half of a word that holds a 32-bit handle.
+func (k Kind) Trim(raw uintptr) uintptr {
 	if kinds[k].narrow {
 		return uintptr(int32(raw))
 	}
 	return raw
 }
 
-func (k Kind) isKeyval() bool { return k >= KindCommKeyval && k <= KindTypeKeyval }
-
-// procs makes the procedure of each of the given kinds that has this suffix.
-func procs(suffix string, of ...Kind) (table [kindCount]*Proc) {
+// Procs makes the procedure of each of the given kinds that has this suffix.
+func Procs(suffix string, of ...Kind) (table [MaxKinds]*proc.Proc) {
 	for _, k := range of {
-		table[k] = &Proc{Name: kinds[k].prefix + suffix}
+		table[k] = &proc.Proc{Name: kinds[k].prefix + suffix}
 	}
 	return table
 }
 
-// newObject allocates the kind's own struct. The object is dormant.
-func newObject(k Kind, raw uintptr, from origin) *Object {
-	var o *Object
-	switch {
-	case k == KindComm:
-		o = &new(comm).Object
-	case k == KindWin:
-		o = &new(window).Object
-	case k == KindFile:
-		o = &new(file).Object
-	case k == KindSession, k == KindGroup:
-		o = &new(scope).Object
-	case k == KindDatatype:
-		o = &new(datatype).Object
-	case k == KindOp:
-		o = &new(op).Object
-	case k == KindErrhandler:
-		o = &new(errhandler).Object
-	case k == KindRequest, k == KindMessage:
-		o = &new(request).Object
-	case k.isKeyval():
-		o = &new(keyval).Object
-	case k >= KindCvarHandle:
-		o = &new(toolObject).Object
-	default:
-		o = new(Object)
+// NewObject allocates the kind's own struct. The object is dormant.
+func NewObject(k Kind, raw uintptr, from origin) *Object {
+	create := kinds[k].hooks.New
+	if create == nil {
+		create = Allocate[Object]
 	}
-	o.kind, o.raw, o.origin = k, raw, from
+	o := create()
+	o.Kind, o.Raw, o.Origin = k, raw, from
 	return o
 }
 
-// describe asks the library for what the checks need to know of an object.
-func describe(o *Object) error {
-	switch o.kind {
-	case KindComm:
-		return as[comm](o).describe()
-	case KindGroup:
-		return as[scope](o).describeGroup(o.raw)
-	case KindWin:
-		return as[window](o).describe()
-	case KindDatatype:
-		return as[datatype](o).describe()
+func DescribeObject(o *Object) error {
+	if hook := kinds[o.Kind].hooks.Describe; hook != nil {
+		return hook(o)
 	}
 	return nil
 }
 
-// discard drops what Go kept for an object that the library no longer has.
 func discard(o *Object) {
-	if o.kind <= KindSession {
-		as[scope](o).handler.Store(nil) // spent requests still refer to their owner
+	if o.Kind.has(hasHandler) {
+		As[Scope](o).handler.Store(nil) // completed requests still refer to their owner
+		As[Scope](o).Attached.Take()
 	}
-	switch k := o.kind; {
-	case k == KindComm, k == KindSession:
-		as[scope](o).attached.take()
-	case k == KindWin:
-		as[window](o).discard()
-	case k == KindFile:
-		as[file](o).split.take()
-	case k == KindDatatype:
-		as[datatype](o).stride.Store(0)
-	case k == KindOp:
-		as[op](o).release()
-	case k.isKeyval():
-		as[keyval](o).release()
-	case k == KindPvarSession:
-		retireAll(func(h *Object) bool { return h.kind == KindPvarHandle && as[toolObject](h).parent == o })
+	if hook := kinds[o.Kind].hooks.Discard; hook != nil {
+		hook(o)
 	}
 }

@@ -3,42 +3,45 @@ package libmpi
 import (
 	"math"
 	"unsafe"
+
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/proc"
 )
 
 // A count past 2^31 uses the procedure's large form where the library has one,
 // else a derived datatype where that is exact, and else is an error.
 
-// intLimit is the greatest count of the ordinary forms. Tests lower it.
-var intLimit = math.MaxInt32
+// IntLimit is the greatest count of the ordinary forms. Tests lower it.
+var IntLimit = math.MaxInt32
 
-func (c *Call) hasLarge() bool { return c.proc.largeFn.Load() != 0 }
+func (c *Call) HasLarge() bool { return c.Proc.LargeAddress.Load() != 0 }
 
-// widen selects the large form if v needs it.
-func (c *Call) widen(v int) {
-	if v > intLimit || v < math.MinInt32 {
-		if c.large = true; !c.hasLarge() {
-			c.Fail(ErrCount, "%d is past 2^31, and %s has no large-count form of this procedure", v, libraryName())
+// Widen selects the large form if v needs it.
+func (c *Call) Widen(v int) {
+	if v > IntLimit || v < math.MinInt32 {
+		if c.Large = true; !c.HasLarge() {
+			c.Fail(errs.ErrCount, "%d is past 2^31, and %s has no large-count form of this procedure", v, libraryName())
 		}
 	}
 }
 
 func libraryName() string {
-	if lib == nil {
+	if Library == nil {
 		return "the library"
 	}
-	return lib.Path
+	return Library.Path
 }
 
 // PreferLarge selects the large form if there is one, for the sake of an output.
-func (c *Call) PreferLarge() { c.large = c.hasLarge() }
+func (c *Call) PreferLarge() { c.Large = c.HasLarge() }
 
 // chooseWidth completes the arguments for the form that was selected.
 func (c *Call) chooseWidth() {
-	if c.large {
-		c.fn = c.proc.largeFn.Load()
+	if c.Large {
+		c.Fn = c.Proc.LargeAddress.Load()
 		return
 	}
-	for _, wide := range c.wide[:c.nwide] {
+	for _, wide := range c.WideArrays[:c.NumWide] {
 		narrow := unsafe.Slice((*int32)(unsafe.Pointer(unsafe.SliceData(wide))), len(wide))
 		for k, v := range wide {
 			narrow[k] = int32(v)
@@ -48,92 +51,82 @@ func (c *Call) chooseWidth() {
 
 // Wide passes an int that is 64 bits wide in the large form.
 func (c *Call) Wide(i, v int) {
-	c.widen(v)
-	c.arg[i] = uintptr(v)
+	c.Widen(v)
+	c.Arg[i] = uintptr(v)
 }
 
 // Count is Wide for a value that must not be negative.
 func (c *Call) Count(i, v int) {
-	c.NotNegative(ErrCount, v)
+	c.NotNegative(errs.ErrCount, v)
 	c.Wide(i, v)
 }
 
 // Wides passes an array of such ints.
-func (c *Call) Wides(i int, values []int) { c.scaledWides(i, values, 1) }
+func (c *Call) Wides(i int, values []int) { c.ScaledWides(i, values, 1) }
 
 // Counts is Wides for values that must not be negative.
 func (c *Call) Counts(i int, values []int) {
-	c.NotNegative(ErrCount, values...)
+	c.NotNegative(errs.ErrCount, values...)
 	c.Wides(i, values)
 }
 
-func (c *Call) scaledWides(i int, values []int, scale int) {
-	out := c.wideArray(i, len(values))
+func (c *Call) ScaledWides(i int, values []int, scale int) {
+	out := c.WideArray(i, len(values))
 	for k, v := range values {
-		c.widen(v * scale)
+		c.Widen(v * scale)
 		out[k] = int64(v * scale)
 	}
 }
 
-func (c *Call) wideArray(i, n int) []int64 {
-	out := array[int64](c, i, n)
-	if c.nwide == len(c.wide) {
-		c.Fail(ErrArg, "the procedure has too many arrays of counts")
+func (c *Call) WideArray(i, n int) []int64 {
+	out := Array[int64](c, i, n)
+	if c.NumWide == len(c.WideArrays) {
+		c.Fail(errs.ErrArg, "the procedure has too many arrays of counts")
 		return out
 	}
-	c.wide[c.nwide] = out
-	c.nwide++
+	c.WideArrays[c.NumWide] = out
+	c.NumWide++
 	return out
 }
 
 // GotWide reads an output that is 64 bits wide in the large form. It may be MPI_UNDEFINED.
 func (c *Call) GotWide(i int) int {
 	v := c.GotInt(i)
-	if c.large {
+	if c.Large {
 		v = c.GotWord(i)
 	}
-	if v == native.undefined {
+	if v == Native.Undefined {
 		return Undefined
 	}
 	return v
 }
 
-// block passes a count and a datatype.
-func (c *Call) block(i, count int, t *datatype) {
+// CountAndType passes a count and a datatype.
+func (c *Call) CountAndType(i, count int, t *Datatype) {
 	// MPICH's large forms of file access abort on a large count.
-	if count > intLimit && (!c.hasLarge() || c.on.is(KindFile)) {
-		raw := c.repeat(count, t)
-		c.later(func() { _ = askByRef(&procTypeFree, raw) })
-		c.arg[i], c.arg[i+1] = 1, raw
+	if count > IntLimit && (!c.HasLarge() || c.Subject.Is(KindFile)) {
+		raw := c.Repeat(count, t)
+		c.Defer(func() { _ = AskByRef(&ProcTypeFree, raw) })
+		c.Arg[i], c.Arg[i+1] = 1, raw
 		return
 	}
-	c.widen(count)
-	c.arg[i], c.arg[i+1] = uintptr(count), t.raw
+	c.Widen(count)
+	c.Arg[i], c.Arg[i+1] = uintptr(count), t.Raw
 }
 
-var procTypeContiguous = Proc{Name: "MPI_Type_contiguous"}
+var procTypeContiguous = proc.Proc{Name: "MPI_Type_contiguous"}
 
-// repeat makes a committed datatype of count elements of t, from ordinary counts.
-func (c *Call) repeat(count int, t *datatype) uintptr {
-	run := &datatype{}
-	run.raw = KindDatatype.trim(uintptr(c.ask(&procTypeContiguous, 1, uintptr(intLimit), t.raw)[0]))
-	lb := int(c.ask(&procTypeExtent, 2, t.raw)[0])
-	if c.err != nil {
-		return kinds[KindDatatype].null
+// Repeat makes a committed datatype of count elements of t, from ordinary counts.
+func (c *Call) Repeat(count int, t *Datatype) uintptr {
+	run := &Datatype{}
+	run.Raw = KindDatatype.Trim(uintptr(c.Ask(&procTypeContiguous, 1, uintptr(IntLimit), t.Raw)[0]))
+	lb := int(c.Ask(&procTypeExtent, 2, t.Raw)[0])
+	if c.Err != nil {
+		return KindDatatype.Null()
 	}
-	defer askByRef(&procTypeFree, run.raw) //nolint:errcheck // The new type keeps its own reference.
-	runs, rest := count/intLimit, count%intLimit
-	return c.compose([]part{{0, runs, run}, {(count - rest) * t.extent, rest, t}}, lb, count*t.extent)
-}
-
-// InvokeContiguous is Invoke for MPI_Type_contiguous, which needs no large form.
-func (c *Call) InvokeContiguous(count int) bool {
-	if c.Blocks(1, count, 0); c.err == nil && count > intLimit && !c.hasLarge() {
-		c.cell[2] = cell(c.repeat(count, as[datatype](c.on)))
-		return c.err == nil
-	}
-	c.Count(0, count)
-	return c.Invoke()
+	defer AskByRef(&ProcTypeFree, run.Raw) //nolint:errcheck // The new type keeps its own reference.
+	runs, rest := count/IntLimit, count%IntLimit
+	return c.Compose([]Part{{0, runs, run}, {(count - rest) * t.Extent, rest, t}}, lb, count*t.Extent)
 }
 
 // pieces describes a blocking reduction that goes in several calls. That is
@@ -143,10 +136,10 @@ type pieces struct {
 	at, count, extent int
 }
 
-// reducedCount passes the count of an elementwise reduction.
-func (c *Call) reducedCount(i, count, extent int) {
-	if count > intLimit && !c.hasLarge() && !c.proc.Async {
-		c.untidy, c.pieces = true, &pieces{i, count, extent}
+// ReducedCount passes the count of an elementwise reduction.
+func (c *Call) ReducedCount(i, count, extent int) {
+	if count > IntLimit && !c.HasLarge() && !c.Proc.Async {
+		c.needsCleanup, c.pieces = true, &pieces{i, count, extent}
 	} else {
 		c.Wide(i, count)
 	}
@@ -155,27 +148,27 @@ func (c *Call) reducedCount(i, count, extent int) {
 func (c *Call) invokeInPieces() bool {
 	p := c.pieces
 	c.pieces = nil
-	for left := p.count; left > 0; left -= intLimit {
-		c.arg[p.at] = uintptr(min(left, intLimit))
+	for left := p.count; left > 0; left -= IntLimit {
+		c.Arg[p.at] = uintptr(min(left, IntLimit))
 		if !c.Invoke() {
 			return false
 		}
-		for _, address := range []*uintptr{&c.arg[p.at-2], &c.arg[p.at-1]} {
-			if *address != 0 && *address != native.inPlace {
-				*address += uintptr(intLimit * p.extent)
+		for _, address := range []*uintptr{&c.Arg[p.at-2], &c.Arg[p.at-1]} {
+			if *address != 0 && *address != Native.InPlace {
+				*address += uintptr(IntLimit * p.extent)
 			}
 		}
 	}
 	return true
 }
 
-var procGetElements = Proc{Name: "MPI_Get_elements_x"}
+var procGetElements = proc.Proc{Name: "MPI_Get_elements_x"}
 
 // GotCount reads the output of MPI_Get_count, whose ordinary form gives up past 2^31.
 func (c *Call) GotCount(i int, h Handle) int {
-	count, size := c.GotWide(i), as[datatype](h.obj).size
-	if count == Undefined && !c.large && size > 0 {
-		if bytes := int(c.ask(&procGetElements, 1, c.arg[0], byteType.raw)[0]); bytes >= 0 && bytes%size == 0 {
+	count, size := c.GotWide(i), As[Datatype](h.obj).Size
+	if count == Undefined && !c.Large && size > 0 {
+		if bytes := int(c.Ask(&procGetElements, 1, c.Arg[0], ByteType.Raw)[0]); bytes >= 0 && bytes%size == 0 {
 			return bytes / size
 		}
 	}

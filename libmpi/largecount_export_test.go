@@ -2,7 +2,7 @@ package libmpi
 
 // SetIntLimit lowers the greatest count of the ordinary forms, so that small buffers take the paths of huge ones.
 func SetIntLimit(limit int) (restore func()) {
-	old := intLimit
-	intLimit = limit
-	return func() { intLimit = old }
+	old := IntLimit
+	IntLimit = limit
+	return func() { IntLimit = old }
 }

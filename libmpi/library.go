@@ -4,15 +4,17 @@ import (
 	"sync"
 
 	"github.com/mpigen/mpigen/libmpi/loader"
+	"github.com/mpigen/mpigen/libmpi/phase"
+	"github.com/mpigen/mpigen/libmpi/proc"
 )
 
-// lib is the library, once load has succeeded.
-var lib *loader.Library
+// Library is the library, once load has succeeded.
+var Library *loader.Library
 
-// native holds the library's values of the constants that calls translate.
-var native struct {
-	anySource, anyTag, procNull, root, undefined int
-	inPlace                                      uintptr
+// Native holds the library's values of the constants that calls translate.
+var Native struct {
+	anySource, anyTag, ProcNull, Root, Undefined int
+	InPlace                                      uintptr
 }
 
 // The standard's values of the same constants.
@@ -24,33 +26,33 @@ const (
 	Undefined = -32766
 )
 
-// load loads the library and learns its constants.
-var load = sync.OnceValue(func() error {
+// Load loads the library and learns its constants.
+var Load = sync.OnceValue(func() error {
 	var err error
-	if lib, err = loader.Load(); err != nil {
+	if Library, err = loader.Load(); err != nil {
 		return err
 	}
-	native.anySource = constant("MPI_ANY_SOURCE")
-	native.anyTag = constant("MPI_ANY_TAG")
-	native.procNull = constant("MPI_PROC_NULL")
-	native.root = constant("MPI_ROOT")
-	native.undefined = constant("MPI_UNDEFINED")
-	native.inPlace = uintptr(constant("MPI_IN_PLACE"))
+	Native.anySource = Constant("MPI_ANY_SOURCE")
+	Native.anyTag = Constant("MPI_ANY_TAG")
+	Native.ProcNull = Constant("MPI_PROC_NULL")
+	Native.Root = Constant("MPI_ROOT")
+	Native.Undefined = Constant("MPI_UNDEFINED")
+	Native.InPlace = uintptr(Constant("MPI_IN_PLACE"))
 	configureRelease()
 	bindEnums()
 	bindPredefined()
-	enter(Always)
-	if lib.Symbol("MPI_Session_init") != 0 {
-		enter(Early)
+	phase.Enter(proc.Always)
+	if Library.Symbol("MPI_Session_init") != 0 {
+		phase.Enter(proc.Early)
 	}
 	return nil
 })
 
-// constant is the library's value of a constant that all libraries have.
-func constant(name string) int {
-	value, _ := lib.Constant(name)
+// Constant is the library's value of a constant that all libraries have.
+func Constant(name string) int {
+	value, _ := Library.Constant(name)
 	return value
 }
 
 // Has reports whether the library has the named procedure. It loads the library.
-func Has(procedure string) bool { return load() == nil && lib.Symbol(procedure) != 0 }
+func Has(procedure string) bool { return Load() == nil && Library.Symbol(procedure) != 0 }

@@ -5,7 +5,12 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/loader"
+	"github.com/mpigen/mpigen/libmpi/phase"
+	"github.com/mpigen/mpigen/libmpi/pin"
+	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/wait"
 )
 
 // The thread levels of the standard that we ask for. Goroutines move between
@@ -23,20 +28,21 @@ var (
 		sessions int
 		// foreign says that C or Fortran code initialized the world.
 		foreign bool
-		// spent says that MPI has ended, in a library that crashes if it starts again.
-		spent bool
+		// cannotRestart says that MPI has ended, in a library that crashes if it starts again.
+		cannotRestart bool
 	}
 	finalizing, finalized atomic.Bool
 
-	commWorld = as[comm](predefined["MPI_COMM_WORLD"])
-	commSelf  = as[comm](predefined["MPI_COMM_SELF"])
+	commWorld = As[Comm](predefined["MPI_COMM_WORLD"])
+	commSelf  = As[Comm](predefined["MPI_COMM_SELF"])
 
-	procInit        = Proc{Name: "MPI_Init_thread", When: Always}
-	procFinalize    = Proc{Name: "MPI_Finalize"}
-	procInitialized = Proc{Name: "MPI_Initialized"}
-	procFinalized   = Proc{Name: "MPI_Finalized"}
-	procQueryThread = Proc{Name: "MPI_Query_thread"}
-	procSelfKeyval  = Proc{Name: "MPI_Comm_create_keyval"}
+	procInit        = proc.Proc{Name: "MPI_Init_thread", When: proc.Always}
+	procFinalize    = proc.Proc{Name: "MPI_Finalize"}
+	procInitialized = proc.Proc{Name: "MPI_Initialized"}
+	procFinalized   = proc.Proc{Name: "MPI_Finalized"}
+	procQueryThread = proc.Proc{Name: "MPI_Query_thread"}
+	procSelfAttr    = proc.Proc{Name: "MPI_Comm_set_attr"}
+	procSelfKeyval  = proc.Proc{Name: "MPI_Comm_create_keyval"}
 )
 
 // mainThread runs functions on the one thread that initializes and finalizes.
@@ -63,7 +69,7 @@ func (c *Call) invokeOnMainThread() (ok bool) {
 
 // InvokeKeepingSignals is Invoke for procedures in which libraries install signal handlers.
 func (c *Call) InvokeKeepingSignals() (ok bool) {
-	if c.err == nil {
+	if c.Err == nil {
 		loader.KeepSignals(func() { ok = c.Invoke() })
 	}
 	return ok
@@ -83,7 +89,7 @@ func InitThread[Level ~int](required Level) (provided Level, err error) {
 	c.Null(1)
 	c.Enum(2, ThreadLevelEnum, max(int(required), ThreadSerialized))
 	c.Out(3)
-	if c.err == nil {
+	if c.Err == nil {
 		provided = Level(c.startWorld())
 	}
 	return provided, c.End()
@@ -94,30 +100,30 @@ func (c *Call) startWorld() (provided int) {
 	defer lifecycle.Unlock()
 	switch {
 	case finalized.Load() || asks(&procFinalized):
-		c.Fail(ErrOther, "MPI cannot be initialized again after Finalize")
-	case lifecycle.spent:
+		c.Fail(errs.ErrOther, "MPI cannot be initialized again after Finalize")
+	case lifecycle.cannotRestart:
 		c.refuseRestart()
 	case lifecycle.world && !lifecycle.foreign:
-		c.Fail(ErrOther, "MPI is already initialized")
+		c.Fail(errs.ErrOther, "MPI is already initialized")
 	case lifecycle.world:
 	case asks(&procInitialized):
-		c.failWith(openWorld(true))
+		c.FailWith(openWorld(true))
 	case c.invokeOnMainThread():
-		c.failWith(openWorld(false))
-		if err := lib.CheckWorld(commWorld.size); err != nil {
-			c.Fail(ErrOther, "%v", err)
+		c.FailWith(openWorld(false))
+		if err := Library.CheckWorld(commWorld.Size); err != nil {
+			c.Fail(errs.ErrOther, "%v", err)
 		}
 	}
-	return ThreadLevelEnum.toStandard(c.ask(&procQueryThread, 1)[0].int())
+	return ThreadLevelEnum.ToStandard(c.Ask(&procQueryThread, 1)[0].Int())
 }
 
 func (c *Call) refuseRestart() {
-	c.Fail(ErrOther, "%s cannot start again after its last session has ended; keep one session open", lib.Version)
+	c.Fail(errs.ErrOther, "%s cannot start again after its last session has ended; keep one session open", Library.Version)
 }
 
-func asks(p *Proc) bool {
-	flag, err := ask(p, 1)
-	return err == nil && flag[0].int() != 0
+func asks(p *proc.Proc) bool {
+	flag, err := Ask(p, 1)
+	return err == nil && flag[0].Int() != 0
 }
 
 // joinForeignWorld reports whether a world is running, after looking for one that other code began.
@@ -128,84 +134,74 @@ func joinForeignWorld() bool {
 }
 
 func openWorld(foreign bool) error {
-	lib.Begin()
-	level, err := ask(&procQueryThread, 1)
+	Library.Begin()
+	level, err := Ask(&procQueryThread, 1)
 	if err != nil {
 		return err
 	}
-	if ThreadLevelEnum.toStandard(level[0].int()) < ThreadMultiple {
-		takeTurns()
+	if ThreadLevelEnum.ToStandard(level[0].Int()) < ThreadMultiple {
+		TakeTurns()
 	}
-	for _, predefined := range []*comm{commWorld, commSelf} {
+	for _, predefined := range []*Comm{commWorld, commSelf} {
 		if err := predefined.describe(); err != nil {
 			return err
 		}
 		if foreign {
 			err = predefined.adoptHandler()
 		} else {
-			err = predefined.install(errorsReturn)
+			err = predefined.Install(errorsReturn)
 		}
 		if err != nil {
 			return err
 		}
-		predefined.store(uint32(KindComm))
+		predefined.SetState(uint32(KindComm))
 	}
 	if bound, found := worldAttr("MPI_TAG_UB"); found {
 		tagBound = uint(bound)
 	}
 	lifecycle.world, lifecycle.foreign = true, foreign
-	enter(Running)
+	phase.Enter(proc.Running)
 	return watchForFinalize()
 }
 
 // watchForFinalize learns of a Finalize by other code as MPI intends: from the
 // deletion of an attribute on MPI_COMM_SELF.
 func watchForFinalize() error {
-	c := open(&procSelfKeyval)
-	c.arg[0], c.arg[1], c.arg[3] = onCopyAttr.entry(), onFinalize.entry(), 0
+	c := BeginInternal(&procSelfKeyval)
+	c.Arg[0], c.Arg[1], c.Arg[3] = onNoCopy.Entry(), onFinalize.Entry(), 0
 	c.Out(2)
 	if c.Invoke() {
-		c.ask(procsSetAttr[KindComm], 0, commSelf.raw, uintptr(c.GotInt(2)), 0)
-		c.failWith(askByRef(&procFreeKeyval, uintptr(c.GotInt(2))))
+		c.Ask(&procSelfAttr, 0, commSelf.Raw, uintptr(c.GotInt(2)), 0)
+		c.FailWith(AskByRef(&procFreeKeyval, uintptr(c.GotInt(2))))
 	}
-	return c.close()
+	return c.EndInternal()
 }
 
-var procFreeKeyval = Proc{Name: "MPI_Comm_free_keyval"}
-
-func init() {
-	callbacks[onFinalize] = func(*frame, *callbackArgs) error {
-		if !finalizing.Swap(true) {
-			quiesce()
-			closeWorld(lib.Pause) // the library is still at work
-		}
-		return nil
-	}
-}
+var procFreeKeyval = proc.Proc{Name: "MPI_Comm_free_keyval"}
 
 // Finalize ends the world.
 func Finalize() error {
 	c := Begin(&procFinalize)
-	if c.usable(KindComm, Handle{&commWorld.Object}) != nil && c.err == nil {
+	if c.Usable(KindComm, Handle{&commWorld.Object}) != nil && c.Err == nil {
 		if finalizing.Swap(true) {
-			c.Fail(ErrOther, "Finalize is already under way")
+			c.Fail(errs.ErrOther, "Finalize is already under way")
 		} else {
-			quiesce()
+			stopBackgroundWork()
 			c.invokeOnMainThread()
-			closeWorld(lib.Close)
+			closeWorld(Library.Close)
 		}
 	}
 	return c.End()
 }
 
-// quiesce stops our own use of the library, if the world or session that is
+// stopBackgroundWork stops our own use of the library, if the world or session that is
 // about to end is the last.
-func quiesce() {
+func stopBackgroundWork() {
 	lifecycle.Lock()
-	last := lifecycle.sessions+int(boolInt(lifecycle.world)) == 1
+	last := lifecycle.sessions+int(BoolInt(lifecycle.world)) == 1
 	lifecycle.Unlock()
 	if last {
-		stopPolling()
+		wait.Stop()
 		freeGoTypes()
 		freeNotifiers()
 	}
@@ -216,9 +212,9 @@ func closeWorld(signOff func()) {
 	defer lifecycle.Unlock()
 	lifecycle.world = false
 	finalized.Store(true)
-	leave(Early)
-	commWorld.store(dormant)
-	commSelf.store(dormant)
+	phase.Leave(proc.Early)
+	commWorld.SetState(uninitialized)
+	commSelf.SetState(uninitialized)
 	shutDownIfIdle(signOff)
 }
 
@@ -228,17 +224,39 @@ func shutDownIfIdle(signOff func()) {
 	if lifecycle.world || lifecycle.sessions > 0 {
 		return
 	}
-	leave(Running)
+	phase.Leave(proc.Running)
 	retireAll(func(o *Object) bool {
-		// Infos and handlers may be made before the next session, and so outlive this one.
-		return o.kind < KindEnum && (finalized.Load() || o.kind != KindInfo && o.kind != KindErrhandler)
+		return !o.Kind.has(ofTools) && (finalized.Load() || !o.Kind.has(outlivesSession))
 	})
-	processBuffer.take()
-	attributes.clear()
-	keyvals.clear()
-	retireMemory()
-	releaseAbandonedPins()
-	resumePolling()
-	lifecycle.spent = !lib.CanRestart()
+	for _, drop := range shutdownHooks {
+		drop()
+	}
+	pin.ReleaseAbandoned()
+	wait.Resume()
+	lifecycle.cannotRestart = !Library.CanRestart()
 	signOff()
 }
+
+var onFinalize, onNoCopy Callback
+
+func init() {
+	onNoCopy = NewCallback(func(_ *Frame, args *CallbackArgs) error {
+		*PointerTo[int32](args[5]) = 0
+		return nil
+	})
+	onFinalize = NewCallback(func(*Frame, *CallbackArgs) error {
+		if !finalizing.Swap(true) {
+			stopBackgroundWork()
+			closeWorld(Library.Pause) // the library is still at work
+		}
+		return nil
+	})
+}
+
+var shutdownHooks []func()
+
+// AtShutdown makes drop run whenever the world and all sessions have ended. It is called as a package is initialized.
+func AtShutdown(drop func()) { shutdownHooks = append(shutdownHooks, drop) }
+
+// Finalizing reports whether Finalize has begun.
+func Finalizing() bool { return finalizing.Load() }

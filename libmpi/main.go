@@ -7,20 +7,23 @@ import (
 	"runtime/debug"
 
 	"github.com/mpigen/mpigen/internal/launcher"
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/phase"
+	"github.com/mpigen/mpigen/libmpi/proc"
 )
 
 // Main initializes MPI at a thread level, runs run and finalizes. If any of that
 // fails or panics, it prints the cause and aborts the job. A world that was
 // already running is left running.
 func Main[H AnyHandle](level int, run func(world H) error) {
-	ours := load() != nil || !joinForeignWorld()
+	ours := Load() != nil || !joinForeignWorld()
 	returned := false
 	defer func() {
 		// Finalize would wait for ranks that are waiting for this one.
 		if value := recover(); value != nil {
-			die(commWorld, describePanic(value))
+			abortJob(commWorld, describePanic(value))
 		} else if !returned {
-			die(commWorld, "the main function ended by runtime.Goexit")
+			abortJob(commWorld, "the main function ended by runtime.Goexit")
 		}
 	}()
 	var err error
@@ -34,7 +37,7 @@ func Main[H AnyHandle](level int, run func(world H) error) {
 		err = Finalize()
 	}
 	if err != nil {
-		die(commWorld, err.Error())
+		abortJob(commWorld, err.Error())
 	}
 	returned = true
 }
@@ -49,36 +52,36 @@ func describePanic(value any) string {
 	return text
 }
 
-var procAbort = Proc{Name: "MPI_Abort"}
+var procAbort = proc.Proc{Name: "MPI_Abort"}
 
-// die prints the cause and ends the processes of a communicator.
-func die(of *comm, cause string) {
+// abortJob prints the cause and ends the processes of a communicator.
+func abortJob(of *Comm, cause string) {
 	who := "mpi"
-	if commWorld.size > 0 {
-		who = fmt.Sprintf("rank %d", commWorld.rank)
+	if commWorld.Size > 0 {
+		who = fmt.Sprintf("rank %d", commWorld.Rank)
 	}
 	fmt.Fprintf(os.Stderr, "%s: %s\n", who, cause)
-	if of.is(KindComm) {
+	if of.Is(KindComm) {
 		launcher.AwaitOutput()
-		crossToAbort(procAbort.resolve(), of.raw, 1)
+		crossToAbort(Resolve(&procAbort), of.Raw, 1)
 	}
 	os.Exit(1)
 }
 
 // InvokeAbort is Invoke for MPI_Abort.
 func (c *Call) InvokeAbort() bool {
-	if c.err == nil {
+	if c.Err == nil {
 		launcher.AwaitOutput()
-		crossToAbort(c.fn, c.arg[0], int(c.arg[1]))
-		c.Fail(ErrOther, "the library returned without ending the job")
+		crossToAbort(c.Fn, c.Arg[0], int(c.Arg[1]))
+		c.Fail(errs.ErrOther, "the library returned without ending the job")
 	}
 	return false
 }
 
 // Seconds calls a clock of the library. It returns NaN if MPI is not running.
-func Seconds(p *Proc) float64 {
-	if !p.When.allowed() && admit(p) != nil || p.resolve() == 0 {
+func Seconds(p *proc.Proc) float64 {
+	if !phase.Allows(p.When) && admit(p) != nil || Resolve(p) == 0 {
 		return math.NaN()
 	}
-	return crossForSeconds(p.fn.Load())
+	return crossForSeconds(p.Address.Load())
 }

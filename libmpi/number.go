@@ -16,13 +16,13 @@ const (
 var (
 	// Keys are not handles in that ABI, so they share numbers with datatypes.
 	predefinedHandles, predefinedKeys [1024]*Object
-	numberOfNull                      [kindCount]int
+	numberOfNull                      [MaxKinds]int
 	// noObject stands for a number that names nothing. It is freed, so only its head is read.
-	noObject [kindCount]request
+	noObject [MaxKinds]Request
 )
 
 func (k Kind) predefinedByNumber() *[1024]*Object {
-	if k.isKeyval() {
+	if k.has(isKey) {
 		return &predefinedKeys
 	}
 	return &predefinedHandles
@@ -39,8 +39,8 @@ var slots struct {
 
 func init() {
 	slots.chunks.Store(new([]*slotChunk))
-	for k := range kindCount {
-		noObject[k].Object = Object{kind: k, state: freed}
+	for k := range MaxKinds {
+		noObject[k].Object = Object{Kind: k, state: Freed}
 	}
 }
 
@@ -49,7 +49,7 @@ func (h Handle) Number(k Kind) int {
 	if !h.Valid() {
 		return numberOfNull[k]
 	}
-	if number := atomic.LoadInt64(&h.obj.number); number != 0 {
+	if number := atomic.LoadInt64(&h.obj.Number); number != 0 {
 		return int(number)
 	}
 	return h.obj.assignNumber()
@@ -58,8 +58,8 @@ func (h Handle) Number(k Kind) int {
 func (o *Object) assignNumber() int {
 	slots.Lock()
 	defer slots.Unlock()
-	if o.number != 0 {
-		return int(o.number)
+	if o.Number != 0 {
+		return int(o.Number)
 	}
 	slot := slots.used
 	if n := len(slots.free); n > 0 {
@@ -69,24 +69,21 @@ func (o *Object) assignNumber() int {
 		slots.chunks.Store(&grown)
 	}
 	slots.serial = slots.serial%(1<<31-1) + 1
-	atomic.StoreInt64(&o.number, int64(slots.serial)<<slotBits|int64(slot))
+	atomic.StoreInt64(&o.Number, int64(slots.serial)<<slotBits|int64(slot))
 	(*slots.chunks.Load())[slot/chunkSize][slot%chunkSize].Store(o)
-	return int(o.number)
+	return int(o.Number)
 }
 
-func (o *Object) dropNumber() {
-	number := atomic.LoadInt64(&o.number)
+func (o *Object) DropNumber() {
+	number := atomic.LoadInt64(&o.Number)
 	if number>>slotBits == 0 {
 		return
-	}
-	if o.kind.isKeyval() {
-		as[keyval](o).lastNumber.Store(number)
 	}
 	slots.Lock()
 	defer slots.Unlock()
 	if slot := uint32(number); (*slots.chunks.Load())[slot/chunkSize][slot%chunkSize].CompareAndSwap(o, nil) {
 		slots.free = append(slots.free, slot)
-		atomic.StoreInt64(&o.number, 0)
+		atomic.StoreInt64(&o.Number, 0)
 	}
 }
 
@@ -99,11 +96,11 @@ func Numbered(k Kind, number int) Handle {
 			return Handle{}
 		}
 	} else if slot, chunks := uint32(number), *slots.chunks.Load(); int(slot/chunkSize) < len(chunks) {
-		if o = chunks[slot/chunkSize][slot%chunkSize].Load(); o != nil && atomic.LoadInt64(&o.number) != int64(number) {
+		if o = chunks[slot/chunkSize][slot%chunkSize].Load(); o != nil && atomic.LoadInt64(&o.Number) != int64(number) {
 			o = nil
 		}
 	}
-	if o == nil || o.kind != k {
+	if o == nil || o.Kind != k {
 		o = &noObject[k].Object
 	}
 	return Handle{o}

@@ -25,68 +25,74 @@ type Object struct {
 	// state is the kind while the object can be used, so that one comparison
 	// checks both. It is accessed atomically once the object is shared.
 	state  uint32
-	kind   Kind
-	origin origin
-	raw    uintptr
-	// number is the handle of the Fortran-style packages, once one was asked for.
-	number int64
+	Kind   Kind
+	Origin origin
+	Raw    uintptr
+	// Number is the handle of the Fortran-style packages, once one was asked for.
+	Number int64
 }
 
 // The states besides a kind.
 const (
-	dormant uint32 = 0           // not yet made or described
-	freed   uint32 = 1<<8 + iota // through any copy
-	claimed                      // a request that a completion call is working on
-	spent                        // a completed request or received message
-	polled                       // a request that the poller is looking at
+	uninitialized uint32 = 0           // not yet made or described
+	Freed         uint32 = 1<<8 + iota // through any copy
+	Claimed                            // a request that a completion call is working on
+	Completed                          // a completed request or received message
+	Polled                             // a request that the poller is looking at
 )
 
 // origin says who may free an object.
 type origin uint8
 
 const (
-	owned     origin = iota // made through Go
-	borrowed                // made by C or Fortran
-	permanent               // predefined
+	Owned     origin = iota // made through Go
+	Borrowed                // made by C or Fortran
+	Permanent               // predefined
 )
 
-// as gives the kind's own struct, of which o is the first field.
-func as[T any](o *Object) *T { return (*T)(unsafe.Pointer(o)) }
+// As gives the kind's own struct, of which o is the first field.
+func As[T any](o *Object) *T { return (*T)(unsafe.Pointer(o)) }
 
-func (o *Object) load() uint32   { return atomic.LoadUint32(&o.state) }
-func (o *Object) store(s uint32) { atomic.StoreUint32(&o.state, s) }
-func (o *Object) is(k Kind) bool { return o != nil && o.load() == uint32(k) }
-func (o *Object) swap(from, to uint32) bool {
+func (o *Object) State() uint32     { return atomic.LoadUint32(&o.state) }
+func (o *Object) SetState(s uint32) { atomic.StoreUint32(&o.state, s) }
+func (o *Object) Is(k Kind) bool    { return o != nil && o.State() == uint32(k) }
+func (o *Object) SwapState(from, to uint32) bool {
 	return atomic.CompareAndSwapUint32(&o.state, from, to)
 }
 
+// Object returns what h refers to, or nil. The types that are defined from Handle lack this method.
+func (h Handle) Object() *Object { return h.obj }
+
+// Handle returns the handle of o, which is null for nil.
+func (o *Object) Handle() Handle { return Handle{o} }
+
 // Valid reports whether h is neither null, nor freed, nor a completed request.
 func (h Handle) Valid() bool {
-	return h.obj != nil && h.obj.load() != freed && h.obj.load() != spent
+	return h.obj != nil && h.obj.State() != Freed && h.obj.State() != Completed
 }
 
-// usable returns the object of a handle of kind k, or fails the call and returns nil.
-func (c *Call) usable(k Kind, h Handle) *Object {
-	if h.obj.is(k) {
+// Usable returns the object of a handle of kind k, or fails the call and returns nil.
+func (c *Call) Usable(k Kind, h Handle) *Object {
+	if h.obj.Is(k) {
 		return h.obj
 	}
-	return c.wake(k, h.obj)
+	return c.checkHandle(k, h.obj)
 }
 
-func (c *Call) wake(k Kind, o *Object) *Object {
+func (c *Call) checkHandle(k Kind, o *Object) *Object {
 	info := &kinds[k]
 	switch {
-	case c.err != nil:
+	case c.Err != nil:
 	case o == nil:
 		c.Fail(info.class, "the %s is null", info.noun)
-	case o.kind != k:
+	case o.Kind != k:
 		c.Fail(info.class, "the handle is not that of a %s", info.noun)
-	case o.load() == dormant:
-		c.failWith(awaken(o))
-		if c.err == nil {
+	case o.State() == uninitialized:
+		c.FailWith(initialize(o))
+		if c.Err == nil {
 			return o
 		}
-	case o.is(k), o.load() == claimed, o.load() == polled:
+	case o.Is(k), o.State() == Claimed, o.State() == Polled:
 		return o
 	default:
 		c.Fail(info.class, "the %s has been freed", info.noun)
@@ -98,35 +104,35 @@ func (c *Call) wake(k Kind, o *Object) *Object {
 // since ranks are checked against it and errors go to its handler.
 func (c *Call) On(i int, k Kind, h Handle) {
 	o := h.obj
-	if !o.is(k) {
-		if o = c.wake(k, o); o == nil {
-			c.on = kinds[k].fallback
+	if !o.Is(k) {
+		if o = c.checkHandle(k, o); o == nil {
+			c.Subject = kinds[k].fallback
 			return
 		}
 	}
-	c.on, c.arg[i] = o, o.raw
-	if k <= KindGroup {
-		c.peers = as[scope](o).peers
+	c.Subject, c.Arg[i] = o, o.Raw
+	if k.has(hasRanks) {
+		c.NumPeers = As[Scope](o).Peers
 	}
 }
 
 // OnByRef is On for a handle that C takes by reference.
 func (c *Call) OnByRef(i int, k Kind, h Handle) {
 	c.On(i, k, h)
-	c.ref(i, cell(c.arg[i]))
+	c.Ref(i, Cell(c.Arg[i]))
 }
 
 // Handle passes a handle that is not null.
 func (c *Call) Handle(i int, k Kind, h Handle) {
-	if o := c.usable(k, h); o != nil {
-		c.arg[i] = o.raw
+	if o := c.Usable(k, h); o != nil {
+		c.Arg[i] = o.Raw
 	}
 }
 
 // HandleOrNull passes a handle that may be null.
 func (c *Call) HandleOrNull(i int, k Kind, h Handle) {
 	if h.obj == nil {
-		c.arg[i] = kinds[k].null
+		c.Arg[i] = k.Null()
 	} else {
 		c.Handle(i, k, h)
 	}
@@ -134,94 +140,92 @@ func (c *Call) HandleOrNull(i int, k Kind, h Handle) {
 
 // Handles passes an array of handles. Only infos may be null.
 func (c *Call) Handles(i int, k Kind, handles []Handle) {
-	if c.err != nil {
+	if c.Err != nil {
 		return
 	}
-	out := c.handleArray(i, k, len(handles))
-	start := c.arg[i]
+	out := c.HandleArray(i, k, len(handles))
+	start := c.Arg[i]
 	for n, h := range handles {
 		if k == KindInfo {
 			c.HandleOrNull(i, k, h)
 		} else {
 			c.Handle(i, k, h)
 		}
-		out.set(n, c.arg[i])
+		out.Set(n, c.Arg[i])
 	}
-	c.arg[i] = start
+	c.Arg[i] = start
 }
 
-// A handleArray is an array of the library's handles, which have one of two widths.
-type handleArray struct {
-	narrow []int32
-	wide   []uintptr
+// A HandleArray is an array of the library's handles, which have one of two widths.
+type HandleArray struct {
+	Narrow []int32
+	Wide   []uintptr
 }
 
-func (c *Call) handleArray(i int, k Kind, n int) handleArray {
-	if kinds[k].narrow {
-		return handleArray{narrow: array[int32](c, i, n)}
+func (c *Call) HandleArray(i int, k Kind, n int) HandleArray {
+	if k.Narrow() {
+		return HandleArray{Narrow: Array[int32](c, i, n)}
 	}
-	return handleArray{wide: array[uintptr](c, i, n)}
+	return HandleArray{Wide: Array[uintptr](c, i, n)}
 }
 
-func (a *handleArray) set(n int, raw uintptr) {
-	if a.narrow != nil {
-		a.narrow[n] = int32(raw)
+func (a *HandleArray) Set(n int, raw uintptr) {
+	if a.Narrow != nil {
+		a.Narrow[n] = int32(raw)
 	} else {
-		a.wide[n] = raw
+		a.Wide[n] = raw
 	}
 }
 
-func (a *handleArray) get(n int) uintptr {
-	if a.narrow != nil {
-		return uintptr(a.narrow[n])
+func (a *HandleArray) Get(n int) uintptr {
+	if a.Narrow != nil {
+		return uintptr(a.Narrow[n])
 	}
-	return a.wide[n]
+	return a.Wide[n]
 }
 
 // OutHandle passes storage for a handle.
-func (c *Call) OutHandle(i int, k Kind) { c.ref(i, cell(kinds[k].null)) }
+func (c *Call) OutHandle(i int, k Kind) { c.Ref(i, Cell(k.Null())) }
 
-func (c *Call) gotRaw(i int, k Kind) uintptr { return k.trim(uintptr(c.cell[i])) }
+func (c *Call) GotRaw(i int, k Kind) uintptr { return k.Trim(uintptr(c.Cell[i])) }
 
 // GotHandle reads the handle of a new object, which the caller must free.
-func (c *Call) GotHandle(i int, k Kind) Handle { return c.own(k, c.gotRaw(i, k)) }
+func (c *Call) GotHandle(i int, k Kind) Handle { return c.Own(k, c.GotRaw(i, k)) }
 
 // GotKnownHandle reads the handle of an object that the library keeps.
 func (c *Call) GotKnownHandle(i int, k Kind) Handle {
-	raw := c.gotRaw(i, k)
-	if o := lookup(k, raw); o != nil {
+	raw := c.GotRaw(i, k)
+	if o := Lookup(k, raw); o != nil {
 		return Handle{o}
 	}
-	return c.own(k, raw)
+	return c.Own(k, raw)
 }
 
-// own makes the object for a handle that the library has just handed over.
-func (c *Call) own(k Kind, raw uintptr) Handle {
-	if raw == kinds[k].null {
+// Own makes the object for a handle that the library has just handed over.
+func (c *Call) Own(k Kind, raw uintptr) Handle {
+	if raw == k.Null() {
 		return Handle{}
 	}
-	if o := lookup(k, raw); o != nil && o.origin == permanent {
+	if o := Lookup(k, raw); o != nil && o.Origin == Permanent {
 		return Handle{o}
 	}
-	o := newObject(k, raw, owned)
-	c.failWith(describe(o))
+	o := NewObject(k, raw, Owned)
+	c.FailWith(DescribeObject(o))
 	c.inherit(o)
-	publish(o)
+	Publish(o)
 	return Handle{o}
 }
 
 // inherit gives a new object what it takes from the call that made it.
 func (c *Call) inherit(o *Object) {
-	switch o.kind {
-	case KindFile:
+	if o.Kind == KindFile {
 		countDefaultHandler(o)
-		fallthrough
-	case KindComm, KindWin, KindSession:
-		c.failWith(as[scope](o).install(c.handlerFor(o.kind)))
-	case KindDatatype:
-		if c.on.is(KindDatatype) {
-			t, from := as[datatype](o), as[datatype](c.on)
-			t.basic, t.paired, t.mixed = from.basic, from.paired, from.mixed
-		}
+	}
+	if o.Kind.has(hasHandler) {
+		c.FailWith(As[Scope](o).Install(c.HandlerFor(o.Kind)))
+	}
+	if o.Kind == KindDatatype && c.Subject.Is(KindDatatype) {
+		t, from := As[Datatype](o), As[Datatype](c.Subject)
+		t.Basic, t.Paired, t.Mixed = from.Basic, from.Paired, from.Mixed
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 // Describe is the String of a handle of kind k. It does not call the library, so it is safe at any time.
 func Describe(k Kind, h Handle) string {
-	noun := kinds[k].noun
+	noun := k.Noun()
 	switch {
 	case h.obj == nil:
 		return cmp.Or(nullNames[k], "null "+noun)

@@ -2,72 +2,85 @@ package libmpi
 
 import (
 	"errors"
-	"sync/atomic"
+
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/phase"
+	"github.com/mpigen/mpigen/libmpi/proc"
 )
 
-// A Proc describes a procedure of the library. Its symbols are resolved on first use.
-type Proc struct {
-	Name string
-	// Large names the form that takes counts past 2^31, if there is one.
-	Large string
-	// When is the phases in which it may be called; zero means [Running].
-	When Phase
-	// Async says that the library goes on using the arguments' memory after the call.
-	Async bool
-
-	fn, largeFn atomic.Uintptr
-}
-
-// resolve returns the procedure's address, or zero if the library lacks it.
-func (p *Proc) resolve() uintptr {
-	if fn := p.fn.Load(); fn != 0 {
+// Resolve returns the procedure's address, or zero if the library lacks it.
+func Resolve(p *proc.Proc) uintptr {
+	if fn := p.Address.Load(); fn != 0 {
 		return fn
 	}
 	if p.Large != "" {
-		p.largeFn.Store(lib.Symbol(p.Large))
+		p.LargeAddress.Store(Library.Symbol(p.Large))
 	}
-	p.fn.Store(lib.Symbol(p.Name))
-	return p.fn.Load()
+	p.Address.Store(Library.Symbol(p.Name))
+	return p.Address.Load()
 }
 
-func (p *Proc) unsupported() *Error {
-	e := newError(p.Name, ErrUnsupportedOperation, "%s does not have this procedure", lib.Path)
-	e.cause = errors.ErrUnsupported
+// Unsupported is the error of a procedure that the library lacks.
+func Unsupported(p *proc.Proc) *errs.Error {
+	e := errs.New(p.Name, errs.ErrUnsupportedOperation, "%s does not have this procedure", Library.Path)
+	errs.SetCause(e, errors.ErrUnsupported)
 	return e
 }
 
-// A cell is the storage behind one argument that is passed by reference.
-type cell int64
+// A Cell is the storage behind one argument that is passed by reference.
+type Cell int64
 
-func (v cell) int() int { return int(int32(v)) }
+func (v Cell) Int() int { return int(int32(v)) }
 
-// ask calls p for the run time's own ends: with the given words, then outs
+// Ask calls p for the run time's own ends: with the given words, then outs
 // outputs. No phase is checked and no error handler runs.
-func ask(p *Proc, outs int, words ...uintptr) (results [5]cell, err error) {
-	c := open(p)
-	copy(c.arg[:], words)
+func Ask(p *proc.Proc, outs int, words ...uintptr) (results [5]Cell, err error) {
+	c := BeginInternal(p)
+	copy(c.Arg[:], words)
 	for i := range outs {
 		c.Out(len(words) + i)
 	}
 	c.Invoke()
-	copy(results[:], c.cell[len(words):])
-	return results, c.close()
+	copy(results[:], c.Cell[len(words):])
+	return results, c.EndInternal()
 }
 
-// askByRef calls a procedure whose one argument is a handle by reference.
-func askByRef(p *Proc, raw uintptr) error {
-	c := open(p)
-	c.ref(0, cell(raw))
+// AskByRef calls a procedure whose one argument is a handle by reference.
+func AskByRef(p *proc.Proc, raw uintptr) error {
+	c := BeginInternal(p)
+	c.Ref(0, Cell(raw))
 	c.Invoke()
-	return c.close()
+	return c.EndInternal()
 }
 
-// ask is the function ask inside a call, which fails with it.
-func (c *Call) ask(p *Proc, outs int, words ...uintptr) (results [5]cell) {
-	if c.err == nil {
+// Ask is the function ask inside a call, which fails with it.
+func (c *Call) Ask(p *proc.Proc, outs int, words ...uintptr) (results [5]Cell) {
+	if c.Err == nil {
 		var err error
-		results, err = ask(p, outs, words...)
-		c.failWith(err)
+		results, err = Ask(p, outs, words...)
+		c.FailWith(err)
 	}
 	return results
+}
+
+// admit says why p cannot be called now, if it cannot.
+func admit(p *proc.Proc) *errs.Error {
+	if err := Load(); err != nil {
+		e := errs.New(p.Name, errs.ErrOther, "%v", err)
+		errs.SetCause(e, err)
+		return e
+	}
+	switch {
+	case phase.Allows(p.When):
+		return nil
+	case Resolve(p) == 0:
+		return Unsupported(p)
+	case p.When&proc.Tools != 0:
+		return errs.New(p.Name, errs.ErrToolsNotInitialized, "the tools interface is not initialized; call mpit.InitThread first")
+	case finalized.Load():
+		return errs.New(p.Name, errs.ErrOther, "called after Finalize")
+	case joinForeignWorld():
+		return nil
+	}
+	return errs.New(p.Name, errs.ErrOther, "called before Init; use mpi.Main or call Init first")
 }

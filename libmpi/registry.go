@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/mpigen/mpigen/libmpi/abi"
+	"github.com/mpigen/mpigen/libmpi/errs"
 )
 
 // registry finds the objects behind the library's handles, for callbacks and
@@ -21,28 +22,28 @@ type rawKey uintptr
 
 func keyOf(k Kind, raw uintptr) rawKey { return rawKey(raw<<8 | uintptr(k)) }
 
-func lookup(k Kind, raw uintptr) *Object {
+func Lookup(k Kind, raw uintptr) *Object {
 	registry.Lock()
 	defer registry.Unlock()
 	return registry.byRaw[keyOf(k, raw)]
 }
 
-// publish makes a described object usable.
-func publish(o *Object) {
+// Publish makes a described object usable.
+func Publish(o *Object) {
 	registry.Lock()
 	defer registry.Unlock()
 	// Libraries hand out one handle twice for counted objects. The first stays
 	// the one that callbacks see, unless its handle may have been reused.
-	key := keyOf(o.kind, o.raw)
-	if first := registry.byRaw[key]; first == nil || first.origin == borrowed || registry.live[first] {
+	key := keyOf(o.Kind, o.Raw)
+	if first := registry.byRaw[key]; first == nil || first.Origin == Borrowed || registry.live[first] {
 		registry.byRaw[key] = o
 	}
 	registry.live[o] = false
-	o.store(uint32(o.kind))
+	o.SetState(uint32(o.Kind))
 }
 
-// setFreeing reports whether it changed the mark that a call is freeing o.
-func setFreeing(o *Object, freeing bool) bool {
+// SetFreeing reports whether it changed the mark that a call is freeing o.
+func SetFreeing(o *Object, freeing bool) bool {
 	registry.Lock()
 	defer registry.Unlock()
 	was, live := registry.live[o]
@@ -52,30 +53,30 @@ func setFreeing(o *Object, freeing bool) bool {
 	return live && was != freeing
 }
 
-// isGoing reports whether o has been freed, or a call is freeing it.
-func isGoing(o *Object) bool {
+// IsGoing reports whether o has been freed, or a call is freeing it.
+func IsGoing(o *Object) bool {
 	registry.Lock()
 	defer registry.Unlock()
-	return o == nil || registry.live[o] || o.load() == freed
+	return o == nil || registry.live[o] || o.State() == Freed
 }
 
-// retire makes every copy of o's handle invalid.
-func retire(o *Object) {
+// Retire makes every copy of o's handle invalid.
+func Retire(o *Object) {
 	registry.Lock()
 	_, live := registry.live[o]
 	delete(registry.live, o)
-	if key := keyOf(o.kind, o.raw); registry.byRaw[key] == o {
+	if key := keyOf(o.Kind, o.Raw); registry.byRaw[key] == o {
 		delete(registry.byRaw, key)
 	}
 	registry.Unlock()
-	o.store(freed)
-	o.dropNumber()
+	o.SetState(Freed)
 	if live {
 		discard(o)
 	}
+	o.DropNumber()
 }
 
-func liveObjects(chosen func(*Object) bool) (objects []*Object) {
+func LiveObjects(chosen func(*Object) bool) (objects []*Object) {
 	registry.Lock()
 	defer registry.Unlock()
 	for o := range registry.live {
@@ -88,42 +89,41 @@ func liveObjects(chosen func(*Object) bool) (objects []*Object) {
 
 // retireAll retires the objects that are chosen.
 func retireAll(chosen func(*Object) bool) {
-	for _, o := range liveObjects(chosen) {
-		retire(o)
+	for _, o := range LiveObjects(chosen) {
+		Retire(o)
 	}
 }
 
 // InvokeFree is Invoke for a procedure that frees the object that the call is on.
 // The object stays usable meanwhile, for the sake of attribute callbacks.
 func (c *Call) InvokeFree() bool {
-	if c.err != nil {
+	if c.Err != nil {
 		return false
 	}
-	o := c.on
-	switch noun := kinds[o.kind].noun; {
-	case o.origin == permanent && (o.kind == KindGroup || o.kind == KindErrhandler):
-		// Procedures return these as if they were new, so programs free them.
+	o := c.Subject
+	switch noun := o.Kind.Noun(); {
+	case o.Origin == Permanent && o.Kind.has(freesPredefined):
 		return true
-	case o.origin == permanent:
-		c.Fail(kinds[o.kind].class, "a predefined %s cannot be freed", noun)
-	case !setFreeing(o, true):
-		c.Fail(kinds[o.kind].class, "the %s has been freed", noun)
+	case o.Origin == Permanent:
+		c.Fail(kinds[o.Kind].class, "a predefined %s cannot be freed", noun)
+	case !SetFreeing(o, true):
+		c.Fail(kinds[o.Kind].class, "the %s has been freed", noun)
 	case !c.Invoke():
-		setFreeing(o, false)
-	case o.kind == KindErrhandler && as[errhandler](o).refs.Add(-1) > 0:
-		setFreeing(o, false)
+		SetFreeing(o, false)
+	case o.Kind == KindErrhandler && As[errhandler](o).refs.Add(-1) > 0:
+		SetFreeing(o, false)
 	default:
-		if c.err != nil && o.kind <= KindSession { // a callback failed, and the object is gone
-			c.handler = as[scope](o).currentHandler()
+		if c.Err != nil && o.Kind.has(hasHandler) { // a callback failed, and the object is gone
+			c.handler = As[Scope](o).currentHandler()
 		}
-		retire(o)
+		Retire(o)
 	}
-	return c.err == nil
+	return c.Err == nil
 }
 
 // predefined holds the objects that exist before the library is loaded.
-var predefined, nullNames = func() (map[string]*Object, [kindCount]string) {
-	objects, nulls := map[string]*Object{}, [kindCount]string{}
+var predefined, nullNames = func() (map[string]*Object, [MaxKinds]string) {
+	objects, nulls := map[string]*Object{}, [MaxKinds]string{}
 	for _, constant := range abi.Constants {
 		k := kindNamed(constant.Type)
 		switch {
@@ -139,21 +139,12 @@ var predefined, nullNames = func() (map[string]*Object, [kindCount]string) {
 	return objects, nulls
 }()
 
-func kindNamed(name string) Kind {
-	for k := range kindCount {
-		if kinds[k].name == name {
-			return k
-		}
-	}
-	return 0
-}
-
 // predefine returns the object with a number of the standard ABI. Synonyms share one.
 func predefine(k Kind, number int) *Object {
 	table := k.predefinedByNumber()
 	if table[number] == nil {
-		table[number] = newObject(k, 0, permanent)
-		table[number].number = int64(number)
+		table[number] = NewObject(k, 0, Permanent)
+		table[number].Number = int64(number)
 	}
 	return table[number]
 }
@@ -165,49 +156,54 @@ func Predefined(name string) Handle { return Handle{predefined[name]} }
 var predefinedNames = map[*Object]string{}
 
 func bindPredefined() {
-	for k := range kinds {
-		info := &kinds[k]
-		info.narrow = info.width == 4 || info.width == 0 && lib.HandleSize == 4
-		info.null = uintptr(constant(nullNames[k]))
-	}
-	nullFile.raw = kinds[KindFile].null
+	bindKinds()
+	nullFile.Raw = KindFile.Null()
 	for _, known := range abi.Constants {
 		o := predefined[known.Name]
-		if raw, ok := lib.Constant(known.Name); ok && o != nil && predefinedNames[o] == "" {
-			o.raw, predefinedNames[o] = uintptr(raw), known.Name
-			if key := keyOf(o.kind, o.raw); registry.byRaw[key] == nil {
+		if raw, ok := Library.Constant(known.Name); ok && o != nil && predefinedNames[o] == "" {
+			o.Raw, predefinedNames[o] = uintptr(raw), known.Name
+			if key := keyOf(o.Kind, o.Raw); registry.byRaw[key] == nil {
 				registry.byRaw[key] = o
 			}
 		}
 	}
 }
 
-var awakening sync.Mutex
+var initializing sync.Mutex
 
-// awaken makes a dormant object usable. Predefined objects and the datatypes of
+// initialize makes a dormant object usable. Predefined objects and the datatypes of
 // Go types stay dormant until their first use, which keeps Init cheap.
-func awaken(o *Object) error {
-	if o.kind == KindDatatype && as[datatype](o).goType != nil {
-		return as[datatype](o).build()
+func initialize(o *Object) error {
+	if o.Kind == KindDatatype && As[Datatype](o).GoType != nil {
+		return As[Datatype](o).build()
 	}
-	awakening.Lock()
-	defer awakening.Unlock()
+	initializing.Lock()
+	defer initializing.Unlock()
 	name := predefinedNames[o]
-	switch info := &kinds[o.kind]; {
-	case o.load() != dormant:
+	switch info := &kinds[o.Kind]; {
+	case o.State() != uninitialized:
 		return nil
-	case o.origin != permanent:
-		return newError("", info.class, "the %s cannot be used until its request completes", info.noun)
-	case o.kind == KindComm:
-		return newError("", ErrComm, "%s exists only between Init and Finalize", name)
-	case name == "" && o.kind != KindErrhandler:
-		return newError("", info.class, "%s does not have this predefined %s", lib.Path, info.noun)
-	case o.kind == KindDatatype:
-		as[datatype](o).classify(name)
+	case o.Origin != Permanent:
+		return errs.New("", info.class, "the %s cannot be used until its request completes", info.noun)
+	case o.Kind == KindComm:
+		return errs.New("", errs.ErrComm, "%s exists only between Init and Finalize", name)
+	case name == "" && o.Kind != KindErrhandler:
+		return errs.New("", info.class, "%s does not have this predefined %s", Library.Path, info.noun)
+	case o.Kind == KindDatatype:
+		As[Datatype](o).Classify(name)
 	}
-	if err := describe(o); err != nil {
+	if err := DescribeObject(o); err != nil {
 		return err
 	}
-	o.store(uint32(o.kind))
+	o.SetState(uint32(o.Kind))
 	return nil
 }
+
+// RetireTools retires the objects of the tools interface, which has ended.
+func RetireTools() { retireAll(func(o *Object) bool { return o.Kind.has(ofTools) }) }
+
+// PredefinedName returns the MPI name of a predefined object that the library has, and else nothing.
+func PredefinedName(o *Object) string { return predefinedNames[o] }
+
+// PredefinedObject is [Predefined] for the run time's own use.
+func PredefinedObject(name string) *Object { return predefined[name] }

@@ -21,7 +21,7 @@ var openMPIDefaults = []struct {
 // configureRelease applies the defaults that the user has not set.
 func configureRelease() {
 	for _, d := range openMPIDefaults {
-		if lib.Family == abi.OpenMPI && lib.Major == d.major && os.Getenv(d.name) == "" {
+		if Library.Family == abi.OpenMPI && Library.Major == d.major && os.Getenv(d.name) == "" {
 			_ = os.Setenv(d.name, d.value) // the name is valid
 		}
 	}

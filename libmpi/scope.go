@@ -1,61 +1,67 @@
 package libmpi
 
-import "sync/atomic"
+import (
+	"sync/atomic"
 
-// A scope is an object with a group of processes, an error handler, or both.
-type scope struct {
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/proc"
+)
+
+// A Scope is an object with a group of processes, an error handler, or both.
+type Scope struct {
 	Object
-	rank, size int
-	// peers is the number of ranks that calls can name: the remote group's, on an intercommunicator.
-	peers   int
+	Rank, Size int
+	// Peers is the number of ranks that calls can name: the remote group's, on an intercommunicator.
+	Peers   int
 	handler atomic.Pointer[errhandler]
-	// attached is the buffer for buffered sends.
-	attached keptBuffer
+	// Attached is the buffer for buffered sends.
+	Attached KeptBuffer
 }
 
-type comm struct {
-	scope
-	inter    bool
-	topology atomic.Pointer[topology]
+type Comm struct {
+	Scope
+	Inter    bool
+	Topology atomic.Pointer[TopologyInfo]
 	// collectives counts the requests that need keeper, once the communicator is freed.
 	collectives atomic.Int32
 	keeper      atomic.Uintptr
 }
 
 var (
-	procCommRank       = Proc{Name: "MPI_Comm_rank"}
-	procCommSize       = Proc{Name: "MPI_Comm_size"}
-	procCommTestInter  = Proc{Name: "MPI_Comm_test_inter"}
-	procCommRemoteSize = Proc{Name: "MPI_Comm_remote_size"}
-	procGroupRank      = Proc{Name: "MPI_Group_rank"}
-	procGroupSize      = Proc{Name: "MPI_Group_size"}
-	procGroupFree      = Proc{Name: "MPI_Group_free"}
+	procCommRank       = proc.Proc{Name: "MPI_Comm_rank"}
+	procCommSize       = proc.Proc{Name: "MPI_Comm_size"}
+	procCommTestInter  = proc.Proc{Name: "MPI_Comm_test_inter"}
+	procCommRemoteSize = proc.Proc{Name: "MPI_Comm_remote_size"}
+	procGroupRank      = proc.Proc{Name: "MPI_Group_rank"}
+	ProcGroupSize      = proc.Proc{Name: "MPI_Group_size"}
+	ProcCommGroup      = proc.Proc{Name: "MPI_Comm_group"}
+	ProcGroupFree      = proc.Proc{Name: "MPI_Group_free"}
 )
 
-func (s *scope) measure(raw uintptr, rankOf, sizeOf *Proc) error {
-	size, err := ask(sizeOf, 1, raw)
+func (s *Scope) measure(raw uintptr, rankOf, sizeOf *proc.Proc) error {
+	size, err := Ask(sizeOf, 1, raw)
 	if err != nil {
 		return err
 	}
-	rank, err := ask(rankOf, 1, raw)
-	s.rank, s.size, s.peers = standardRank(rank[0].int()), size[0].int(), size[0].int()
+	rank, err := Ask(rankOf, 1, raw)
+	s.Rank, s.Size, s.Peers = StandardRank(rank[0].Int()), size[0].Int(), size[0].Int()
 	return err
 }
 
-func (s *scope) describeGroup(group uintptr) error {
-	return s.measure(group, &procGroupRank, &procGroupSize)
+func (s *Scope) DescribeGroup(group uintptr) error {
+	return s.measure(group, &procGroupRank, &ProcGroupSize)
 }
 
-func (m *comm) describe() error {
-	if err := m.measure(m.raw, &procCommRank, &procCommSize); err != nil {
+func (m *Comm) describe() error {
+	if err := m.measure(m.Raw, &procCommRank, &procCommSize); err != nil {
 		return err
 	}
-	m.topology.Store(nil)
-	inter, err := ask(&procCommTestInter, 1, m.raw)
-	if m.inter = inter[0].int() != 0; m.inter {
-		var remote [5]cell
-		remote, err = ask(&procCommRemoteSize, 1, m.raw)
-		m.peers = remote[0].int()
+	m.Topology.Store(nil)
+	inter, err := Ask(&procCommTestInter, 1, m.Raw)
+	if m.Inter = inter[0].Int() != 0; m.Inter {
+		var remote [5]Cell
+		remote, err = Ask(&procCommRemoteSize, 1, m.Raw)
+		m.Peers = remote[0].Int()
 	}
 	return err
 }
@@ -63,8 +69,8 @@ func (m *comm) describe() error {
 // Rank returns the caller's cached rank in a communicator or group. It is
 // Undefined if the handle is invalid, after the error handler has seen that.
 func Rank(k Kind, h Handle) int {
-	if h.obj.is(k) {
-		return as[scope](h.obj).rank
+	if h.obj.Is(k) {
+		return As[Scope](h.obj).Rank
 	}
 	rank, _ := RankOrError(k, h)
 	return rank
@@ -72,8 +78,8 @@ func Rank(k Kind, h Handle) int {
 
 // Size is Rank for the size.
 func Size(k Kind, h Handle) int {
-	if h.obj.is(k) {
-		return as[scope](h.obj).size
+	if h.obj.Is(k) {
+		return As[Scope](h.obj).Size
 	}
 	size, _ := SizeOrError(k, h)
 	return size
@@ -82,20 +88,20 @@ func Size(k Kind, h Handle) int {
 // RankOrError is Rank with its error.
 func RankOrError(k Kind, h Handle) (int, error) {
 	s, err := scopeOf(k, h, &procCommRank, &procGroupRank)
-	return s.rank, err
+	return s.Rank, err
 }
 
 // SizeOrError is Size with its error.
 func SizeOrError(k Kind, h Handle) (int, error) {
-	s, err := scopeOf(k, h, &procCommSize, &procGroupSize)
-	return s.size, err
+	s, err := scopeOf(k, h, &procCommSize, &ProcGroupSize)
+	return s.Size, err
 }
 
-var noScope = scope{rank: Undefined, size: Undefined}
+var noScope = Scope{Rank: Undefined, Size: Undefined}
 
-func scopeOf(k Kind, h Handle, ofComm, ofGroup *Proc) (*scope, error) {
-	if h.obj.is(k) {
-		return as[scope](h.obj), nil
+func scopeOf(k Kind, h Handle, ofComm, ofGroup *proc.Proc) (*Scope, error) {
+	if h.obj.Is(k) {
+		return As[Scope](h.obj), nil
 	}
 	p := ofComm
 	if k == KindGroup {
@@ -106,67 +112,61 @@ func scopeOf(k Kind, h Handle, ofComm, ofGroup *Proc) (*scope, error) {
 	if err := c.End(); err != nil {
 		return &noScope, err
 	}
-	return as[scope](h.obj), nil
+	return As[Scope](h.obj), nil
 }
 
-// comm is the communicator that the call is on, or nil once the call has failed.
-func (c *Call) comm() *comm {
-	if c.err != nil {
+// SubjectComm is the communicator that the call is on, or nil once the call has failed.
+func (c *Call) SubjectComm() *Comm {
+	if c.Err != nil {
 		return nil
 	}
-	return as[comm](c.on)
+	return As[Comm](c.Subject)
 }
 
 // Intra refuses an intercommunicator.
 func (c *Call) Intra() {
-	if m := c.comm(); m != nil && m.inter {
-		c.Fail(ErrComm, "this needs an intracommunicator")
+	if m := c.SubjectComm(); m != nil && m.Inter {
+		c.Fail(errs.ErrComm, "this needs an intracommunicator")
 	}
 }
 
 // Inter refuses an intracommunicator.
 func (c *Call) Inter() {
-	if m := c.comm(); m != nil && !m.inter {
-		c.Fail(ErrComm, "this needs an intercommunicator")
+	if m := c.SubjectComm(); m != nil && !m.Inter {
+		c.Fail(errs.ErrComm, "this needs an intercommunicator")
 	}
 }
 
-// Leaders passes the four arguments that say how two groups find each other:
-// the local leader, the peer communicator, the remote leader and a tag.
-func (c *Call) Leaders(i, local int, peer Handle, remote, tag int) {
-	c.Intra()
-	c.Member(i, local, ErrRank)
-	c.arg[i+1], c.arg[i+2] = kinds[KindComm].null, 0
-	c.Tag(i+3, tag)
-	if m := c.comm(); m != nil && m.rank == local {
-		c.PeerIn(i+1, KindComm, peer, remote)
+func init() {
+	KindComm.Implement(Hooks{Describe: func(o *Object) error { return As[Comm](o).describe() }})
+	KindGroup.Implement(Hooks{Describe: func(o *Object) error { return As[Scope](o).DescribeGroup(o.Raw) }})
+}
+
+var (
+	attributed   = []Kind{KindComm, KindWin, KindDatatype}
+	procsGetAttr = Procs("_get_attr", attributed...)
+)
+
+// RawAttr returns an attribute as C sees it.
+func RawAttr(o *Object, key uintptr) (word uintptr, found bool) {
+	got, err := Ask(procsGetAttr[o.Kind], 2, o.Raw, key)
+	return uintptr(got[0]), err == nil && got[1].Int() != 0
+}
+
+func worldAttr(name string) (value int, found bool) {
+	word, found := RawAttr(&commWorld.Object, predefined[name].Raw)
+	if !found {
+		return 0, false
 	}
+	return int(*PointerTo[int32](word)), true
 }
 
-// PeerIn passes a communicator or group, and then a rank in it.
-func (c *Call) PeerIn(i int, k Kind, h Handle, rank int) {
-	if o := c.usable(k, h); o != nil {
-		c.arg[i] = o.raw
-		c.Below(i+1, rank, as[scope](o).peers, ErrRank)
-	}
-}
-
-// OutLateComm passes storage for a communicator that a request will deliver.
-func (c *Call) OutLateComm(i int) {
-	out := c.handleArray(i, KindComm, 1)
-	out.set(0, kinds[KindComm].null)
-}
-
-// GotLateComm reads the communicator of OutLateComm, which becomes usable when the request completes.
-func (c *Call) GotLateComm(i int, request Handle) Handle {
-	o, storage, handler := newObject(KindComm, 0, owned), foreign[uintptr](c.arg[i]), c.handlerFor(KindComm)
-	whenComplete(request, func() {
-		o.raw = KindComm.trim(*storage)
-		if o.raw == kinds[KindComm].null || describe(o) != nil || as[scope](o).install(handler) != nil {
-			retire(o)
-		} else {
-			publish(o)
-		}
-	})
-	return Handle{o}
+// A TopologyInfo is what the checks need to know of a communicator's topology.
+type TopologyInfo struct {
+	Kind     int
+	NumDims  int
+	In, Out  int // neighbours of the calling process
+	Weighted bool
+	// ShortRings are the periodic dimensions of one or two processes.
+	ShortRings []int
 }

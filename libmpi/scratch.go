@@ -25,7 +25,7 @@ type scratch struct {
 // words returns n words, not cleared, that the library may use for as long as it
 // may use the call's buffers. Their address is never null.
 func (c *Call) words(n int) []int64 {
-	if start := c.used; n < inlineWords-start && !c.proc.Async {
+	if start := c.used; n < inlineWords-start && !c.Proc.Async {
 		c.used += n + 1
 		return c.inline[start:][:n]
 	}
@@ -43,17 +43,17 @@ func (c *Call) spilledWords(n int) []int64 {
 }
 
 func (c *Call) refill(size int) {
-	c.untidy = true
-	if c.proc.Async {
-		p, _ := c.newPin()
-		if c.free = p.words; size > len(c.free) {
+	c.needsCleanup = true
+	if c.Proc.Async {
+		p := c.Pins.New()
+		if c.free = p.Words; size > len(c.free) {
 			c.free = make([]int64, max(size, asyncWords))
 		}
 		if len(c.free) == asyncWords {
-			p.words = c.free
+			p.Words = c.free
 		}
-		p.pinner.Pin(&c.free[0])
-		c.held = append(c.held, p)
+		p.Add(unsafe.Pointer(&c.free[0]))
+		c.Pins.Held = append(c.Pins.Held, p)
 		return
 	}
 	// Doubling lets the next such call fit all its arrays in one chunk.
@@ -75,13 +75,13 @@ func (c *Call) releaseScratch() {
 	}
 }
 
-// array makes argument i an array of n elements in scratch memory, not cleared.
-func array[T any](c *Call, i, n int) []T {
+// Array makes argument i an array of n elements in scratch memory, not cleared.
+func Array[T any](c *Call, i, n int) []T {
 	var zero T
 	start := unsafe.Pointer(unsafe.SliceData(c.words((n*int(unsafe.Sizeof(zero)) + 7) / 8)))
-	c.arg[i] = uintptr(start)
+	c.Arg[i] = uintptr(start)
 	return unsafe.Slice((*T)(start), n)
 }
 
-// arrayAt is the array that argument i points to.
-func arrayAt[T any](c *Call, i, n int) []T { return unsafe.Slice(foreign[T](c.arg[i]), n) }
+// ArrayAt is the array that argument i points to.
+func ArrayAt[T any](c *Call, i, n int) []T { return unsafe.Slice(PointerTo[T](c.Arg[i]), n) }

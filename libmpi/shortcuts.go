@@ -1,19 +1,21 @@
 package libmpi
 
+import "github.com/mpigen/mpigen/libmpi/proc"
+
 // The fixed part of a generated package cannot count on any page, so the
 // procedures behind its shortcuts are called from here.
 
-var procGetCount = Proc{Name: "MPI_Get_count", Large: "MPI_Get_count_c"}
+var procGetCount = proc.Proc{Name: "MPI_Get_count", Large: "MPI_Get_count_c"}
 
 // CountOf is MPI_Get_count for the datatype of a Go type.
 func CountOf[T any](status Status) (count int, err error) {
 	c := Begin(&procGetCount)
 	c.Status(0, &status)
-	t := c.committed(typeFor[T]())
+	t := c.CommittedType(TypeFor[T]())
 	if t == nil {
 		return 0, c.End()
 	}
-	c.arg[1] = t.raw
+	c.Arg[1] = t.Raw
 	c.PreferLarge()
 	c.Out(2)
 	if c.Invoke() {

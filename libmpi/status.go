@@ -1,6 +1,10 @@
 package libmpi
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/mpigen/mpigen/libmpi/errs"
+)
 
 // A Status describes a completed operation.
 type Status struct {
@@ -9,7 +13,7 @@ type Status struct {
 	// Source and Tag are those of the message that was received.
 	Source, Tag int
 	// Error is set only by the procedures that complete several requests at once.
-	Error Code
+	Error errs.Code
 	// raw holds the count and whether the operation was cancelled, in the library's layout.
 	raw rawStatus
 }
@@ -22,7 +26,7 @@ type AnyStatus interface {
 	~struct {
 		_           int
 		Source, Tag int
-		Error       Code
+		Error       errs.Code
 		raw         rawStatus
 	}
 }
@@ -34,49 +38,51 @@ func (r *rawStatus) field(offset int) *int32 { return (*int32)(unsafe.Add(unsafe
 
 // decode sets the exported fields from raw. The library's Error is mostly undefined.
 func (s *Status) decode() {
-	s.Source = standardRank(int(*s.raw.field(lib.Status.Source)))
-	s.Tag = standardTag(int(*s.raw.field(lib.Status.Tag)))
+	s.Source = StandardRank(int(*s.raw.field(Library.Status.Source)))
+	s.Tag = standardTag(int(*s.raw.field(Library.Status.Tag)))
 }
 
-func (s *Status) decodeError() { s.Error = standardCode(int(*s.raw.field(lib.Status.Error))) }
+func (s *Status) decodeError() { s.Error = StandardCode(int(*s.raw.field(Library.Status.Error))) }
 
 func (s *Status) encode() rawStatus {
 	raw := s.raw
-	code, _ := s.Error.native()
-	*raw.field(lib.Status.Source) = int32(nativeRank(s.Source))
-	*raw.field(lib.Status.Tag) = int32(nativeTag(s.Tag))
-	*raw.field(lib.Status.Error) = int32(code)
+	code, _ := NativeCode(s.Error)
+	*raw.field(Library.Status.Source) = int32(nativeRank(s.Source))
+	*raw.field(Library.Status.Tag) = int32(nativeTag(s.Tag))
+	*raw.field(Library.Status.Error) = int32(code)
 	return raw
 }
 
-// readStatus copies a status of the library's size.
-func readStatus(address uintptr) (s Status) {
-	copy(s.raw.bytes(), unsafe.Slice(foreign[byte](address), lib.Status.Size))
+// StatusAt copies a status of the library's size.
+func StatusAt(address uintptr) (s Status) {
+	copy(s.raw.bytes(), unsafe.Slice(PointerTo[byte](address), Library.Status.Size))
 	s.decode()
 	return s
 }
 
-func (r *rawStatus) bytes() []byte { return unsafe.Slice((*byte)(unsafe.Pointer(r)), lib.Status.Size) }
+func (r *rawStatus) bytes() []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(r)), Library.Status.Size)
+}
 
 // OutStatus passes storage for a status.
 func (c *Call) OutStatus(i int) {
 	c.status = rawStatus{}
-	c.arg[i] = uintptr(unsafe.Pointer(&c.status))
+	c.Arg[i] = uintptr(unsafe.Pointer(&c.status))
 }
 
 // Status passes a status by reference.
 func (c *Call) Status(i int, s *Status) {
 	if c.OutStatus(i); s == nil {
-		c.Fail(ErrArg, "the status is nil")
-	} else if c.err == nil {
+		c.Fail(errs.ErrArg, "the status is nil")
+	} else if c.Err == nil {
 		c.status = s.encode()
 	}
 }
 
 // ReadStatus reads the status of OutStatus into s, which spares copies of it.
 func (c *Call) ReadStatus(s *Status) {
-	s.Source = standardRank(int(*c.status.field(lib.Status.Source)))
-	s.Tag = standardTag(int(*c.status.field(lib.Status.Tag)))
+	s.Source = StandardRank(int(*c.status.field(Library.Status.Source)))
+	s.Tag = standardTag(int(*c.status.field(Library.Status.Tag)))
 	s.raw = c.status
 }
 
@@ -93,11 +99,8 @@ func (c *Call) GotWholeStatus() Status {
 	return s
 }
 
-// A FortranStatus is a status as the library's own Fortran bindings lay it out.
-type FortranStatus [8]int32
-
-// FortranStatus passes a status of the library's Fortran bindings, or storage for one.
-func (c *Call) FortranStatus(i int, s FortranStatus) { array[FortranStatus](c, i, 1)[0] = s }
-
-// GotFortranStatus reads the status of FortranStatus.
-func (c *Call) GotFortranStatus(i int) FortranStatus { return arrayAt[FortranStatus](c, i, 1)[0] }
+// WriteStatus undoes StatusAt.
+func WriteStatus(address uintptr, s *Status) {
+	raw := s.encode()
+	copy(unsafe.Slice(PointerTo[byte](address), Library.Status.Size), raw.bytes())
+}

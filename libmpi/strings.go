@@ -3,6 +3,8 @@ package libmpi
 import (
 	"bytes"
 	"strings"
+
+	"github.com/mpigen/mpigen/libmpi/errs"
 )
 
 // stringRoom is the storage for a string that the library writes. The longest
@@ -12,23 +14,23 @@ const stringRoom = 1 << 14
 // String passes a string.
 func (c *Call) String(i int, s string) {
 	if strings.IndexByte(s, 0) >= 0 {
-		c.Fail(ErrArg, "the string %.40q holds a NUL", s)
+		c.Fail(errs.ErrArg, "the string %.40q holds a NUL", s)
 	}
 	if len(s) >= stringRoom {
-		c.Fail(ErrArg, "the string %.40q... is longer than %d bytes", s, stringRoom-1)
+		c.Fail(errs.ErrArg, "the string %.40q... is longer than %d bytes", s, stringRoom-1)
 		return
 	}
-	out := array[byte](c, i, len(s)+1)
+	out := Array[byte](c, i, len(s)+1)
 	out[copy(out, s)] = 0
 }
 
 // Name passes a string that is shorter than the library's value of limit, such
 // as MPI_MAX_OBJECT_NAME. Libraries would cut it short, or overrun.
-func (c *Call) Name(i int, s, limit string, class Code) {
-	if c.err != nil {
+func (c *Call) Name(i int, s, limit string, class errs.Code) {
+	if c.Err != nil {
 		return
 	}
-	if most, ok := lib.Constant(limit); ok && len(s) >= most {
+	if most, ok := Library.Constant(limit); ok && len(s) >= most {
 		c.Fail(class, "the string %.40q... has %d bytes, and this library's %s allows %d", s, len(s), limit, most-1)
 	}
 	c.String(i, s)
@@ -36,28 +38,28 @@ func (c *Call) Name(i int, s, limit string, class Code) {
 
 // Strings passes an array of strings that ends with a null pointer.
 func (c *Call) Strings(i int, values []string) {
-	c.pointers(i, len(values), func(k int) { c.String(i, values[k]) })
+	c.Pointers(i, len(values), func(k int) { c.String(i, values[k]) })
 }
 
-// pointers passes an array, ended by null, of what pass leaves in argument i for each index.
-func (c *Call) pointers(i, n int, pass func(k int)) {
-	out := array[uintptr](c, i, n+1)
-	start := c.arg[i]
+// Pointers passes an array, ended by null, of what pass leaves in argument i for each index.
+func (c *Call) Pointers(i, n int, pass func(k int)) {
+	out := Array[uintptr](c, i, n+1)
+	start := c.Arg[i]
 	for k := range n {
 		pass(k)
-		out[k] = c.arg[i]
+		out[k] = c.Arg[i]
 	}
-	out[n], c.arg[i] = 0, start
+	out[n], c.Arg[i] = 0, start
 }
 
 // OutString passes storage for a string.
-func (c *Call) OutString(i int) { array[byte](c, i, stringRoom)[0] = 0 }
+func (c *Call) OutString(i int) { Array[byte](c, i, stringRoom)[0] = 0 }
 
 // StringRoom passes, by reference, the size of the storage of OutString.
-func (c *Call) StringRoom(i int) { c.ref(i, stringRoom) }
+func (c *Call) StringRoom(i int) { c.Ref(i, stringRoom) }
 
 // GotString reads the string of OutString.
 func (c *Call) GotString(i int) string {
-	text, _, _ := bytes.Cut(arrayAt[byte](c, i, stringRoom), []byte{0})
+	text, _, _ := bytes.Cut(ArrayAt[byte](c, i, stringRoom), []byte{0})
 	return string(text)
 }

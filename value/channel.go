@@ -7,6 +7,7 @@ import (
 
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/wait"
 )
 
 // A channel carries the collectives of one communicator, on a duplicate that is cached
@@ -79,7 +80,7 @@ func (c *channel) await(ctx context.Context) error {
 	if open, err := c.ready(); open || err != nil {
 		return err
 	}
-	err := libmpi.Poll(ctx, c.ready)
+	err := wait.Poll(ctx, c.ready)
 	if err != nil {
 		c.mutex.Lock()
 		c.unlockInDebt()
@@ -159,7 +160,7 @@ func (c *channel) unlockInDebt() {
 	c.settling = true
 	c.mutex.Unlock()
 	if begin {
-		libmpi.Detach(c.settle)
+		wait.Detach(c.settle)
 	}
 }
 

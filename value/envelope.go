@@ -8,6 +8,7 @@ import (
 
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/wait"
 	"github.com/mpigen/mpigen/value/internal/codec"
 )
 
@@ -46,16 +47,16 @@ func (e *envelope) probeAt(p place, tries int) (found bool, err error) {
 	return e.probe(p.comm, p.source, p.tag, tries)
 }
 
-// await waits for a message. It is libmpi.Poll, without an allocation for a prompt one.
+// await waits for a message. It is wait.Poll, without an allocation for a prompt one.
 func (e *envelope) await(ctx context.Context, p place) error {
-	done, err := libmpi.PollBriefly(ctx, func() (bool, error) { return e.probeAt(p, manyTries) })
+	done, err := wait.PollBriefly(ctx, func() (bool, error) { return e.probeAt(p, manyTries) })
 	if !done {
 		// A long wait should not keep a pooled buffer, which may be huge.
 		late := envelope{room: &message{bytes: make([]byte, eagerSize)}}
 		if e.room != nil {
 			e.room.recycle()
 		}
-		err = libmpi.PollInBackground(ctx, func() (bool, error) { return late.probeAt(p, fewTries) })
+		err = wait.PollInBackground(ctx, func() (bool, error) { return late.probeAt(p, fewTries) })
 		*e = late
 	}
 	return err
@@ -103,7 +104,7 @@ func finishReceive(request mpi.Request, size int) error {
 		return done, err
 	}
 	for began := time.Now(); time.Since(began) < time.Duration(size)*perByte; runtime.Gosched() {
-		if done, err := libmpi.PollBriefly(context.Background(), test); done {
+		if done, err := wait.PollBriefly(context.Background(), test); done {
 			return err
 		}
 	}
@@ -115,7 +116,7 @@ func finishReceive(request mpi.Request, size int) error {
 func (e *envelope) discard() error {
 	_, request, err := e.begin(false)
 	if request != (mpi.Request{}) {
-		libmpi.Detach(func() bool {
+		wait.Detach(func() bool {
 			done, _, err := request.Test()
 			return done || err != nil
 		})

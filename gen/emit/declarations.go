@@ -61,9 +61,9 @@ func (s *source) handles(pkg string) {
 			s.codef("(h %s) String() string", h.Name), s.codef("libmpi.Describe(libmpi.Kind%s, libmpi.Handle(h))", h.Name))
 		if pkg == plan.Typed {
 			s.function("ToC returns the library's own handle, an integer or an address, for C code to cast to its type.",
-				s.codef("(h %s) ToC() (uintptr, error)", h.Name), s.codef("libmpi.ToC(libmpi.Kind%s, libmpi.Handle(h))", h.Name))
+				s.codef("(h %s) ToC() (uintptr, error)", h.Name), s.codef("convert.ToC(libmpi.Kind%s, libmpi.Handle(h))", h.Name))
 			s.function(h.Name+"FromC returns the handle of an object that C code made. That must be a valid handle of the loaded library.",
-				s.codef("%sFromC(handle uintptr) (%[1]s, error)", h.Name), s.codef("libmpi.FromC[%s](libmpi.Kind%[1]s, handle)", h.Name))
+				s.codef("%sFromC(handle uintptr) (%[1]s, error)", h.Name), s.codef("convert.FromC[%s](libmpi.Kind%[1]s, handle)", h.Name))
 		}
 		s.group("The predefined handles of type "+h.Name+".", "var", func(k plan.Constant) bool { return k.Type == h.Name }, func(k plan.Constant) *jen.Statement {
 			if k.Null {

@@ -66,7 +66,10 @@ func Files(p *plan.Plan, root string) ([]output.File, error) {
 // importPaths maps the qualifiers of plan.Code to packages. Extensions alone use
 // the handles of this module's own bindings.
 func importPaths(p *plan.Plan, root string) map[string]string {
-	paths := map[string]string{"libmpi": Module + "/libmpi", "fortran": Module + "/libmpi/fortran", "unsafe": "unsafe"}
+	paths := map[string]string{"libmpi": Module + "/libmpi", "unsafe": "unsafe"}
+	for _, pkg := range plan.RunTime {
+		paths[pkg] = Module + "/libmpi/" + pkg
+	}
 	for _, pkg := range []string{plan.Typed, plan.Tools, plan.Extension, plan.Fortran, plan.F08} {
 		paths[pkg] = root + "/" + pkg
 	}

@@ -14,7 +14,7 @@ func (s *source) binding(b *plan.Binding) {
 	}
 	if b.Symbol != nil {
 		s.Line()
-		s.Var().Id(b.Symbol.Var).Op("=").Add(s.code("libmpi.Proc")).ValuesFunc(func(fields *jen.Group) { s.symbol(fields, b.Symbol) })
+		s.Var().Id(b.Symbol.Var).Op("=").Add(s.code("proc.Proc")).ValuesFunc(func(fields *jen.Group) { s.symbol(fields, b.Symbol) })
 	}
 }
 

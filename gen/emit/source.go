@@ -16,7 +16,7 @@ type source struct {
 	paths map[string]string
 }
 
-var qualified = regexp.MustCompile(`\b(libmpi|fortran|unsafe|mpi[tx]?)\.(\w+)`)
+var qualified = regexp.MustCompile(`\b(libmpi|unsafe|mpi[tx]?|` + strings.Join(plan.RunTime, "|") + `)\.(\w+)`)
 
 // code turns a fragment into jennifer's, which manages the imports for its qualified names.
 func (s *source) code(fragment plan.Code) *jen.Statement {

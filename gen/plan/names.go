@@ -38,7 +38,7 @@ func exported(words string) string {
 }
 
 // reserved are the names that generated bodies use themselves.
-var reserved = []string{"c", "err", "ok", "got", "ierror", "libmpi", "fortran", "unsafe", "mpi", "mpit"}
+var reserved = append([]string{"c", "err", "ok", "got", "ierror", "libmpi", "unsafe", "mpi", "mpit"}, RunTime...)
 
 // renamed are the parameter names that read better than with a suffix.
 var renamed = map[string]string{"type": "datatype", "string": "text", "len": "length", "err": "code", "c": "cValue"}

@@ -10,7 +10,7 @@ var attributeRules = []rule{
 			value{"onCopy", "func(old api.$C, key api.$K, value any) (copied any, keep bool, err error)", "fortran.Copy[api.$C, api.$K](libmpi.Kind$C, $0, $3)"},
 			value{"onDelete", "func(object api.$C, key api.$K, value any) error", "fortran.Delete[api.$C, api.$K](libmpi.Kind$C, $1, $3)"}),
 		out: list(newHandle(2, 0, "$K")),
-		put: "libmpi.AttrFunctions(c, @0, libmpi.Kind$K, onCopy, onDelete)", get: "$2 = api.$K(c.GotKeyval(@2))",
+		put: "attribute.AttrFunctions(c, @0, libmpi.Kind$K, onCopy, onDelete)", get: "$2 = api.$K(attribute.GotKeyval(c, @2))",
 	},
 	{
 		procs: ".*_free_keyval|keyval_free", match: "int*", in: list(handleAt(0, "$K")),
@@ -19,14 +19,14 @@ var attributeRules = []rule{
 	{
 		procs: ".*_set_attr|attr_put", match: "int, void*", fortranTypes: ", Aint",
 		in:     list(handle(0, "$K"), value{"value", "any", "api.RawAttr($1)"}),
-		invoke: "c.InvokeSetAttr(@0, libmpi.Kind$K, libmpi.Handle($0), value)",
+		invoke: "attribute.InvokeSetAttr(c, @0, libmpi.Kind$K, libmpi.Handle($0), value)",
 	},
 	{
 		// The void* is an output, and so really a void**.
 		procs: ".*_get_attr|attr_get", match: "int, void*, bool*", fortranTypes: ", *Aint", in: list(handle(0, "$K")),
 		out: list(value{"value", "any", "err = fortran.SetAttr($1, #0, #1, fortran.Handle(libmpi.Kind$C, $on))"}, value{"found", "bool", "fortran.Set($2, #1)"}),
 		put: "c.Handle(@0, libmpi.Kind$K, libmpi.Handle($0))\nc.Out(@1)\nc.Out(@2)",
-		get: "value, found = libmpi.GotAttr[api.WinFlavor, api.MemoryModel](c, @1, libmpi.Handle($0)), c.GotBool(@2)",
+		get: "value, found = attribute.GotAttr[api.WinFlavor, api.MemoryModel](c, @1, libmpi.Handle($0)), c.GotBool(@2)",
 	},
-	{procs: ".*_delete_attr|attr_delete", match: "int", in: list(handle(0, "$K")), invoke: "c.InvokeDeleteAttr(@0, libmpi.Kind$K, libmpi.Handle($0))"},
+	{procs: ".*_delete_attr|attr_delete", match: "int", in: list(handle(0, "$K")), invoke: "attribute.InvokeDeleteAttr(c, @0, libmpi.Kind$K, libmpi.Handle($0))"},
 }

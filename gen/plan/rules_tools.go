@@ -3,21 +3,21 @@ package plan
 func listed(what string) rule {
 	return rule{
 		procs: "t_category_get_" + local(what), match: "int, int, int[]", in: list(integer(0)), out: one("$2", "[]int", ""),
-		put: "c.OutListed(@0, $0, libmpi.Category" + what + ")", get: "$2 = c.GotInts(@2)",
+		put: "tools.OutListed(c, @0, $0, tools.Category" + what + ")", get: "$2 = c.GotInts(@2)",
 	}
 }
 
 func indexed(what string) rule {
-	return input("t_"+local(what)+"_get_(info|num_events|timestamp)", "int .*_index", integer(0), "c.Item(@0, libmpi.Item"+what+", $0)")
+	return input("t_"+local(what)+"_get_(info|num_events|timestamp)", "int .*_index", integer(0), "tools.ItemIndex(c, @0, tools.Item"+what+", $0)")
 }
 
 var object = value{"object", "mpit.Object", ""}
 
 // toolRules cover the tools interface, which has no Fortran forms.
 var toolRules = []rule{
-	{procs: "t_.*", when: "libmpi.Tools"},
-	{procs: "t_init_thread", when: "libmpi.Tools | libmpi.Always", invoke: "c.InvokeToolsInit(0)"},
-	{procs: "t_finalize", invoke: "c.InvokeToolsFinalize()"},
+	{procs: "t_.*", when: "proc.Tools"},
+	{procs: "t_init_thread", when: "proc.Tools | proc.Always", invoke: "tools.InvokeToolsInit(c, 0)"},
+	{procs: "t_finalize", invoke: "tools.InvokeToolsFinalize(c)"},
 	made("t_.*_get_info", ">Datatype*|T_enum*", "c.GotKnownHandle(@0, libmpi.Kind$H)"),
 	indexed("Cvar"),
 	indexed("Pvar"),
@@ -31,48 +31,48 @@ var toolRules = []rule{
 
 	{
 		procs: "t_[cp]var_handle_alloc", match: "int, void*, H*, int*", in: list(integer(0), object), out: list(newHandle(2, 0, "$H"), result(3, 1, "int")),
-		invoke: "got, n := c.InvokeVariableAlloc(@0, libmpi.Kind$H, $0, object); !c.Failed()", get: "$2, $3 = api.$H(got), n",
+		invoke: "got, n := tools.InvokeVariableAlloc(c, @0, libmpi.Kind$H, $0, object); !c.Failed()", get: "$2, $3 = api.$H(got), n",
 	},
-	input("t_cvar_read", "void*", memory(0), "c.Value(@0, libmpi.Handle($on), $0, false)"),
-	input("t_cvar_write", "void*", memory(0), "c.Value(@0, libmpi.Handle($on), $0, true)"),
+	input("t_cvar_read", "void*", memory(0), "tools.Value(c, @0, libmpi.Handle($on), $0, false)"),
+	input("t_cvar_write", "void*", memory(0), "tools.Value(c, @0, libmpi.Handle($on), $0, true)"),
 	{
 		procs: "t_pvar_(read|readreset)", match: "T_pvar_handle, void*", in: list(handle(0, "PvarHandle"), memory(1)),
-		put: "c.Variable(@0, libmpi.Handle($0), false)\nc.Value(@1, libmpi.Handle($0), $1, false)",
+		put: "tools.Variable(c, @0, libmpi.Handle($0), false)\ntools.Value(c, @1, libmpi.Handle($0), $1, false)",
 	},
 	{
 		procs: "t_pvar_write", match: "T_pvar_handle, void*", in: list(handle(0, "PvarHandle"), memory(1)),
-		put: "c.Variable(@0, libmpi.Handle($0), false)\nc.Value(@1, libmpi.Handle($0), $1, true)",
+		put: "tools.Variable(c, @0, libmpi.Handle($0), false)\ntools.Value(c, @1, libmpi.Handle($0), $1, true)",
 	},
-	{procs: "t_pvar_(start|stop|reset)", match: "T_pvar_handle", in: list(handle(0, "PvarHandle")), invoke: "c.InvokeOnVariables(@0, libmpi.Handle($0))"},
+	{procs: "t_pvar_(start|stop|reset)", match: "T_pvar_handle", in: list(handle(0, "PvarHandle")), invoke: "tools.InvokeOnVariables(c, @0, libmpi.Handle($0))"},
 	{
 		procs: "t_pvar_handle_free", match: "T_pvar_handle*", in: list(handle(0, "PvarHandle")),
-		put: "c.Variable(@0, libmpi.Handle($0), false)\nc.OnByRef(@0, libmpi.KindPvarHandle, libmpi.Handle($0))", invoke: "c.InvokeFree()",
+		put: "tools.Variable(c, @0, libmpi.Handle($0), false)\nc.OnByRef(@0, libmpi.KindPvarHandle, libmpi.Handle($0))", invoke: "c.InvokeFree()",
 	},
 
 	{
 		procs: "t_event_get_info", match: "Datatype[], Aint[], int*", out: list(value{"$0", "[]api.Datatype", ""}, value{"$1", "[]int", ""}),
-		put: "c.OutElements(@0)", get: "$0, $1 = libmpi.GotElements[api.Datatype](c, @0)",
+		put: "tools.OutElements(c, @0)", get: "$0, $1 = tools.GotElements[api.Datatype](c, @0)",
 	},
 	{
 		procs: "t_event_handle_alloc", match: "int, void*, Info, T_event_registration*", in: list(integer(0), object, handle(2, "Info")),
 		out:    list(newHandle(3, 0, "EventRegistration")),
-		invoke: "got := c.InvokeEventAlloc(@0, $0, object, libmpi.Handle($2)); !c.Failed()", get: "$3 = api.EventRegistration(got)",
+		invoke: "got := tools.InvokeEventAlloc(c, @0, $0, object, libmpi.Handle($2)); !c.Failed()", get: "$3 = api.EventRegistration(got)",
 	},
 	{
 		procs: "t_event_register_callback", match: "void*, T_event_cb_function|T_event_cb_function*",
 		in:  one("onEvent", "func(api.EventInstance, api.EventRegistration, api.CallbackSafety)", ""),
-		put: "libmpi.EventCallback(c, @0, cbSafety, onEvent)",
+		put: "tools.EventCallback(c, @0, cbSafety, onEvent)",
 	},
 	{
 		procs: "t_event_set_dropped_handler", match: "T_event_dropped_cb_function|T_event_dropped_cb_function*",
 		in:  one("onDropped", "func(count int, registration api.EventRegistration, source int, safety api.CallbackSafety)", ""),
-		put: "libmpi.DroppedCallback(c, @0, onDropped)",
+		put: "tools.DroppedCallback(c, @0, onDropped)",
 	},
 	{
 		procs: "t_event_handle_free", match: "void*, T_event_free_cb_function|T_event_free_cb_function*",
 		in:  one("onFreed", "func(api.EventRegistration, api.CallbackSafety)", ""),
-		put: "libmpi.FreedCallback(c, @0, onFreed)", invoke: "c.InvokeFree()",
+		put: "tools.FreedCallback(c, @0, onFreed)", invoke: "c.InvokeFree()",
 	},
-	{procs: "t_event_read", match: "int, void*", in: list(integer(0), memory(1)), put: "c.Natural(@0, $0, libmpi.ErrArg)\nc.EventData(@1, $0, $1)"},
-	input("t_event_copy", "void*", memory(0), "c.EventData(@0, libmpi.WholeEvent, $0)"),
+	{procs: "t_event_read", match: "int, void*", in: list(integer(0), memory(1)), put: "c.Natural(@0, $0, errs.ErrArg)\ntools.EventData(c, @1, $0, $1)"},
+	input("t_event_copy", "void*", memory(0), "tools.EventData(c, @0, tools.WholeEvent, $0)"),
 }

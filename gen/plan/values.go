@@ -43,7 +43,7 @@ func triple(k int) value { return buffer(k, param(k+1), k+2) }
 
 // blocks is a triple whose count, in Fortran, is that of one of several blocks.
 func blocks(k int, spread string) value {
-	return value{param(k), "api.Buffer", fmt.Sprintf("fortran.Blocks($%d, $%d, $%d, $on, libmpi.%s)", k, k+1, k+2, spread)}
+	return value{param(k), "api.Buffer", fmt.Sprintf("fortran.Blocks($%d, $%d, $%d, $on, collective.%s)", k, k+1, k+2, spread)}
 }
 
 // memory is a Buffer that Fortran passes alone.

@@ -2,7 +2,11 @@
 
 package mpi
 
-import "github.com/mpigen/mpigen/libmpi"
+import (
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/attribute"
+	"github.com/mpigen/mpigen/libmpi/proc"
+)
 
 // AttrDelete removes an attribute from a communicator.
 //
@@ -16,11 +20,11 @@ import "github.com/mpigen/mpigen/libmpi"
 func (comm Comm) AttrDelete(keyval CommKeyval) error {
 	c := libmpi.Begin(&procAttrDelete)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.InvokeDeleteAttr(1, libmpi.KindCommKeyval, libmpi.Handle(keyval))
+	attribute.InvokeDeleteAttr(c, 1, libmpi.KindCommKeyval, libmpi.Handle(keyval))
 	return c.End()
 }
 
-var procAttrDelete = libmpi.Proc{Name: "MPI_Attr_delete"}
+var procAttrDelete = proc.Proc{Name: "MPI_Attr_delete"}
 
 // AttrGet returns the value stored on a communicator under a key.
 //
@@ -38,12 +42,12 @@ func (comm Comm) AttrGet(keyval CommKeyval) (value any, found bool, err error) {
 	c.Out(2)
 	c.Out(3)
 	if c.Invoke() {
-		value, found = libmpi.GotAttr[WinFlavor, MemoryModel](c, 2, libmpi.Handle(keyval)), c.GotBool(3)
+		value, found = attribute.GotAttr[WinFlavor, MemoryModel](c, 2, libmpi.Handle(keyval)), c.GotBool(3)
 	}
 	return value, found, c.End()
 }
 
-var procAttrGet = libmpi.Proc{Name: "MPI_Attr_get"}
+var procAttrGet = proc.Proc{Name: "MPI_Attr_get"}
 
 // AttrPut stores a value on a communicator under a key.
 //
@@ -57,11 +61,11 @@ var procAttrGet = libmpi.Proc{Name: "MPI_Attr_get"}
 func (comm Comm) AttrPut(keyval CommKeyval, value any) error {
 	c := libmpi.Begin(&procAttrPut)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.InvokeSetAttr(1, libmpi.KindCommKeyval, libmpi.Handle(keyval), value)
+	attribute.InvokeSetAttr(c, 1, libmpi.KindCommKeyval, libmpi.Handle(keyval), value)
 	return c.End()
 }
 
-var procAttrPut = libmpi.Proc{Name: "MPI_Attr_put"}
+var procAttrPut = proc.Proc{Name: "MPI_Attr_put"}
 
 // CommCreateKeyval makes a key for attributes on communicators.
 //
@@ -78,14 +82,14 @@ var procAttrPut = libmpi.Proc{Name: "MPI_Attr_put"}
 // This is MPI_Comm_create_keyval.
 func CommCreateKeyval(onCopy func(old Comm, key CommKeyval, value any) (copied any, keep bool, err error), onDelete func(object Comm, key CommKeyval, value any) error) (commKeyval CommKeyval, err error) {
 	c := libmpi.Begin(&procCommCreateKeyval)
-	libmpi.AttrFunctions(c, 0, libmpi.KindCommKeyval, onCopy, onDelete)
+	attribute.AttrFunctions(c, 0, libmpi.KindCommKeyval, onCopy, onDelete)
 	if c.Invoke() {
-		commKeyval = CommKeyval(c.GotKeyval(2))
+		commKeyval = CommKeyval(attribute.GotKeyval(c, 2))
 	}
 	return commKeyval, c.End()
 }
 
-var procCommCreateKeyval = libmpi.Proc{Name: "MPI_Comm_create_keyval"}
+var procCommCreateKeyval = proc.Proc{Name: "MPI_Comm_create_keyval"}
 
 // DeleteAttr removes an attribute from a communicator.
 //
@@ -97,11 +101,11 @@ var procCommCreateKeyval = libmpi.Proc{Name: "MPI_Comm_create_keyval"}
 func (comm Comm) DeleteAttr(commKeyval CommKeyval) error {
 	c := libmpi.Begin(&procCommDeleteAttr)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.InvokeDeleteAttr(1, libmpi.KindCommKeyval, libmpi.Handle(commKeyval))
+	attribute.InvokeDeleteAttr(c, 1, libmpi.KindCommKeyval, libmpi.Handle(commKeyval))
 	return c.End()
 }
 
-var procCommDeleteAttr = libmpi.Proc{Name: "MPI_Comm_delete_attr"}
+var procCommDeleteAttr = proc.Proc{Name: "MPI_Comm_delete_attr"}
 
 // Free releases a key for communicator attributes.
 //
@@ -117,7 +121,7 @@ func (commKeyval CommKeyval) Free() error {
 	return c.End()
 }
 
-var procCommFreeKeyval = libmpi.Proc{Name: "MPI_Comm_free_keyval"}
+var procCommFreeKeyval = proc.Proc{Name: "MPI_Comm_free_keyval"}
 
 // GetAttr returns the value stored on a communicator under a key.
 //
@@ -136,12 +140,12 @@ func (comm Comm) GetAttr(commKeyval CommKeyval) (value any, found bool, err erro
 	c.Out(2)
 	c.Out(3)
 	if c.Invoke() {
-		value, found = libmpi.GotAttr[WinFlavor, MemoryModel](c, 2, libmpi.Handle(commKeyval)), c.GotBool(3)
+		value, found = attribute.GotAttr[WinFlavor, MemoryModel](c, 2, libmpi.Handle(commKeyval)), c.GotBool(3)
 	}
 	return value, found, c.End()
 }
 
-var procCommGetAttr = libmpi.Proc{Name: "MPI_Comm_get_attr"}
+var procCommGetAttr = proc.Proc{Name: "MPI_Comm_get_attr"}
 
 // SetAttr stores a value on a communicator under a key.
 //
@@ -154,11 +158,11 @@ var procCommGetAttr = libmpi.Proc{Name: "MPI_Comm_get_attr"}
 func (comm Comm) SetAttr(commKeyval CommKeyval, value any) error {
 	c := libmpi.Begin(&procCommSetAttr)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.InvokeSetAttr(1, libmpi.KindCommKeyval, libmpi.Handle(commKeyval), value)
+	attribute.InvokeSetAttr(c, 1, libmpi.KindCommKeyval, libmpi.Handle(commKeyval), value)
 	return c.End()
 }
 
-var procCommSetAttr = libmpi.Proc{Name: "MPI_Comm_set_attr"}
+var procCommSetAttr = proc.Proc{Name: "MPI_Comm_set_attr"}
 
 // KeyvalCreate makes a key for attributes on communicators.
 //
@@ -170,14 +174,14 @@ var procCommSetAttr = libmpi.Proc{Name: "MPI_Comm_set_attr"}
 // Deprecated: Use [CommCreateKeyval].
 func KeyvalCreate(onCopy func(old Comm, key CommKeyval, value any) (copied any, keep bool, err error), onDelete func(object Comm, key CommKeyval, value any) error) (keyval CommKeyval, err error) {
 	c := libmpi.Begin(&procKeyvalCreate)
-	libmpi.AttrFunctions(c, 0, libmpi.KindCommKeyval, onCopy, onDelete)
+	attribute.AttrFunctions(c, 0, libmpi.KindCommKeyval, onCopy, onDelete)
 	if c.Invoke() {
-		keyval = CommKeyval(c.GotKeyval(2))
+		keyval = CommKeyval(attribute.GotKeyval(c, 2))
 	}
 	return keyval, c.End()
 }
 
-var procKeyvalCreate = libmpi.Proc{Name: "MPI_Keyval_create"}
+var procKeyvalCreate = proc.Proc{Name: "MPI_Keyval_create"}
 
 // KeyvalFree releases a key for communicator attributes.
 //
@@ -194,7 +198,7 @@ func KeyvalFree(keyval CommKeyval) error {
 	return c.End()
 }
 
-var procKeyvalFree = libmpi.Proc{Name: "MPI_Keyval_free"}
+var procKeyvalFree = proc.Proc{Name: "MPI_Keyval_free"}
 
 // TypeCreateKeyval makes a key for attributes on datatypes.
 //
@@ -211,14 +215,14 @@ var procKeyvalFree = libmpi.Proc{Name: "MPI_Keyval_free"}
 // This is MPI_Type_create_keyval.
 func TypeCreateKeyval(onCopy func(old Datatype, key TypeKeyval, value any) (copied any, keep bool, err error), onDelete func(object Datatype, key TypeKeyval, value any) error) (typeKeyval TypeKeyval, err error) {
 	c := libmpi.Begin(&procTypeCreateKeyval)
-	libmpi.AttrFunctions(c, 0, libmpi.KindTypeKeyval, onCopy, onDelete)
+	attribute.AttrFunctions(c, 0, libmpi.KindTypeKeyval, onCopy, onDelete)
 	if c.Invoke() {
-		typeKeyval = TypeKeyval(c.GotKeyval(2))
+		typeKeyval = TypeKeyval(attribute.GotKeyval(c, 2))
 	}
 	return typeKeyval, c.End()
 }
 
-var procTypeCreateKeyval = libmpi.Proc{Name: "MPI_Type_create_keyval"}
+var procTypeCreateKeyval = proc.Proc{Name: "MPI_Type_create_keyval"}
 
 // DeleteAttr removes an attribute from a datatype.
 //
@@ -230,11 +234,11 @@ var procTypeCreateKeyval = libmpi.Proc{Name: "MPI_Type_create_keyval"}
 func (datatype Datatype) DeleteAttr(typeKeyval TypeKeyval) error {
 	c := libmpi.Begin(&procTypeDeleteAttr)
 	c.On(0, libmpi.KindDatatype, libmpi.Handle(datatype))
-	c.InvokeDeleteAttr(1, libmpi.KindTypeKeyval, libmpi.Handle(typeKeyval))
+	attribute.InvokeDeleteAttr(c, 1, libmpi.KindTypeKeyval, libmpi.Handle(typeKeyval))
 	return c.End()
 }
 
-var procTypeDeleteAttr = libmpi.Proc{Name: "MPI_Type_delete_attr"}
+var procTypeDeleteAttr = proc.Proc{Name: "MPI_Type_delete_attr"}
 
 // Free releases a key for datatype attributes.
 //
@@ -250,7 +254,7 @@ func (typeKeyval TypeKeyval) Free() error {
 	return c.End()
 }
 
-var procTypeFreeKeyval = libmpi.Proc{Name: "MPI_Type_free_keyval"}
+var procTypeFreeKeyval = proc.Proc{Name: "MPI_Type_free_keyval"}
 
 // GetAttr returns the value stored on a datatype under a key.
 //
@@ -265,12 +269,12 @@ func (datatype Datatype) GetAttr(typeKeyval TypeKeyval) (value any, found bool, 
 	c.Out(2)
 	c.Out(3)
 	if c.Invoke() {
-		value, found = libmpi.GotAttr[WinFlavor, MemoryModel](c, 2, libmpi.Handle(typeKeyval)), c.GotBool(3)
+		value, found = attribute.GotAttr[WinFlavor, MemoryModel](c, 2, libmpi.Handle(typeKeyval)), c.GotBool(3)
 	}
 	return value, found, c.End()
 }
 
-var procTypeGetAttr = libmpi.Proc{Name: "MPI_Type_get_attr"}
+var procTypeGetAttr = proc.Proc{Name: "MPI_Type_get_attr"}
 
 // SetAttr stores a value on a datatype under a key.
 //
@@ -283,11 +287,11 @@ var procTypeGetAttr = libmpi.Proc{Name: "MPI_Type_get_attr"}
 func (datatype Datatype) SetAttr(typeKeyval TypeKeyval, value any) error {
 	c := libmpi.Begin(&procTypeSetAttr)
 	c.On(0, libmpi.KindDatatype, libmpi.Handle(datatype))
-	c.InvokeSetAttr(1, libmpi.KindTypeKeyval, libmpi.Handle(typeKeyval), value)
+	attribute.InvokeSetAttr(c, 1, libmpi.KindTypeKeyval, libmpi.Handle(typeKeyval), value)
 	return c.End()
 }
 
-var procTypeSetAttr = libmpi.Proc{Name: "MPI_Type_set_attr"}
+var procTypeSetAttr = proc.Proc{Name: "MPI_Type_set_attr"}
 
 // WinCreateKeyval makes a key for attributes on windows.
 //
@@ -303,14 +307,14 @@ var procTypeSetAttr = libmpi.Proc{Name: "MPI_Type_set_attr"}
 // This is MPI_Win_create_keyval.
 func WinCreateKeyval(onCopy func(old Win, key WinKeyval, value any) (copied any, keep bool, err error), onDelete func(object Win, key WinKeyval, value any) error) (winKeyval WinKeyval, err error) {
 	c := libmpi.Begin(&procWinCreateKeyval)
-	libmpi.AttrFunctions(c, 0, libmpi.KindWinKeyval, onCopy, onDelete)
+	attribute.AttrFunctions(c, 0, libmpi.KindWinKeyval, onCopy, onDelete)
 	if c.Invoke() {
-		winKeyval = WinKeyval(c.GotKeyval(2))
+		winKeyval = WinKeyval(attribute.GotKeyval(c, 2))
 	}
 	return winKeyval, c.End()
 }
 
-var procWinCreateKeyval = libmpi.Proc{Name: "MPI_Win_create_keyval"}
+var procWinCreateKeyval = proc.Proc{Name: "MPI_Win_create_keyval"}
 
 // DeleteAttr removes an attribute from a window.
 //
@@ -322,11 +326,11 @@ var procWinCreateKeyval = libmpi.Proc{Name: "MPI_Win_create_keyval"}
 func (win Win) DeleteAttr(winKeyval WinKeyval) error {
 	c := libmpi.Begin(&procWinDeleteAttr)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	c.InvokeDeleteAttr(1, libmpi.KindWinKeyval, libmpi.Handle(winKeyval))
+	attribute.InvokeDeleteAttr(c, 1, libmpi.KindWinKeyval, libmpi.Handle(winKeyval))
 	return c.End()
 }
 
-var procWinDeleteAttr = libmpi.Proc{Name: "MPI_Win_delete_attr"}
+var procWinDeleteAttr = proc.Proc{Name: "MPI_Win_delete_attr"}
 
 // Free releases a key for window attributes.
 //
@@ -342,7 +346,7 @@ func (winKeyval WinKeyval) Free() error {
 	return c.End()
 }
 
-var procWinFreeKeyval = libmpi.Proc{Name: "MPI_Win_free_keyval"}
+var procWinFreeKeyval = proc.Proc{Name: "MPI_Win_free_keyval"}
 
 // GetAttr returns the value stored on a window under a key.
 //
@@ -358,12 +362,12 @@ func (win Win) GetAttr(winKeyval WinKeyval) (value any, found bool, err error) {
 	c.Out(2)
 	c.Out(3)
 	if c.Invoke() {
-		value, found = libmpi.GotAttr[WinFlavor, MemoryModel](c, 2, libmpi.Handle(winKeyval)), c.GotBool(3)
+		value, found = attribute.GotAttr[WinFlavor, MemoryModel](c, 2, libmpi.Handle(winKeyval)), c.GotBool(3)
 	}
 	return value, found, c.End()
 }
 
-var procWinGetAttr = libmpi.Proc{Name: "MPI_Win_get_attr"}
+var procWinGetAttr = proc.Proc{Name: "MPI_Win_get_attr"}
 
 // SetAttr stores a value on a window under a key.
 //
@@ -376,8 +380,8 @@ var procWinGetAttr = libmpi.Proc{Name: "MPI_Win_get_attr"}
 func (win Win) SetAttr(winKeyval WinKeyval, value any) error {
 	c := libmpi.Begin(&procWinSetAttr)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	c.InvokeSetAttr(1, libmpi.KindWinKeyval, libmpi.Handle(winKeyval), value)
+	attribute.InvokeSetAttr(c, 1, libmpi.KindWinKeyval, libmpi.Handle(winKeyval), value)
 	return c.End()
 }
 
-var procWinSetAttr = libmpi.Proc{Name: "MPI_Win_set_attr"}
+var procWinSetAttr = proc.Proc{Name: "MPI_Win_set_attr"}

@@ -2,7 +2,12 @@
 
 package mpi
 
-import "github.com/mpigen/mpigen/libmpi"
+import (
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/collective"
+	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/reduction"
+)
 
 // Allgather collects one block from every rank at every rank.
 //
@@ -16,12 +21,12 @@ import "github.com/mpigen/mpigen/libmpi"
 func (comm Comm) Allgather(sendbuf, recvbuf Buffer) error {
 	c := libmpi.Begin(&procAllgather)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	c.Allgather(0, sendbuf, recvbuf)
+	collective.Allgather(c, 0, sendbuf, recvbuf)
 	c.Invoke()
 	return c.End()
 }
 
-var procAllgather = libmpi.Proc{Name: "MPI_Allgather", Large: "MPI_Allgather_c"}
+var procAllgather = proc.Proc{Name: "MPI_Allgather", Large: "MPI_Allgather_c"}
 
 // AllgatherInit creates a persistent request for an allgather.
 //
@@ -39,7 +44,7 @@ var procAllgather = libmpi.Proc{Name: "MPI_Allgather", Large: "MPI_Allgather_c"}
 func (comm Comm) AllgatherInit(sendbuf, recvbuf Buffer, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procAllgatherInit)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	c.Allgather(0, sendbuf, recvbuf)
+	collective.Allgather(c, 0, sendbuf, recvbuf)
 	c.HandleOrNull(7, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(8, libmpi.KindRequest)
 	if c.Invoke() {
@@ -48,7 +53,7 @@ func (comm Comm) AllgatherInit(sendbuf, recvbuf Buffer, info Info) (request Requ
 	return request, c.End()
 }
 
-var procAllgatherInit = libmpi.Proc{Name: "MPI_Allgather_init", Large: "MPI_Allgather_init_c", Async: true}
+var procAllgatherInit = proc.Proc{Name: "MPI_Allgather_init", Large: "MPI_Allgather_init_c", Async: true}
 
 // Allgatherv collects a block of any length from every rank at every rank.
 //
@@ -62,12 +67,12 @@ var procAllgatherInit = libmpi.Proc{Name: "MPI_Allgather_init", Large: "MPI_Allg
 func (comm Comm) Allgatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int) error {
 	c := libmpi.Begin(&procAllgatherv)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	c.Allgatherv(0, sendbuf, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: displs})
+	collective.Allgatherv(c, 0, sendbuf, recvbuf, collective.Varying{Counts: recvcounts, Displacements: displs})
 	c.Invoke()
 	return c.End()
 }
 
-var procAllgatherv = libmpi.Proc{Name: "MPI_Allgatherv", Large: "MPI_Allgatherv_c"}
+var procAllgatherv = proc.Proc{Name: "MPI_Allgatherv", Large: "MPI_Allgatherv_c"}
 
 // AllgathervInit creates a persistent request for an allgather of blocks of
 // differing lengths.
@@ -87,7 +92,7 @@ var procAllgatherv = libmpi.Proc{Name: "MPI_Allgatherv", Large: "MPI_Allgatherv_
 func (comm Comm) AllgathervInit(sendbuf, recvbuf Buffer, recvcounts, displs []int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procAllgathervInit)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	c.Allgatherv(0, sendbuf, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: displs})
+	collective.Allgatherv(c, 0, sendbuf, recvbuf, collective.Varying{Counts: recvcounts, Displacements: displs})
 	c.HandleOrNull(8, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
@@ -96,7 +101,7 @@ func (comm Comm) AllgathervInit(sendbuf, recvbuf Buffer, recvcounts, displs []in
 	return request, c.End()
 }
 
-var procAllgathervInit = libmpi.Proc{Name: "MPI_Allgatherv_init", Large: "MPI_Allgatherv_init_c", Async: true}
+var procAllgathervInit = proc.Proc{Name: "MPI_Allgatherv_init", Large: "MPI_Allgatherv_init_c", Async: true}
 
 // Allreduce combines the buffers of all ranks element by element and gives every
 // rank the result.
@@ -112,12 +117,12 @@ var procAllgathervInit = libmpi.Proc{Name: "MPI_Allgatherv_init", Large: "MPI_Al
 func (comm Comm) Allreduce(sendbuf, recvbuf Buffer, op Op) error {
 	c := libmpi.Begin(&procAllreduce)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Allreduce(0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.Allreduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
 	c.Invoke()
 	return c.End()
 }
 
-var procAllreduce = libmpi.Proc{Name: "MPI_Allreduce", Large: "MPI_Allreduce_c"}
+var procAllreduce = proc.Proc{Name: "MPI_Allreduce", Large: "MPI_Allreduce_c"}
 
 // AllreduceInit creates a persistent request for an allreduce.
 //
@@ -136,7 +141,7 @@ var procAllreduce = libmpi.Proc{Name: "MPI_Allreduce", Large: "MPI_Allreduce_c"}
 func (comm Comm) AllreduceInit(sendbuf, recvbuf Buffer, op Op, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procAllreduceInit)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Allreduce(0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.Allreduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
 	c.HandleOrNull(6, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(7, libmpi.KindRequest)
 	if c.Invoke() {
@@ -145,7 +150,7 @@ func (comm Comm) AllreduceInit(sendbuf, recvbuf Buffer, op Op, info Info) (reque
 	return request, c.End()
 }
 
-var procAllreduceInit = libmpi.Proc{Name: "MPI_Allreduce_init", Large: "MPI_Allreduce_init_c", Async: true}
+var procAllreduceInit = proc.Proc{Name: "MPI_Allreduce_init", Large: "MPI_Allreduce_init_c", Async: true}
 
 // Alltoall sends a separate block from every rank to every rank.
 //
@@ -158,12 +163,12 @@ var procAllreduceInit = libmpi.Proc{Name: "MPI_Allreduce_init", Large: "MPI_Allr
 func (comm Comm) Alltoall(sendbuf, recvbuf Buffer) error {
 	c := libmpi.Begin(&procAlltoall)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	c.Alltoall(0, sendbuf, recvbuf)
+	collective.Alltoall(c, 0, sendbuf, recvbuf)
 	c.Invoke()
 	return c.End()
 }
 
-var procAlltoall = libmpi.Proc{Name: "MPI_Alltoall", Large: "MPI_Alltoall_c"}
+var procAlltoall = proc.Proc{Name: "MPI_Alltoall", Large: "MPI_Alltoall_c"}
 
 // AlltoallInit creates a persistent request for an all-to-all exchange.
 //
@@ -180,7 +185,7 @@ var procAlltoall = libmpi.Proc{Name: "MPI_Alltoall", Large: "MPI_Alltoall_c"}
 func (comm Comm) AlltoallInit(sendbuf, recvbuf Buffer, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procAlltoallInit)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	c.Alltoall(0, sendbuf, recvbuf)
+	collective.Alltoall(c, 0, sendbuf, recvbuf)
 	c.HandleOrNull(7, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(8, libmpi.KindRequest)
 	if c.Invoke() {
@@ -189,7 +194,7 @@ func (comm Comm) AlltoallInit(sendbuf, recvbuf Buffer, info Info) (request Reque
 	return request, c.End()
 }
 
-var procAlltoallInit = libmpi.Proc{Name: "MPI_Alltoall_init", Large: "MPI_Alltoall_init_c", Async: true}
+var procAlltoallInit = proc.Proc{Name: "MPI_Alltoall_init", Large: "MPI_Alltoall_init_c", Async: true}
 
 // Alltoallv sends a separate block of any length from every rank to every rank.
 //
@@ -203,12 +208,12 @@ var procAlltoallInit = libmpi.Proc{Name: "MPI_Alltoall_init", Large: "MPI_Alltoa
 func (comm Comm) Alltoallv(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int) error {
 	c := libmpi.Begin(&procAlltoallv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Alltoallv(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls})
+	collective.Alltoallv(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls})
 	c.Invoke()
 	return c.End()
 }
 
-var procAlltoallv = libmpi.Proc{Name: "MPI_Alltoallv", Large: "MPI_Alltoallv_c"}
+var procAlltoallv = proc.Proc{Name: "MPI_Alltoallv", Large: "MPI_Alltoallv_c"}
 
 // AlltoallvInit creates a persistent request for an all-to-all exchange of blocks
 // of differing lengths.
@@ -228,7 +233,7 @@ var procAlltoallv = libmpi.Proc{Name: "MPI_Alltoallv", Large: "MPI_Alltoallv_c"}
 func (comm Comm) AlltoallvInit(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procAlltoallvInit)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Alltoallv(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls})
+	collective.Alltoallv(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls})
 	c.HandleOrNull(9, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(10, libmpi.KindRequest)
 	if c.Invoke() {
@@ -237,7 +242,7 @@ func (comm Comm) AlltoallvInit(sendbuf Buffer, sendcounts, sdispls []int, recvbu
 	return request, c.End()
 }
 
-var procAlltoallvInit = libmpi.Proc{Name: "MPI_Alltoallv_init", Large: "MPI_Alltoallv_init_c", Async: true}
+var procAlltoallvInit = proc.Proc{Name: "MPI_Alltoallv_init", Large: "MPI_Alltoallv_init_c", Async: true}
 
 // Alltoallw sends a separate block with its own datatype from every rank to every
 // rank.
@@ -252,12 +257,12 @@ var procAlltoallvInit = libmpi.Proc{Name: "MPI_Alltoallv_init", Large: "MPI_Allt
 func (comm Comm) Alltoallw(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype) error {
 	c := libmpi.Begin(&procAlltoallw)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Alltoallw(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
+	collective.Alltoallw(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
 	c.Invoke()
 	return c.End()
 }
 
-var procAlltoallw = libmpi.Proc{Name: "MPI_Alltoallw", Large: "MPI_Alltoallw_c"}
+var procAlltoallw = proc.Proc{Name: "MPI_Alltoallw", Large: "MPI_Alltoallw_c"}
 
 // AlltoallwInit creates a persistent request for an all-to-all exchange with a
 // datatype for each block.
@@ -277,7 +282,7 @@ var procAlltoallw = libmpi.Proc{Name: "MPI_Alltoallw", Large: "MPI_Alltoallw_c"}
 func (comm Comm) AlltoallwInit(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procAlltoallwInit)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Alltoallw(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
+	collective.Alltoallw(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
 	c.HandleOrNull(9, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(10, libmpi.KindRequest)
 	if c.Invoke() {
@@ -286,7 +291,7 @@ func (comm Comm) AlltoallwInit(sendbuf Buffer, sendcounts, sdispls []int, sendty
 	return request, c.End()
 }
 
-var procAlltoallwInit = libmpi.Proc{Name: "MPI_Alltoallw_init", Large: "MPI_Alltoallw_init_c", Async: true}
+var procAlltoallwInit = proc.Proc{Name: "MPI_Alltoallw_init", Large: "MPI_Alltoallw_init_c", Async: true}
 
 // Barrier blocks until every rank of the communicator has entered it.
 //
@@ -302,7 +307,7 @@ func (comm Comm) Barrier() error {
 	return c.End()
 }
 
-var procBarrier = libmpi.Proc{Name: "MPI_Barrier"}
+var procBarrier = proc.Proc{Name: "MPI_Barrier"}
 
 // BarrierInit creates a persistent request for a barrier.
 //
@@ -326,7 +331,7 @@ func (comm Comm) BarrierInit(info Info) (request Request, err error) {
 	return request, c.End()
 }
 
-var procBarrierInit = libmpi.Proc{Name: "MPI_Barrier_init", Async: true}
+var procBarrierInit = proc.Proc{Name: "MPI_Barrier_init", Async: true}
 
 // Bcast copies the root's buffer to every rank of the communicator.
 //
@@ -339,12 +344,12 @@ var procBarrierInit = libmpi.Proc{Name: "MPI_Barrier_init", Async: true}
 func (comm Comm) Bcast(buffer Buffer, root int) error {
 	c := libmpi.Begin(&procBcast)
 	c.On(4, libmpi.KindComm, libmpi.Handle(comm))
-	c.Bcast(0, buffer, root)
+	collective.Bcast(c, 0, buffer, root)
 	c.Invoke()
 	return c.End()
 }
 
-var procBcast = libmpi.Proc{Name: "MPI_Bcast", Large: "MPI_Bcast_c"}
+var procBcast = proc.Proc{Name: "MPI_Bcast", Large: "MPI_Bcast_c"}
 
 // BcastInit creates a persistent request for a broadcast.
 //
@@ -361,7 +366,7 @@ var procBcast = libmpi.Proc{Name: "MPI_Bcast", Large: "MPI_Bcast_c"}
 func (comm Comm) BcastInit(buffer Buffer, root int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procBcastInit)
 	c.On(4, libmpi.KindComm, libmpi.Handle(comm))
-	c.Bcast(0, buffer, root)
+	collective.Bcast(c, 0, buffer, root)
 	c.HandleOrNull(5, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(6, libmpi.KindRequest)
 	if c.Invoke() {
@@ -370,7 +375,7 @@ func (comm Comm) BcastInit(buffer Buffer, root int, info Info) (request Request,
 	return request, c.End()
 }
 
-var procBcastInit = libmpi.Proc{Name: "MPI_Bcast_init", Large: "MPI_Bcast_init_c", Async: true}
+var procBcastInit = proc.Proc{Name: "MPI_Bcast_init", Large: "MPI_Bcast_init_c", Async: true}
 
 // Exscan gives each rank the reduction of the buffers of all lower ranks.
 //
@@ -383,13 +388,13 @@ var procBcastInit = libmpi.Proc{Name: "MPI_Bcast_init", Large: "MPI_Bcast_init_c
 func (comm Comm) Exscan(sendbuf, recvbuf Buffer, op Op) error {
 	c := libmpi.Begin(&procExscan)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Allreduce(0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.Allreduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
 	c.Intra()
 	c.Invoke()
 	return c.End()
 }
 
-var procExscan = libmpi.Proc{Name: "MPI_Exscan", Large: "MPI_Exscan_c"}
+var procExscan = proc.Proc{Name: "MPI_Exscan", Large: "MPI_Exscan_c"}
 
 // ExscanInit creates a persistent request for an exclusive prefix reduction.
 //
@@ -406,7 +411,7 @@ var procExscan = libmpi.Proc{Name: "MPI_Exscan", Large: "MPI_Exscan_c"}
 func (comm Comm) ExscanInit(sendbuf, recvbuf Buffer, op Op, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procExscanInit)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Allreduce(0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.Allreduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
 	c.HandleOrNull(6, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(7, libmpi.KindRequest)
 	c.Intra()
@@ -416,7 +421,7 @@ func (comm Comm) ExscanInit(sendbuf, recvbuf Buffer, op Op, info Info) (request 
 	return request, c.End()
 }
 
-var procExscanInit = libmpi.Proc{Name: "MPI_Exscan_init", Large: "MPI_Exscan_init_c", Async: true}
+var procExscanInit = proc.Proc{Name: "MPI_Exscan_init", Large: "MPI_Exscan_init_c", Async: true}
 
 // Gather collects one block from every rank at the root.
 //
@@ -431,12 +436,12 @@ var procExscanInit = libmpi.Proc{Name: "MPI_Exscan_init", Large: "MPI_Exscan_ini
 func (comm Comm) Gather(sendbuf, recvbuf Buffer, root int) error {
 	c := libmpi.Begin(&procGather)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	c.Gather(0, sendbuf, recvbuf, root)
+	collective.Gather(c, 0, sendbuf, recvbuf, root)
 	c.Invoke()
 	return c.End()
 }
 
-var procGather = libmpi.Proc{Name: "MPI_Gather", Large: "MPI_Gather_c"}
+var procGather = proc.Proc{Name: "MPI_Gather", Large: "MPI_Gather_c"}
 
 // GatherInit creates a persistent request for a gather.
 //
@@ -455,7 +460,7 @@ var procGather = libmpi.Proc{Name: "MPI_Gather", Large: "MPI_Gather_c"}
 func (comm Comm) GatherInit(sendbuf, recvbuf Buffer, root int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procGatherInit)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	c.Gather(0, sendbuf, recvbuf, root)
+	collective.Gather(c, 0, sendbuf, recvbuf, root)
 	c.HandleOrNull(8, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
@@ -464,7 +469,7 @@ func (comm Comm) GatherInit(sendbuf, recvbuf Buffer, root int, info Info) (reque
 	return request, c.End()
 }
 
-var procGatherInit = libmpi.Proc{Name: "MPI_Gather_init", Large: "MPI_Gather_init_c", Async: true}
+var procGatherInit = proc.Proc{Name: "MPI_Gather_init", Large: "MPI_Gather_init_c", Async: true}
 
 // Gatherv collects a block of any length from every rank at the root.
 //
@@ -478,12 +483,12 @@ var procGatherInit = libmpi.Proc{Name: "MPI_Gather_init", Large: "MPI_Gather_ini
 func (comm Comm) Gatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int, root int) error {
 	c := libmpi.Begin(&procGatherv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Gatherv(0, sendbuf, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: displs}, root)
+	collective.Gatherv(c, 0, sendbuf, recvbuf, collective.Varying{Counts: recvcounts, Displacements: displs}, root)
 	c.Invoke()
 	return c.End()
 }
 
-var procGatherv = libmpi.Proc{Name: "MPI_Gatherv", Large: "MPI_Gatherv_c"}
+var procGatherv = proc.Proc{Name: "MPI_Gatherv", Large: "MPI_Gatherv_c"}
 
 // GathervInit creates a persistent request for a gather of blocks of differing
 // lengths.
@@ -503,7 +508,7 @@ var procGatherv = libmpi.Proc{Name: "MPI_Gatherv", Large: "MPI_Gatherv_c"}
 func (comm Comm) GathervInit(sendbuf, recvbuf Buffer, recvcounts, displs []int, root int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procGathervInit)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Gatherv(0, sendbuf, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: displs}, root)
+	collective.Gatherv(c, 0, sendbuf, recvbuf, collective.Varying{Counts: recvcounts, Displacements: displs}, root)
 	c.HandleOrNull(9, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(10, libmpi.KindRequest)
 	if c.Invoke() {
@@ -512,7 +517,7 @@ func (comm Comm) GathervInit(sendbuf, recvbuf Buffer, recvcounts, displs []int, 
 	return request, c.End()
 }
 
-var procGathervInit = libmpi.Proc{Name: "MPI_Gatherv_init", Large: "MPI_Gatherv_init_c", Async: true}
+var procGathervInit = proc.Proc{Name: "MPI_Gatherv_init", Large: "MPI_Gatherv_init_c", Async: true}
 
 // Iallgather starts an allgather and returns a request for it.
 //
@@ -531,7 +536,7 @@ var procGathervInit = libmpi.Proc{Name: "MPI_Gatherv_init", Large: "MPI_Gatherv_
 func (comm Comm) Iallgather(sendbuf, recvbuf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procIallgather)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	c.Allgather(0, sendbuf, recvbuf)
+	collective.Allgather(c, 0, sendbuf, recvbuf)
 	c.OutHandle(7, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(7))
@@ -539,7 +544,7 @@ func (comm Comm) Iallgather(sendbuf, recvbuf Buffer) (request Request, err error
 	return request, c.End()
 }
 
-var procIallgather = libmpi.Proc{Name: "MPI_Iallgather", Large: "MPI_Iallgather_c", Async: true}
+var procIallgather = proc.Proc{Name: "MPI_Iallgather", Large: "MPI_Iallgather_c", Async: true}
 
 // Iallgatherv starts an allgather of blocks of differing lengths and returns a
 // request for it.
@@ -559,7 +564,7 @@ var procIallgather = libmpi.Proc{Name: "MPI_Iallgather", Large: "MPI_Iallgather_
 func (comm Comm) Iallgatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int) (request Request, err error) {
 	c := libmpi.Begin(&procIallgatherv)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	c.Allgatherv(0, sendbuf, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: displs})
+	collective.Allgatherv(c, 0, sendbuf, recvbuf, collective.Varying{Counts: recvcounts, Displacements: displs})
 	c.OutHandle(8, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(8))
@@ -567,7 +572,7 @@ func (comm Comm) Iallgatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int) 
 	return request, c.End()
 }
 
-var procIallgatherv = libmpi.Proc{Name: "MPI_Iallgatherv", Large: "MPI_Iallgatherv_c", Async: true}
+var procIallgatherv = proc.Proc{Name: "MPI_Iallgatherv", Large: "MPI_Iallgatherv_c", Async: true}
 
 // Iallreduce starts an allreduce and returns a request for it.
 //
@@ -587,7 +592,7 @@ var procIallgatherv = libmpi.Proc{Name: "MPI_Iallgatherv", Large: "MPI_Iallgathe
 func (comm Comm) Iallreduce(sendbuf, recvbuf Buffer, op Op) (request Request, err error) {
 	c := libmpi.Begin(&procIallreduce)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Allreduce(0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.Allreduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
 	c.OutHandle(6, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(6))
@@ -595,7 +600,7 @@ func (comm Comm) Iallreduce(sendbuf, recvbuf Buffer, op Op) (request Request, er
 	return request, c.End()
 }
 
-var procIallreduce = libmpi.Proc{Name: "MPI_Iallreduce", Large: "MPI_Iallreduce_c", Async: true}
+var procIallreduce = proc.Proc{Name: "MPI_Iallreduce", Large: "MPI_Iallreduce_c", Async: true}
 
 // Ialltoall starts an all-to-all exchange and returns a request for it.
 //
@@ -613,7 +618,7 @@ var procIallreduce = libmpi.Proc{Name: "MPI_Iallreduce", Large: "MPI_Iallreduce_
 func (comm Comm) Ialltoall(sendbuf, recvbuf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procIalltoall)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	c.Alltoall(0, sendbuf, recvbuf)
+	collective.Alltoall(c, 0, sendbuf, recvbuf)
 	c.OutHandle(7, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(7))
@@ -621,7 +626,7 @@ func (comm Comm) Ialltoall(sendbuf, recvbuf Buffer) (request Request, err error)
 	return request, c.End()
 }
 
-var procIalltoall = libmpi.Proc{Name: "MPI_Ialltoall", Large: "MPI_Ialltoall_c", Async: true}
+var procIalltoall = proc.Proc{Name: "MPI_Ialltoall", Large: "MPI_Ialltoall_c", Async: true}
 
 // Ialltoallv starts an all-to-all exchange of blocks of differing lengths and
 // returns a request for it.
@@ -641,7 +646,7 @@ var procIalltoall = libmpi.Proc{Name: "MPI_Ialltoall", Large: "MPI_Ialltoall_c",
 func (comm Comm) Ialltoallv(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int) (request Request, err error) {
 	c := libmpi.Begin(&procIalltoallv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Alltoallv(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls})
+	collective.Alltoallv(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls})
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(9))
@@ -649,7 +654,7 @@ func (comm Comm) Ialltoallv(sendbuf Buffer, sendcounts, sdispls []int, recvbuf B
 	return request, c.End()
 }
 
-var procIalltoallv = libmpi.Proc{Name: "MPI_Ialltoallv", Large: "MPI_Ialltoallv_c", Async: true}
+var procIalltoallv = proc.Proc{Name: "MPI_Ialltoallv", Large: "MPI_Ialltoallv_c", Async: true}
 
 // Ialltoallw starts an all-to-all exchange with a datatype for each block and
 // returns a request for it.
@@ -669,7 +674,7 @@ var procIalltoallv = libmpi.Proc{Name: "MPI_Ialltoallv", Large: "MPI_Ialltoallv_
 func (comm Comm) Ialltoallw(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype) (request Request, err error) {
 	c := libmpi.Begin(&procIalltoallw)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Alltoallw(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
+	collective.Alltoallw(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(9))
@@ -677,7 +682,7 @@ func (comm Comm) Ialltoallw(sendbuf Buffer, sendcounts, sdispls []int, sendtypes
 	return request, c.End()
 }
 
-var procIalltoallw = libmpi.Proc{Name: "MPI_Ialltoallw", Large: "MPI_Ialltoallw_c", Async: true}
+var procIalltoallw = proc.Proc{Name: "MPI_Ialltoallw", Large: "MPI_Ialltoallw_c", Async: true}
 
 // Ibarrier starts a barrier and returns a request for it.
 //
@@ -699,7 +704,7 @@ func (comm Comm) Ibarrier() (request Request, err error) {
 	return request, c.End()
 }
 
-var procIbarrier = libmpi.Proc{Name: "MPI_Ibarrier", Async: true}
+var procIbarrier = proc.Proc{Name: "MPI_Ibarrier", Async: true}
 
 // Ibcast starts a broadcast and returns a request for it.
 //
@@ -717,7 +722,7 @@ var procIbarrier = libmpi.Proc{Name: "MPI_Ibarrier", Async: true}
 func (comm Comm) Ibcast(buffer Buffer, root int) (request Request, err error) {
 	c := libmpi.Begin(&procIbcast)
 	c.On(4, libmpi.KindComm, libmpi.Handle(comm))
-	c.Bcast(0, buffer, root)
+	collective.Bcast(c, 0, buffer, root)
 	c.OutHandle(5, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(5))
@@ -725,7 +730,7 @@ func (comm Comm) Ibcast(buffer Buffer, root int) (request Request, err error) {
 	return request, c.End()
 }
 
-var procIbcast = libmpi.Proc{Name: "MPI_Ibcast", Large: "MPI_Ibcast_c", Async: true}
+var procIbcast = proc.Proc{Name: "MPI_Ibcast", Large: "MPI_Ibcast_c", Async: true}
 
 // Iexscan starts an exclusive prefix reduction and returns a request for it.
 //
@@ -743,7 +748,7 @@ var procIbcast = libmpi.Proc{Name: "MPI_Ibcast", Large: "MPI_Ibcast_c", Async: t
 func (comm Comm) Iexscan(sendbuf, recvbuf Buffer, op Op) (request Request, err error) {
 	c := libmpi.Begin(&procIexscan)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Allreduce(0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.Allreduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
 	c.OutHandle(6, libmpi.KindRequest)
 	c.Intra()
 	if c.Invoke() {
@@ -752,7 +757,7 @@ func (comm Comm) Iexscan(sendbuf, recvbuf Buffer, op Op) (request Request, err e
 	return request, c.End()
 }
 
-var procIexscan = libmpi.Proc{Name: "MPI_Iexscan", Large: "MPI_Iexscan_c", Async: true}
+var procIexscan = proc.Proc{Name: "MPI_Iexscan", Large: "MPI_Iexscan_c", Async: true}
 
 // Igather starts a gather and returns a request for it.
 //
@@ -772,7 +777,7 @@ var procIexscan = libmpi.Proc{Name: "MPI_Iexscan", Large: "MPI_Iexscan_c", Async
 func (comm Comm) Igather(sendbuf, recvbuf Buffer, root int) (request Request, err error) {
 	c := libmpi.Begin(&procIgather)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	c.Gather(0, sendbuf, recvbuf, root)
+	collective.Gather(c, 0, sendbuf, recvbuf, root)
 	c.OutHandle(8, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(8))
@@ -780,7 +785,7 @@ func (comm Comm) Igather(sendbuf, recvbuf Buffer, root int) (request Request, er
 	return request, c.End()
 }
 
-var procIgather = libmpi.Proc{Name: "MPI_Igather", Large: "MPI_Igather_c", Async: true}
+var procIgather = proc.Proc{Name: "MPI_Igather", Large: "MPI_Igather_c", Async: true}
 
 // Igatherv starts a gather of blocks of differing lengths and returns a request for
 // it.
@@ -800,7 +805,7 @@ var procIgather = libmpi.Proc{Name: "MPI_Igather", Large: "MPI_Igather_c", Async
 func (comm Comm) Igatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int, root int) (request Request, err error) {
 	c := libmpi.Begin(&procIgatherv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Gatherv(0, sendbuf, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: displs}, root)
+	collective.Gatherv(c, 0, sendbuf, recvbuf, collective.Varying{Counts: recvcounts, Displacements: displs}, root)
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(9))
@@ -808,7 +813,7 @@ func (comm Comm) Igatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int, roo
 	return request, c.End()
 }
 
-var procIgatherv = libmpi.Proc{Name: "MPI_Igatherv", Large: "MPI_Igatherv_c", Async: true}
+var procIgatherv = proc.Proc{Name: "MPI_Igatherv", Large: "MPI_Igatherv_c", Async: true}
 
 // IneighborAllgather starts a neighbourhood allgather and returns a request for it.
 //
@@ -830,7 +835,7 @@ var procIgatherv = libmpi.Proc{Name: "MPI_Igatherv", Large: "MPI_Igatherv_c", As
 func (comm Comm) IneighborAllgather(sendbuf, recvbuf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procIneighborAllgather)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAllgather(0, sendbuf, recvbuf)
+	collective.NeighborAllgather(c, 0, sendbuf, recvbuf)
 	c.OutHandle(7, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(7))
@@ -838,7 +843,7 @@ func (comm Comm) IneighborAllgather(sendbuf, recvbuf Buffer) (request Request, e
 	return request, c.End()
 }
 
-var procIneighborAllgather = libmpi.Proc{Name: "MPI_Ineighbor_allgather", Large: "MPI_Ineighbor_allgather_c", Async: true}
+var procIneighborAllgather = proc.Proc{Name: "MPI_Ineighbor_allgather", Large: "MPI_Ineighbor_allgather_c", Async: true}
 
 // IneighborAllgatherv starts a neighbourhood allgather of blocks of differing
 // lengths and returns a request for it.
@@ -863,7 +868,7 @@ var procIneighborAllgather = libmpi.Proc{Name: "MPI_Ineighbor_allgather", Large:
 func (comm Comm) IneighborAllgatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int) (request Request, err error) {
 	c := libmpi.Begin(&procIneighborAllgatherv)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAllgatherv(0, sendbuf, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: displs})
+	collective.NeighborAllgatherv(c, 0, sendbuf, recvbuf, collective.Varying{Counts: recvcounts, Displacements: displs})
 	c.OutHandle(8, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(8))
@@ -871,7 +876,7 @@ func (comm Comm) IneighborAllgatherv(sendbuf, recvbuf Buffer, recvcounts, displs
 	return request, c.End()
 }
 
-var procIneighborAllgatherv = libmpi.Proc{Name: "MPI_Ineighbor_allgatherv", Large: "MPI_Ineighbor_allgatherv_c", Async: true}
+var procIneighborAllgatherv = proc.Proc{Name: "MPI_Ineighbor_allgatherv", Large: "MPI_Ineighbor_allgatherv_c", Async: true}
 
 // IneighborAlltoall starts a neighbourhood all-to-all exchange and returns a
 // request for it.
@@ -895,15 +900,15 @@ var procIneighborAllgatherv = libmpi.Proc{Name: "MPI_Ineighbor_allgatherv", Larg
 func (comm Comm) IneighborAlltoall(sendbuf, recvbuf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procIneighborAlltoall)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAlltoall(0, sendbuf, recvbuf)
+	collective.NeighborAlltoall(c, 0, sendbuf, recvbuf)
 	c.OutHandle(7, libmpi.KindRequest)
-	if c.InvokeNeighborAlltoall(false) {
+	if collective.InvokeNeighborAlltoall(c, false) {
 		request = Request(c.GotRequest(7))
 	}
 	return request, c.End()
 }
 
-var procIneighborAlltoall = libmpi.Proc{Name: "MPI_Ineighbor_alltoall", Large: "MPI_Ineighbor_alltoall_c", Async: true}
+var procIneighborAlltoall = proc.Proc{Name: "MPI_Ineighbor_alltoall", Large: "MPI_Ineighbor_alltoall_c", Async: true}
 
 // IneighborAlltoallv starts a neighbourhood exchange of blocks of differing lengths
 // and returns a request for it.
@@ -928,7 +933,7 @@ var procIneighborAlltoall = libmpi.Proc{Name: "MPI_Ineighbor_alltoall", Large: "
 func (comm Comm) IneighborAlltoallv(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int) (request Request, err error) {
 	c := libmpi.Begin(&procIneighborAlltoallv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAlltoallv(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls})
+	collective.NeighborAlltoallv(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls})
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(9))
@@ -936,7 +941,7 @@ func (comm Comm) IneighborAlltoallv(sendbuf Buffer, sendcounts, sdispls []int, r
 	return request, c.End()
 }
 
-var procIneighborAlltoallv = libmpi.Proc{Name: "MPI_Ineighbor_alltoallv", Large: "MPI_Ineighbor_alltoallv_c", Async: true}
+var procIneighborAlltoallv = proc.Proc{Name: "MPI_Ineighbor_alltoallv", Large: "MPI_Ineighbor_alltoallv_c", Async: true}
 
 // IneighborAlltoallw starts a neighbourhood exchange with a datatype for each block
 // and returns a request for it.
@@ -960,7 +965,7 @@ var procIneighborAlltoallv = libmpi.Proc{Name: "MPI_Ineighbor_alltoallv", Large:
 func (comm Comm) IneighborAlltoallw(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype) (request Request, err error) {
 	c := libmpi.Begin(&procIneighborAlltoallw)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAlltoallw(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
+	collective.NeighborAlltoallw(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(9))
@@ -968,7 +973,7 @@ func (comm Comm) IneighborAlltoallw(sendbuf Buffer, sendcounts, sdispls []int, s
 	return request, c.End()
 }
 
-var procIneighborAlltoallw = libmpi.Proc{Name: "MPI_Ineighbor_alltoallw", Large: "MPI_Ineighbor_alltoallw_c", Async: true}
+var procIneighborAlltoallw = proc.Proc{Name: "MPI_Ineighbor_alltoallw", Large: "MPI_Ineighbor_alltoallw_c", Async: true}
 
 // Ireduce starts a reduction and returns a request for it.
 //
@@ -987,7 +992,7 @@ var procIneighborAlltoallw = libmpi.Proc{Name: "MPI_Ineighbor_alltoallw", Large:
 func (comm Comm) Ireduce(sendbuf, recvbuf Buffer, op Op, root int) (request Request, err error) {
 	c := libmpi.Begin(&procIreduce)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	c.Reduce(0, sendbuf, recvbuf, libmpi.Handle(op), root)
+	collective.Reduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op), root)
 	c.OutHandle(7, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(7))
@@ -995,7 +1000,7 @@ func (comm Comm) Ireduce(sendbuf, recvbuf Buffer, op Op, root int) (request Requ
 	return request, c.End()
 }
 
-var procIreduce = libmpi.Proc{Name: "MPI_Ireduce", Large: "MPI_Ireduce_c", Async: true}
+var procIreduce = proc.Proc{Name: "MPI_Ireduce", Large: "MPI_Ireduce_c", Async: true}
 
 // IreduceScatter starts a reduce-scatter and returns a request for it.
 //
@@ -1014,7 +1019,7 @@ var procIreduce = libmpi.Proc{Name: "MPI_Ireduce", Large: "MPI_Ireduce_c", Async
 func (comm Comm) IreduceScatter(sendbuf, recvbuf Buffer, recvcounts []int, op Op) (request Request, err error) {
 	c := libmpi.Begin(&procIreduceScatter)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.ReduceScatter(0, sendbuf, recvbuf, recvcounts, libmpi.Handle(op))
+	collective.ReduceScatter(c, 0, sendbuf, recvbuf, recvcounts, libmpi.Handle(op))
 	c.OutHandle(6, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(6))
@@ -1022,7 +1027,7 @@ func (comm Comm) IreduceScatter(sendbuf, recvbuf Buffer, recvcounts []int, op Op
 	return request, c.End()
 }
 
-var procIreduceScatter = libmpi.Proc{Name: "MPI_Ireduce_scatter", Large: "MPI_Ireduce_scatter_c", Async: true}
+var procIreduceScatter = proc.Proc{Name: "MPI_Ireduce_scatter", Large: "MPI_Ireduce_scatter_c", Async: true}
 
 // IreduceScatterBlock starts a reduce-scatter of equal blocks and returns a request
 // for it.
@@ -1042,7 +1047,7 @@ var procIreduceScatter = libmpi.Proc{Name: "MPI_Ireduce_scatter", Large: "MPI_Ir
 func (comm Comm) IreduceScatterBlock(sendbuf, recvbuf Buffer, op Op) (request Request, err error) {
 	c := libmpi.Begin(&procIreduceScatterBlock)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.ReduceScatterBlock(0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.ReduceScatterBlock(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
 	c.OutHandle(6, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(6))
@@ -1050,7 +1055,7 @@ func (comm Comm) IreduceScatterBlock(sendbuf, recvbuf Buffer, op Op) (request Re
 	return request, c.End()
 }
 
-var procIreduceScatterBlock = libmpi.Proc{Name: "MPI_Ireduce_scatter_block", Large: "MPI_Ireduce_scatter_block_c", Async: true}
+var procIreduceScatterBlock = proc.Proc{Name: "MPI_Ireduce_scatter_block", Large: "MPI_Ireduce_scatter_block_c", Async: true}
 
 // Iscan starts an inclusive prefix reduction and returns a request for it.
 //
@@ -1068,7 +1073,7 @@ var procIreduceScatterBlock = libmpi.Proc{Name: "MPI_Ireduce_scatter_block", Lar
 func (comm Comm) Iscan(sendbuf, recvbuf Buffer, op Op) (request Request, err error) {
 	c := libmpi.Begin(&procIscan)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Allreduce(0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.Allreduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
 	c.OutHandle(6, libmpi.KindRequest)
 	c.Intra()
 	if c.Invoke() {
@@ -1077,7 +1082,7 @@ func (comm Comm) Iscan(sendbuf, recvbuf Buffer, op Op) (request Request, err err
 	return request, c.End()
 }
 
-var procIscan = libmpi.Proc{Name: "MPI_Iscan", Large: "MPI_Iscan_c", Async: true}
+var procIscan = proc.Proc{Name: "MPI_Iscan", Large: "MPI_Iscan_c", Async: true}
 
 // Iscatter starts a scatter and returns a request for it.
 //
@@ -1097,7 +1102,7 @@ var procIscan = libmpi.Proc{Name: "MPI_Iscan", Large: "MPI_Iscan_c", Async: true
 func (comm Comm) Iscatter(sendbuf, recvbuf Buffer, root int) (request Request, err error) {
 	c := libmpi.Begin(&procIscatter)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	c.Scatter(0, sendbuf, recvbuf, root)
+	collective.Scatter(c, 0, sendbuf, recvbuf, root)
 	c.OutHandle(8, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(8))
@@ -1105,7 +1110,7 @@ func (comm Comm) Iscatter(sendbuf, recvbuf Buffer, root int) (request Request, e
 	return request, c.End()
 }
 
-var procIscatter = libmpi.Proc{Name: "MPI_Iscatter", Large: "MPI_Iscatter_c", Async: true}
+var procIscatter = proc.Proc{Name: "MPI_Iscatter", Large: "MPI_Iscatter_c", Async: true}
 
 // Iscatterv starts a scatter of blocks of differing lengths and returns a request
 // for it.
@@ -1125,7 +1130,7 @@ var procIscatter = libmpi.Proc{Name: "MPI_Iscatter", Large: "MPI_Iscatter_c", As
 func (comm Comm) Iscatterv(sendbuf Buffer, sendcounts, displs []int, recvbuf Buffer, root int) (request Request, err error) {
 	c := libmpi.Begin(&procIscatterv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Scatterv(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: displs}, recvbuf, root)
+	collective.Scatterv(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: displs}, recvbuf, root)
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(9))
@@ -1133,7 +1138,7 @@ func (comm Comm) Iscatterv(sendbuf Buffer, sendcounts, displs []int, recvbuf Buf
 	return request, c.End()
 }
 
-var procIscatterv = libmpi.Proc{Name: "MPI_Iscatterv", Large: "MPI_Iscatterv_c", Async: true}
+var procIscatterv = proc.Proc{Name: "MPI_Iscatterv", Large: "MPI_Iscatterv_c", Async: true}
 
 // NeighborAllgather sends one block to all neighbours and collects one from each.
 //
@@ -1150,12 +1155,12 @@ var procIscatterv = libmpi.Proc{Name: "MPI_Iscatterv", Large: "MPI_Iscatterv_c",
 func (comm Comm) NeighborAllgather(sendbuf, recvbuf Buffer) error {
 	c := libmpi.Begin(&procNeighborAllgather)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAllgather(0, sendbuf, recvbuf)
+	collective.NeighborAllgather(c, 0, sendbuf, recvbuf)
 	c.Invoke()
 	return c.End()
 }
 
-var procNeighborAllgather = libmpi.Proc{Name: "MPI_Neighbor_allgather", Large: "MPI_Neighbor_allgather_c"}
+var procNeighborAllgather = proc.Proc{Name: "MPI_Neighbor_allgather", Large: "MPI_Neighbor_allgather_c"}
 
 // NeighborAllgatherInit creates a persistent request for a neighbourhood allgather.
 //
@@ -1177,7 +1182,7 @@ var procNeighborAllgather = libmpi.Proc{Name: "MPI_Neighbor_allgather", Large: "
 func (comm Comm) NeighborAllgatherInit(sendbuf, recvbuf Buffer, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procNeighborAllgatherInit)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAllgather(0, sendbuf, recvbuf)
+	collective.NeighborAllgather(c, 0, sendbuf, recvbuf)
 	c.HandleOrNull(7, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(8, libmpi.KindRequest)
 	if c.Invoke() {
@@ -1186,7 +1191,7 @@ func (comm Comm) NeighborAllgatherInit(sendbuf, recvbuf Buffer, info Info) (requ
 	return request, c.End()
 }
 
-var procNeighborAllgatherInit = libmpi.Proc{Name: "MPI_Neighbor_allgather_init", Large: "MPI_Neighbor_allgather_init_c", Async: true}
+var procNeighborAllgatherInit = proc.Proc{Name: "MPI_Neighbor_allgather_init", Large: "MPI_Neighbor_allgather_init_c", Async: true}
 
 // NeighborAllgatherv sends one block to all neighbours and collects one of any
 // length from each.
@@ -1204,12 +1209,12 @@ var procNeighborAllgatherInit = libmpi.Proc{Name: "MPI_Neighbor_allgather_init",
 func (comm Comm) NeighborAllgatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int) error {
 	c := libmpi.Begin(&procNeighborAllgatherv)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAllgatherv(0, sendbuf, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: displs})
+	collective.NeighborAllgatherv(c, 0, sendbuf, recvbuf, collective.Varying{Counts: recvcounts, Displacements: displs})
 	c.Invoke()
 	return c.End()
 }
 
-var procNeighborAllgatherv = libmpi.Proc{Name: "MPI_Neighbor_allgatherv", Large: "MPI_Neighbor_allgatherv_c"}
+var procNeighborAllgatherv = proc.Proc{Name: "MPI_Neighbor_allgatherv", Large: "MPI_Neighbor_allgatherv_c"}
 
 // NeighborAllgathervInit creates a persistent request for a neighbourhood allgather
 // of blocks of differing lengths.
@@ -1233,7 +1238,7 @@ var procNeighborAllgatherv = libmpi.Proc{Name: "MPI_Neighbor_allgatherv", Large:
 func (comm Comm) NeighborAllgathervInit(sendbuf, recvbuf Buffer, recvcounts, displs []int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procNeighborAllgathervInit)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAllgatherv(0, sendbuf, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: displs})
+	collective.NeighborAllgatherv(c, 0, sendbuf, recvbuf, collective.Varying{Counts: recvcounts, Displacements: displs})
 	c.HandleOrNull(8, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
@@ -1242,7 +1247,7 @@ func (comm Comm) NeighborAllgathervInit(sendbuf, recvbuf Buffer, recvcounts, dis
 	return request, c.End()
 }
 
-var procNeighborAllgathervInit = libmpi.Proc{Name: "MPI_Neighbor_allgatherv_init", Large: "MPI_Neighbor_allgatherv_init_c", Async: true}
+var procNeighborAllgathervInit = proc.Proc{Name: "MPI_Neighbor_allgatherv_init", Large: "MPI_Neighbor_allgatherv_init_c", Async: true}
 
 // NeighborAlltoall exchanges a separate block with each neighbour.
 //
@@ -1260,12 +1265,12 @@ var procNeighborAllgathervInit = libmpi.Proc{Name: "MPI_Neighbor_allgatherv_init
 func (comm Comm) NeighborAlltoall(sendbuf, recvbuf Buffer) error {
 	c := libmpi.Begin(&procNeighborAlltoall)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAlltoall(0, sendbuf, recvbuf)
+	collective.NeighborAlltoall(c, 0, sendbuf, recvbuf)
 	c.Invoke()
 	return c.End()
 }
 
-var procNeighborAlltoall = libmpi.Proc{Name: "MPI_Neighbor_alltoall", Large: "MPI_Neighbor_alltoall_c"}
+var procNeighborAlltoall = proc.Proc{Name: "MPI_Neighbor_alltoall", Large: "MPI_Neighbor_alltoall_c"}
 
 // NeighborAlltoallInit creates a persistent request for a neighbourhood all-to-all
 // exchange.
@@ -1289,16 +1294,16 @@ var procNeighborAlltoall = libmpi.Proc{Name: "MPI_Neighbor_alltoall", Large: "MP
 func (comm Comm) NeighborAlltoallInit(sendbuf, recvbuf Buffer, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procNeighborAlltoallInit)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAlltoall(0, sendbuf, recvbuf)
+	collective.NeighborAlltoall(c, 0, sendbuf, recvbuf)
 	c.HandleOrNull(7, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(8, libmpi.KindRequest)
-	if c.InvokeNeighborAlltoall(true) {
+	if collective.InvokeNeighborAlltoall(c, true) {
 		request = Request(c.GotPersistent(8))
 	}
 	return request, c.End()
 }
 
-var procNeighborAlltoallInit = libmpi.Proc{Name: "MPI_Neighbor_alltoall_init", Large: "MPI_Neighbor_alltoall_init_c", Async: true}
+var procNeighborAlltoallInit = proc.Proc{Name: "MPI_Neighbor_alltoall_init", Large: "MPI_Neighbor_alltoall_init_c", Async: true}
 
 // NeighborAlltoallv exchanges a separate block of any length with each neighbour.
 //
@@ -1316,12 +1321,12 @@ var procNeighborAlltoallInit = libmpi.Proc{Name: "MPI_Neighbor_alltoall_init", L
 func (comm Comm) NeighborAlltoallv(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int) error {
 	c := libmpi.Begin(&procNeighborAlltoallv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAlltoallv(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls})
+	collective.NeighborAlltoallv(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls})
 	c.Invoke()
 	return c.End()
 }
 
-var procNeighborAlltoallv = libmpi.Proc{Name: "MPI_Neighbor_alltoallv", Large: "MPI_Neighbor_alltoallv_c"}
+var procNeighborAlltoallv = proc.Proc{Name: "MPI_Neighbor_alltoallv", Large: "MPI_Neighbor_alltoallv_c"}
 
 // NeighborAlltoallvInit creates a persistent request for a neighbourhood exchange
 // of blocks of differing lengths.
@@ -1346,7 +1351,7 @@ var procNeighborAlltoallv = libmpi.Proc{Name: "MPI_Neighbor_alltoallv", Large: "
 func (comm Comm) NeighborAlltoallvInit(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procNeighborAlltoallvInit)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAlltoallv(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls})
+	collective.NeighborAlltoallv(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls})
 	c.HandleOrNull(9, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(10, libmpi.KindRequest)
 	if c.Invoke() {
@@ -1355,7 +1360,7 @@ func (comm Comm) NeighborAlltoallvInit(sendbuf Buffer, sendcounts, sdispls []int
 	return request, c.End()
 }
 
-var procNeighborAlltoallvInit = libmpi.Proc{Name: "MPI_Neighbor_alltoallv_init", Large: "MPI_Neighbor_alltoallv_init_c", Async: true}
+var procNeighborAlltoallvInit = proc.Proc{Name: "MPI_Neighbor_alltoallv_init", Large: "MPI_Neighbor_alltoallv_init_c", Async: true}
 
 // NeighborAlltoallw exchanges a separate block with its own datatype with each
 // neighbour.
@@ -1373,12 +1378,12 @@ var procNeighborAlltoallvInit = libmpi.Proc{Name: "MPI_Neighbor_alltoallv_init",
 func (comm Comm) NeighborAlltoallw(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype) error {
 	c := libmpi.Begin(&procNeighborAlltoallw)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAlltoallw(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
+	collective.NeighborAlltoallw(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
 	c.Invoke()
 	return c.End()
 }
 
-var procNeighborAlltoallw = libmpi.Proc{Name: "MPI_Neighbor_alltoallw", Large: "MPI_Neighbor_alltoallw_c"}
+var procNeighborAlltoallw = proc.Proc{Name: "MPI_Neighbor_alltoallw", Large: "MPI_Neighbor_alltoallw_c"}
 
 // NeighborAlltoallwInit creates a persistent request for a neighbourhood exchange
 // with a datatype for each block.
@@ -1402,7 +1407,7 @@ var procNeighborAlltoallw = libmpi.Proc{Name: "MPI_Neighbor_alltoallw", Large: "
 func (comm Comm) NeighborAlltoallwInit(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procNeighborAlltoallwInit)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.NeighborAlltoallw(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, libmpi.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
+	collective.NeighborAlltoallw(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
 	c.HandleOrNull(9, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(10, libmpi.KindRequest)
 	if c.Invoke() {
@@ -1411,7 +1416,7 @@ func (comm Comm) NeighborAlltoallwInit(sendbuf Buffer, sendcounts, sdispls []int
 	return request, c.End()
 }
 
-var procNeighborAlltoallwInit = libmpi.Proc{Name: "MPI_Neighbor_alltoallw_init", Large: "MPI_Neighbor_alltoallw_init_c", Async: true}
+var procNeighborAlltoallwInit = proc.Proc{Name: "MPI_Neighbor_alltoallw_init", Large: "MPI_Neighbor_alltoallw_init_c", Async: true}
 
 // Commutative reports whether a reduction operation is commutative.
 //
@@ -1429,7 +1434,7 @@ func (op Op) Commutative() (commute bool, err error) {
 	return commute, c.End()
 }
 
-var procOpCommutative = libmpi.Proc{Name: "MPI_Op_commutative"}
+var procOpCommutative = proc.Proc{Name: "MPI_Op_commutative"}
 
 // OpCreate makes a reduction operation from a function.
 //
@@ -1443,7 +1448,7 @@ var procOpCommutative = libmpi.Proc{Name: "MPI_Op_commutative"}
 //
 // This is MPI_Op_create, and for large counts MPI_Op_create_c.
 func OpCreate[T any](combine func(in, inout []T), commute bool) (op Op, err error) {
-	return libmpi.OpCreate[Op](libmpi.Reduce(combine), commute)
+	return reduction.OpCreate[Op](reduction.Reduce(combine), commute)
 }
 
 // Free releases a reduction operation.
@@ -1456,11 +1461,11 @@ func OpCreate[T any](combine func(in, inout []T), commute bool) (op Op, err erro
 func (op Op) Free() error {
 	c := libmpi.Begin(&procOpFree)
 	c.OnByRef(0, libmpi.KindOp, libmpi.Handle(op))
-	c.InvokeOpFree()
+	reduction.InvokeOpFree(c)
 	return c.End()
 }
 
-var procOpFree = libmpi.Proc{Name: "MPI_Op_free"}
+var procOpFree = proc.Proc{Name: "MPI_Op_free"}
 
 // Reduce combines the buffers of all ranks element by element at the root.
 //
@@ -1474,12 +1479,12 @@ var procOpFree = libmpi.Proc{Name: "MPI_Op_free"}
 func (comm Comm) Reduce(sendbuf, recvbuf Buffer, op Op, root int) error {
 	c := libmpi.Begin(&procReduce)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	c.Reduce(0, sendbuf, recvbuf, libmpi.Handle(op), root)
+	collective.Reduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op), root)
 	c.Invoke()
 	return c.End()
 }
 
-var procReduce = libmpi.Proc{Name: "MPI_Reduce", Large: "MPI_Reduce_c"}
+var procReduce = proc.Proc{Name: "MPI_Reduce", Large: "MPI_Reduce_c"}
 
 // ReduceInit creates a persistent request for a reduction.
 //
@@ -1497,7 +1502,7 @@ var procReduce = libmpi.Proc{Name: "MPI_Reduce", Large: "MPI_Reduce_c"}
 func (comm Comm) ReduceInit(sendbuf, recvbuf Buffer, op Op, root int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procReduceInit)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	c.Reduce(0, sendbuf, recvbuf, libmpi.Handle(op), root)
+	collective.Reduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op), root)
 	c.HandleOrNull(7, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(8, libmpi.KindRequest)
 	if c.Invoke() {
@@ -1506,7 +1511,7 @@ func (comm Comm) ReduceInit(sendbuf, recvbuf Buffer, op Op, root int, info Info)
 	return request, c.End()
 }
 
-var procReduceInit = libmpi.Proc{Name: "MPI_Reduce_init", Large: "MPI_Reduce_init_c", Async: true}
+var procReduceInit = proc.Proc{Name: "MPI_Reduce_init", Large: "MPI_Reduce_init_c", Async: true}
 
 // ReduceLocal combines one buffer into another element by element, without
 // communication.
@@ -1519,12 +1524,12 @@ var procReduceInit = libmpi.Proc{Name: "MPI_Reduce_init", Large: "MPI_Reduce_ini
 // This is MPI_Reduce_local, and for large counts MPI_Reduce_local_c.
 func ReduceLocal(inbuf, inoutbuf Buffer, op Op) error {
 	c := libmpi.Begin(&procReduceLocal)
-	c.ReduceLocal(0, inbuf, inoutbuf, libmpi.Handle(op))
+	collective.ReduceLocal(c, 0, inbuf, inoutbuf, libmpi.Handle(op))
 	c.Invoke()
 	return c.End()
 }
 
-var procReduceLocal = libmpi.Proc{Name: "MPI_Reduce_local", Large: "MPI_Reduce_local_c"}
+var procReduceLocal = proc.Proc{Name: "MPI_Reduce_local", Large: "MPI_Reduce_local_c"}
 
 // ReduceScatter combines the buffers of all ranks and deals the result out in
 // blocks of any length.
@@ -1538,12 +1543,12 @@ var procReduceLocal = libmpi.Proc{Name: "MPI_Reduce_local", Large: "MPI_Reduce_l
 func (comm Comm) ReduceScatter(sendbuf, recvbuf Buffer, recvcounts []int, op Op) error {
 	c := libmpi.Begin(&procReduceScatter)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.ReduceScatter(0, sendbuf, recvbuf, recvcounts, libmpi.Handle(op))
+	collective.ReduceScatter(c, 0, sendbuf, recvbuf, recvcounts, libmpi.Handle(op))
 	c.Invoke()
 	return c.End()
 }
 
-var procReduceScatter = libmpi.Proc{Name: "MPI_Reduce_scatter", Large: "MPI_Reduce_scatter_c"}
+var procReduceScatter = proc.Proc{Name: "MPI_Reduce_scatter", Large: "MPI_Reduce_scatter_c"}
 
 // ReduceScatterBlock combines the buffers of all ranks and deals the result out in
 // equal blocks.
@@ -1558,12 +1563,12 @@ var procReduceScatter = libmpi.Proc{Name: "MPI_Reduce_scatter", Large: "MPI_Redu
 func (comm Comm) ReduceScatterBlock(sendbuf, recvbuf Buffer, op Op) error {
 	c := libmpi.Begin(&procReduceScatterBlock)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.ReduceScatterBlock(0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.ReduceScatterBlock(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
 	c.Invoke()
 	return c.End()
 }
 
-var procReduceScatterBlock = libmpi.Proc{Name: "MPI_Reduce_scatter_block", Large: "MPI_Reduce_scatter_block_c"}
+var procReduceScatterBlock = proc.Proc{Name: "MPI_Reduce_scatter_block", Large: "MPI_Reduce_scatter_block_c"}
 
 // ReduceScatterBlockInit creates a persistent request for a reduce-scatter of equal
 // blocks.
@@ -1582,7 +1587,7 @@ var procReduceScatterBlock = libmpi.Proc{Name: "MPI_Reduce_scatter_block", Large
 func (comm Comm) ReduceScatterBlockInit(sendbuf, recvbuf Buffer, op Op, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procReduceScatterBlockInit)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.ReduceScatterBlock(0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.ReduceScatterBlock(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
 	c.HandleOrNull(6, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(7, libmpi.KindRequest)
 	if c.Invoke() {
@@ -1591,7 +1596,7 @@ func (comm Comm) ReduceScatterBlockInit(sendbuf, recvbuf Buffer, op Op, info Inf
 	return request, c.End()
 }
 
-var procReduceScatterBlockInit = libmpi.Proc{Name: "MPI_Reduce_scatter_block_init", Large: "MPI_Reduce_scatter_block_init_c", Async: true}
+var procReduceScatterBlockInit = proc.Proc{Name: "MPI_Reduce_scatter_block_init", Large: "MPI_Reduce_scatter_block_init_c", Async: true}
 
 // ReduceScatterInit creates a persistent request for a reduce-scatter.
 //
@@ -1609,7 +1614,7 @@ var procReduceScatterBlockInit = libmpi.Proc{Name: "MPI_Reduce_scatter_block_ini
 func (comm Comm) ReduceScatterInit(sendbuf, recvbuf Buffer, recvcounts []int, op Op, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procReduceScatterInit)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.ReduceScatter(0, sendbuf, recvbuf, recvcounts, libmpi.Handle(op))
+	collective.ReduceScatter(c, 0, sendbuf, recvbuf, recvcounts, libmpi.Handle(op))
 	c.HandleOrNull(6, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(7, libmpi.KindRequest)
 	if c.Invoke() {
@@ -1618,7 +1623,7 @@ func (comm Comm) ReduceScatterInit(sendbuf, recvbuf Buffer, recvcounts []int, op
 	return request, c.End()
 }
 
-var procReduceScatterInit = libmpi.Proc{Name: "MPI_Reduce_scatter_init", Large: "MPI_Reduce_scatter_init_c", Async: true}
+var procReduceScatterInit = proc.Proc{Name: "MPI_Reduce_scatter_init", Large: "MPI_Reduce_scatter_init_c", Async: true}
 
 // Scan gives each rank the reduction of its own buffer and those of all lower
 // ranks.
@@ -1632,13 +1637,13 @@ var procReduceScatterInit = libmpi.Proc{Name: "MPI_Reduce_scatter_init", Large: 
 func (comm Comm) Scan(sendbuf, recvbuf Buffer, op Op) error {
 	c := libmpi.Begin(&procScan)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Allreduce(0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.Allreduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
 	c.Intra()
 	c.Invoke()
 	return c.End()
 }
 
-var procScan = libmpi.Proc{Name: "MPI_Scan", Large: "MPI_Scan_c"}
+var procScan = proc.Proc{Name: "MPI_Scan", Large: "MPI_Scan_c"}
 
 // ScanInit creates a persistent request for an inclusive prefix reduction.
 //
@@ -1655,7 +1660,7 @@ var procScan = libmpi.Proc{Name: "MPI_Scan", Large: "MPI_Scan_c"}
 func (comm Comm) ScanInit(sendbuf, recvbuf Buffer, op Op, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procScanInit)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Allreduce(0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.Allreduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
 	c.HandleOrNull(6, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(7, libmpi.KindRequest)
 	c.Intra()
@@ -1665,7 +1670,7 @@ func (comm Comm) ScanInit(sendbuf, recvbuf Buffer, op Op, info Info) (request Re
 	return request, c.End()
 }
 
-var procScanInit = libmpi.Proc{Name: "MPI_Scan_init", Large: "MPI_Scan_init_c", Async: true}
+var procScanInit = proc.Proc{Name: "MPI_Scan_init", Large: "MPI_Scan_init_c", Async: true}
 
 // Scatter deals the root's buffer out in equal blocks, one to each rank.
 //
@@ -1680,12 +1685,12 @@ var procScanInit = libmpi.Proc{Name: "MPI_Scan_init", Large: "MPI_Scan_init_c", 
 func (comm Comm) Scatter(sendbuf, recvbuf Buffer, root int) error {
 	c := libmpi.Begin(&procScatter)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	c.Scatter(0, sendbuf, recvbuf, root)
+	collective.Scatter(c, 0, sendbuf, recvbuf, root)
 	c.Invoke()
 	return c.End()
 }
 
-var procScatter = libmpi.Proc{Name: "MPI_Scatter", Large: "MPI_Scatter_c"}
+var procScatter = proc.Proc{Name: "MPI_Scatter", Large: "MPI_Scatter_c"}
 
 // ScatterInit creates a persistent request for a scatter.
 //
@@ -1704,7 +1709,7 @@ var procScatter = libmpi.Proc{Name: "MPI_Scatter", Large: "MPI_Scatter_c"}
 func (comm Comm) ScatterInit(sendbuf, recvbuf Buffer, root int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procScatterInit)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	c.Scatter(0, sendbuf, recvbuf, root)
+	collective.Scatter(c, 0, sendbuf, recvbuf, root)
 	c.HandleOrNull(8, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
@@ -1713,7 +1718,7 @@ func (comm Comm) ScatterInit(sendbuf, recvbuf Buffer, root int, info Info) (requ
 	return request, c.End()
 }
 
-var procScatterInit = libmpi.Proc{Name: "MPI_Scatter_init", Large: "MPI_Scatter_init_c", Async: true}
+var procScatterInit = proc.Proc{Name: "MPI_Scatter_init", Large: "MPI_Scatter_init_c", Async: true}
 
 // Scatterv deals the root's buffer out in blocks of any length, one to each rank.
 //
@@ -1727,12 +1732,12 @@ var procScatterInit = libmpi.Proc{Name: "MPI_Scatter_init", Large: "MPI_Scatter_
 func (comm Comm) Scatterv(sendbuf Buffer, sendcounts, displs []int, recvbuf Buffer, root int) error {
 	c := libmpi.Begin(&procScatterv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Scatterv(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: displs}, recvbuf, root)
+	collective.Scatterv(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: displs}, recvbuf, root)
 	c.Invoke()
 	return c.End()
 }
 
-var procScatterv = libmpi.Proc{Name: "MPI_Scatterv", Large: "MPI_Scatterv_c"}
+var procScatterv = proc.Proc{Name: "MPI_Scatterv", Large: "MPI_Scatterv_c"}
 
 // ScattervInit creates a persistent request for a scatter of blocks of differing
 // lengths.
@@ -1752,7 +1757,7 @@ var procScatterv = libmpi.Proc{Name: "MPI_Scatterv", Large: "MPI_Scatterv_c"}
 func (comm Comm) ScattervInit(sendbuf Buffer, sendcounts, displs []int, recvbuf Buffer, root int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procScattervInit)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	c.Scatterv(0, sendbuf, libmpi.Varying{Counts: sendcounts, Displacements: displs}, recvbuf, root)
+	collective.Scatterv(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: displs}, recvbuf, root)
 	c.HandleOrNull(9, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(10, libmpi.KindRequest)
 	if c.Invoke() {
@@ -1761,4 +1766,4 @@ func (comm Comm) ScattervInit(sendbuf Buffer, sendcounts, displs []int, recvbuf 
 	return request, c.End()
 }
 
-var procScattervInit = libmpi.Proc{Name: "MPI_Scatterv_init", Large: "MPI_Scatterv_init_c", Async: true}
+var procScattervInit = proc.Proc{Name: "MPI_Scatterv_init", Large: "MPI_Scatterv_init_c", Async: true}

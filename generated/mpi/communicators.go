@@ -2,7 +2,12 @@
 
 package mpi
 
-import "github.com/mpigen/mpigen/libmpi"
+import (
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/process"
+)
 
 // Compare reports how alike two communicators are.
 //
@@ -22,7 +27,7 @@ func (comm1 Comm) Compare(comm2 Comm) (result Comparison, err error) {
 	return result, c.End()
 }
 
-var procCommCompare = libmpi.Proc{Name: "MPI_Comm_compare"}
+var procCommCompare = proc.Proc{Name: "MPI_Comm_compare"}
 
 // Create makes a communicator from a subgroup, with all ranks of the parent taking
 // part.
@@ -36,7 +41,7 @@ var procCommCompare = libmpi.Proc{Name: "MPI_Comm_compare"}
 func (comm Comm) Create(group Group) (newcomm Comm, err error) {
 	c := libmpi.Begin(&procCommCreate)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.Subgroup(1, libmpi.Handle(group))
+	process.Subgroup(c, 1, libmpi.Handle(group))
 	c.OutHandle(2, libmpi.KindComm)
 	if c.Invoke() {
 		newcomm = Comm(c.GotHandle(2, libmpi.KindComm))
@@ -44,7 +49,7 @@ func (comm Comm) Create(group Group) (newcomm Comm, err error) {
 	return newcomm, c.End()
 }
 
-var procCommCreate = libmpi.Proc{Name: "MPI_Comm_create"}
+var procCommCreate = proc.Proc{Name: "MPI_Comm_create"}
 
 // CommCreateFromGroup makes a communicator from a group, without a parent
 // communicator.
@@ -58,7 +63,7 @@ var procCommCreate = libmpi.Proc{Name: "MPI_Comm_create"}
 func (group Group) CommCreateFromGroup(stringtag string, info Info, errhandler Errhandler) (newcomm Comm, err error) {
 	c := libmpi.Begin(&procCommCreateFromGroup)
 	c.On(0, libmpi.KindGroup, libmpi.Handle(group))
-	c.Name(1, stringtag, "MPI_MAX_STRINGTAG_LEN", libmpi.ErrArg)
+	c.Name(1, stringtag, "MPI_MAX_STRINGTAG_LEN", errs.ErrArg)
 	c.HandleOrNull(2, libmpi.KindInfo, libmpi.Handle(info))
 	c.Errhandler(3, libmpi.KindComm, libmpi.Handle(errhandler))
 	c.OutHandle(4, libmpi.KindComm)
@@ -68,7 +73,7 @@ func (group Group) CommCreateFromGroup(stringtag string, info Info, errhandler E
 	return newcomm, c.End()
 }
 
-var procCommCreateFromGroup = libmpi.Proc{Name: "MPI_Comm_create_from_group"}
+var procCommCreateFromGroup = proc.Proc{Name: "MPI_Comm_create_from_group"}
 
 // CreateGroup makes a communicator from a subgroup, with only its members taking
 // part.
@@ -82,7 +87,7 @@ var procCommCreateFromGroup = libmpi.Proc{Name: "MPI_Comm_create_from_group"}
 func (comm Comm) CreateGroup(group Group, tag int) (newcomm Comm, err error) {
 	c := libmpi.Begin(&procCommCreateGroup)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.Subgroup(1, libmpi.Handle(group))
+	process.Subgroup(c, 1, libmpi.Handle(group))
 	c.Tag(2, tag)
 	c.OutHandle(3, libmpi.KindComm)
 	c.Intra()
@@ -92,7 +97,7 @@ func (comm Comm) CreateGroup(group Group, tag int) (newcomm Comm, err error) {
 	return newcomm, c.End()
 }
 
-var procCommCreateGroup = libmpi.Proc{Name: "MPI_Comm_create_group"}
+var procCommCreateGroup = proc.Proc{Name: "MPI_Comm_create_group"}
 
 // Dup makes a communicator with the same ranks and a separate space of messages.
 //
@@ -112,7 +117,7 @@ func (comm Comm) Dup() (newcomm Comm, err error) {
 	return newcomm, c.End()
 }
 
-var procCommDup = libmpi.Proc{Name: "MPI_Comm_dup"}
+var procCommDup = proc.Proc{Name: "MPI_Comm_dup"}
 
 // DupWithInfo duplicates a communicator and gives the copy new hints.
 //
@@ -133,7 +138,7 @@ func (comm Comm) DupWithInfo(info Info) (newcomm Comm, err error) {
 	return newcomm, c.End()
 }
 
-var procCommDupWithInfo = libmpi.Proc{Name: "MPI_Comm_dup_with_info"}
+var procCommDupWithInfo = proc.Proc{Name: "MPI_Comm_dup_with_info"}
 
 // Free releases a communicator.
 //
@@ -151,7 +156,7 @@ func (comm Comm) Free() error {
 	return c.End()
 }
 
-var procCommFree = libmpi.Proc{Name: "MPI_Comm_free"}
+var procCommFree = proc.Proc{Name: "MPI_Comm_free"}
 
 // GetInfo returns the hints in effect on a communicator.
 //
@@ -169,7 +174,7 @@ func (comm Comm) GetInfo() (infoUsed Info, err error) {
 	return infoUsed, c.End()
 }
 
-var procCommGetInfo = libmpi.Proc{Name: "MPI_Comm_get_info"}
+var procCommGetInfo = proc.Proc{Name: "MPI_Comm_get_info"}
 
 // GetName returns the name of a communicator.
 //
@@ -189,7 +194,7 @@ func (comm Comm) GetName() (commName string, err error) {
 	return commName, c.End()
 }
 
-var procCommGetName = libmpi.Proc{Name: "MPI_Comm_get_name"}
+var procCommGetName = proc.Proc{Name: "MPI_Comm_get_name"}
 
 // Group returns the group of a communicator's ranks.
 //
@@ -207,7 +212,7 @@ func (comm Comm) Group() (group Group, err error) {
 	return group, c.End()
 }
 
-var procCommGroup = libmpi.Proc{Name: "MPI_Comm_group"}
+var procCommGroup = proc.Proc{Name: "MPI_Comm_group"}
 
 // Idup starts to duplicate a communicator and returns the copy with a request.
 //
@@ -222,16 +227,16 @@ var procCommGroup = libmpi.Proc{Name: "MPI_Comm_group"}
 func (comm Comm) Idup() (newcomm Comm, request Request, err error) {
 	c := libmpi.Begin(&procCommIdup)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.OutLateComm(1)
+	process.OutLateComm(c, 1)
 	c.OutHandle(2, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(2))
-		newcomm = Comm(c.GotLateComm(1, libmpi.Handle(request)))
+		newcomm = Comm(process.GotLateComm(c, 1, libmpi.Handle(request)))
 	}
 	return newcomm, request, c.End()
 }
 
-var procCommIdup = libmpi.Proc{Name: "MPI_Comm_idup", Async: true}
+var procCommIdup = proc.Proc{Name: "MPI_Comm_idup", Async: true}
 
 // IdupWithInfo starts to duplicate a communicator with new hints and returns the
 // copy with a request.
@@ -249,16 +254,16 @@ func (comm Comm) IdupWithInfo(info Info) (newcomm Comm, request Request, err err
 	c := libmpi.Begin(&procCommIdupWithInfo)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
 	c.HandleOrNull(1, libmpi.KindInfo, libmpi.Handle(info))
-	c.OutLateComm(2)
+	process.OutLateComm(c, 2)
 	c.OutHandle(3, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(3))
-		newcomm = Comm(c.GotLateComm(2, libmpi.Handle(request)))
+		newcomm = Comm(process.GotLateComm(c, 2, libmpi.Handle(request)))
 	}
 	return newcomm, request, c.End()
 }
 
-var procCommIdupWithInfo = libmpi.Proc{Name: "MPI_Comm_idup_with_info", Async: true}
+var procCommIdupWithInfo = proc.Proc{Name: "MPI_Comm_idup_with_info", Async: true}
 
 // Rank returns the caller's rank in a communicator.
 //
@@ -290,7 +295,7 @@ func (comm Comm) RemoteGroup() (group Group, err error) {
 	return group, c.End()
 }
 
-var procCommRemoteGroup = libmpi.Proc{Name: "MPI_Comm_remote_group"}
+var procCommRemoteGroup = proc.Proc{Name: "MPI_Comm_remote_group"}
 
 // RemoteSize returns the number of ranks on the other side of an intercommunicator.
 //
@@ -309,7 +314,7 @@ func (comm Comm) RemoteSize() (size int, err error) {
 	return size, c.End()
 }
 
-var procCommRemoteSize = libmpi.Proc{Name: "MPI_Comm_remote_size"}
+var procCommRemoteSize = proc.Proc{Name: "MPI_Comm_remote_size"}
 
 // SetInfo changes the hints of a communicator.
 //
@@ -326,7 +331,7 @@ func (comm Comm) SetInfo(info Info) error {
 	return c.End()
 }
 
-var procCommSetInfo = libmpi.Proc{Name: "MPI_Comm_set_info"}
+var procCommSetInfo = proc.Proc{Name: "MPI_Comm_set_info"}
 
 // SetName gives a communicator a name for debuggers and messages.
 //
@@ -338,12 +343,12 @@ var procCommSetInfo = libmpi.Proc{Name: "MPI_Comm_set_info"}
 func (comm Comm) SetName(commName string) error {
 	c := libmpi.Begin(&procCommSetName)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.Name(1, commName, "MPI_MAX_OBJECT_NAME", libmpi.ErrArg)
+	c.Name(1, commName, "MPI_MAX_OBJECT_NAME", errs.ErrArg)
 	c.Invoke()
 	return c.End()
 }
 
-var procCommSetName = libmpi.Proc{Name: "MPI_Comm_set_name"}
+var procCommSetName = proc.Proc{Name: "MPI_Comm_set_name"}
 
 // Size returns the number of ranks in a communicator.
 //
@@ -375,7 +380,7 @@ func (comm Comm) Split(color, key int) (newcomm Comm, err error) {
 	return newcomm, c.End()
 }
 
-var procCommSplit = libmpi.Proc{Name: "MPI_Comm_split"}
+var procCommSplit = proc.Proc{Name: "MPI_Comm_split"}
 
 // SplitType divides a communicator by the hardware or resource that ranks share.
 //
@@ -398,7 +403,7 @@ func (comm Comm) SplitType(splitType SplitType, key int, info Info) (newcomm Com
 	return newcomm, c.End()
 }
 
-var procCommSplitType = libmpi.Proc{Name: "MPI_Comm_split_type"}
+var procCommSplitType = proc.Proc{Name: "MPI_Comm_split_type"}
 
 // TestInter reports whether a communicator is an intercommunicator.
 //
@@ -416,7 +421,7 @@ func (comm Comm) TestInter() (flag bool, err error) {
 	return flag, c.End()
 }
 
-var procCommTestInter = libmpi.Proc{Name: "MPI_Comm_test_inter"}
+var procCommTestInter = proc.Proc{Name: "MPI_Comm_test_inter"}
 
 // IntercommCreate joins two disjoint groups in an intercommunicator.
 //
@@ -429,7 +434,7 @@ var procCommTestInter = libmpi.Proc{Name: "MPI_Comm_test_inter"}
 func (localComm Comm) IntercommCreate(localLeader int, peerComm Comm, remoteLeader, tag int) (newintercomm Comm, err error) {
 	c := libmpi.Begin(&procIntercommCreate)
 	c.On(0, libmpi.KindComm, libmpi.Handle(localComm))
-	c.Leaders(1, localLeader, libmpi.Handle(peerComm), remoteLeader, tag)
+	process.Leaders(c, 1, localLeader, libmpi.Handle(peerComm), remoteLeader, tag)
 	c.OutHandle(5, libmpi.KindComm)
 	if c.Invoke() {
 		newintercomm = Comm(c.GotHandle(5, libmpi.KindComm))
@@ -437,7 +442,7 @@ func (localComm Comm) IntercommCreate(localLeader int, peerComm Comm, remoteLead
 	return newintercomm, c.End()
 }
 
-var procIntercommCreate = libmpi.Proc{Name: "MPI_Intercomm_create"}
+var procIntercommCreate = proc.Proc{Name: "MPI_Intercomm_create"}
 
 // IntercommCreateFromGroups joins two disjoint groups in an intercommunicator,
 // without a parent communicator.
@@ -450,9 +455,9 @@ var procIntercommCreate = libmpi.Proc{Name: "MPI_Intercomm_create"}
 func (localGroup Group) IntercommCreateFromGroups(localLeader int, remoteGroup Group, remoteLeader int, stringtag string, info Info, errhandler Errhandler) (newintercomm Comm, err error) {
 	c := libmpi.Begin(&procIntercommCreateFromGroups)
 	c.On(0, libmpi.KindGroup, libmpi.Handle(localGroup))
-	c.Member(1, localLeader, libmpi.ErrRank)
-	c.PeerIn(2, libmpi.KindGroup, libmpi.Handle(remoteGroup), remoteLeader)
-	c.Name(4, stringtag, "MPI_MAX_STRINGTAG_LEN", libmpi.ErrArg)
+	c.Member(1, localLeader, errs.ErrRank)
+	process.PeerIn(c, 2, libmpi.KindGroup, libmpi.Handle(remoteGroup), remoteLeader)
+	c.Name(4, stringtag, "MPI_MAX_STRINGTAG_LEN", errs.ErrArg)
 	c.HandleOrNull(5, libmpi.KindInfo, libmpi.Handle(info))
 	c.Errhandler(6, libmpi.KindComm, libmpi.Handle(errhandler))
 	c.OutHandle(7, libmpi.KindComm)
@@ -462,7 +467,7 @@ func (localGroup Group) IntercommCreateFromGroups(localLeader int, remoteGroup G
 	return newintercomm, c.End()
 }
 
-var procIntercommCreateFromGroups = libmpi.Proc{Name: "MPI_Intercomm_create_from_groups"}
+var procIntercommCreateFromGroups = proc.Proc{Name: "MPI_Intercomm_create_from_groups"}
 
 // IntercommMerge makes one intracommunicator from both sides of an
 // intercommunicator.
@@ -484,4 +489,4 @@ func (intercomm Comm) IntercommMerge(high bool) (newintracomm Comm, err error) {
 	return newintracomm, c.End()
 }
 
-var procIntercommMerge = libmpi.Proc{Name: "MPI_Intercomm_merge"}
+var procIntercommMerge = proc.Proc{Name: "MPI_Intercomm_merge"}

@@ -2,7 +2,11 @@
 
 package mpi
 
-import "github.com/mpigen/mpigen/libmpi"
+import (
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/convert"
+	"github.com/mpigen/mpigen/libmpi/proc"
+)
 
 // AbiGetFortranBooleans returns the bit patterns of Fortran's true and false for a
 // LOGICAL size.
@@ -16,7 +20,7 @@ import "github.com/mpigen/mpigen/libmpi"
 // This is MPI_Abi_get_fortran_booleans.
 func AbiGetFortranBooleans(logicalSize int) (logicalTrue, logicalFalse []byte, isSet bool, err error) {
 	c := libmpi.Begin(&procAbiGetFortranBooleans)
-	c.OutLogicals(0, logicalSize)
+	convert.OutLogicals(c, 0, logicalSize)
 	c.Out(3)
 	if c.Invoke() {
 		logicalTrue, logicalFalse = c.GotBytes(1), c.GotBytes(2)
@@ -25,7 +29,7 @@ func AbiGetFortranBooleans(logicalSize int) (logicalTrue, logicalFalse []byte, i
 	return logicalTrue, logicalFalse, isSet, c.End()
 }
 
-var procAbiGetFortranBooleans = libmpi.Proc{Name: "MPI_Abi_get_fortran_booleans", When: libmpi.Early}
+var procAbiGetFortranBooleans = proc.Proc{Name: "MPI_Abi_get_fortran_booleans", When: proc.Early}
 
 // AbiGetFortranInfo returns what the library knows of the Fortran compiler's types.
 //
@@ -46,7 +50,7 @@ func AbiGetFortranInfo() (info Info, err error) {
 	return info, c.End()
 }
 
-var procAbiGetFortranInfo = libmpi.Proc{Name: "MPI_Abi_get_fortran_info", When: libmpi.Early}
+var procAbiGetFortranInfo = proc.Proc{Name: "MPI_Abi_get_fortran_info", When: proc.Early}
 
 // AbiGetInfo describes the integer sizes of the library's ABI.
 //
@@ -64,7 +68,7 @@ func AbiGetInfo() (info Info, err error) {
 	return info, c.End()
 }
 
-var procAbiGetInfo = libmpi.Proc{Name: "MPI_Abi_get_info", When: libmpi.Early}
+var procAbiGetInfo = proc.Proc{Name: "MPI_Abi_get_info", When: proc.Early}
 
 // AbiGetVersion returns the version of the standard ABI that the library follows.
 //
@@ -84,7 +88,7 @@ func AbiGetVersion() (abiMajor, abiMinor int, err error) {
 	return abiMajor, abiMinor, c.End()
 }
 
-var procAbiGetVersion = libmpi.Proc{Name: "MPI_Abi_get_version", When: libmpi.Always}
+var procAbiGetVersion = proc.Proc{Name: "MPI_Abi_get_version", When: proc.Always}
 
 // AbiSetFortranBooleans tells the library the bit patterns of Fortran's true and
 // false for a LOGICAL size.
@@ -99,12 +103,12 @@ var procAbiGetVersion = libmpi.Proc{Name: "MPI_Abi_get_version", When: libmpi.Al
 // This is MPI_Abi_set_fortran_booleans.
 func AbiSetFortranBooleans(logicalTrue, logicalFalse []byte) error {
 	c := libmpi.Begin(&procAbiSetFortranBooleans)
-	c.Logicals(0, logicalTrue, logicalFalse)
+	convert.Logicals(c, 0, logicalTrue, logicalFalse)
 	c.Invoke()
 	return c.End()
 }
 
-var procAbiSetFortranBooleans = libmpi.Proc{Name: "MPI_Abi_set_fortran_booleans", When: libmpi.Early}
+var procAbiSetFortranBooleans = proc.Proc{Name: "MPI_Abi_set_fortran_booleans", When: proc.Early}
 
 // AbiSetFortranInfo tells the library about the Fortran compiler's types.
 //
@@ -122,7 +126,7 @@ func AbiSetFortranInfo(info Info) error {
 	return c.End()
 }
 
-var procAbiSetFortranInfo = libmpi.Proc{Name: "MPI_Abi_set_fortran_info", When: libmpi.Early}
+var procAbiSetFortranInfo = proc.Proc{Name: "MPI_Abi_set_fortran_info", When: proc.Early}
 
 // C2f returns the Fortran handle of a communicator.
 //
@@ -135,7 +139,7 @@ var procAbiSetFortranInfo = libmpi.Proc{Name: "MPI_Abi_set_fortran_info", When: 
 //
 // This is MPI_Comm_c2f.
 func (comm Comm) C2f() (value int, err error) {
-	return libmpi.ToFortran(libmpi.KindComm, libmpi.Handle(comm))
+	return convert.ToFortran(libmpi.KindComm, libmpi.Handle(comm))
 }
 
 // CommF2c returns the communicator that a Fortran handle stands for.
@@ -148,7 +152,7 @@ func (comm Comm) C2f() (value int, err error) {
 //
 // This is MPI_Comm_f2c.
 func CommF2c(value int) (comm Comm, err error) {
-	return libmpi.FromFortran[Comm](libmpi.KindComm, value)
+	return convert.FromFortran[Comm](libmpi.KindComm, value)
 }
 
 // CommFromint returns the communicator that an integer stands for.
@@ -162,7 +166,7 @@ func CommF2c(value int) (comm Comm, err error) {
 //
 // This is MPI_Comm_fromint.
 func CommFromint(value int) (comm Comm, err error) {
-	return libmpi.FromInt[Comm](libmpi.KindComm, value)
+	return convert.FromInt[Comm](libmpi.KindComm, value)
 }
 
 // Toint returns an integer that stands for a communicator.
@@ -176,7 +180,7 @@ func CommFromint(value int) (comm Comm, err error) {
 //
 // This is MPI_Comm_toint.
 func (comm Comm) Toint() (value int, err error) {
-	return libmpi.ToInt(libmpi.KindComm, libmpi.Handle(comm))
+	return convert.ToInt(libmpi.KindComm, libmpi.Handle(comm))
 }
 
 // C2f returns the Fortran handle of an error handler.
@@ -190,7 +194,7 @@ func (comm Comm) Toint() (value int, err error) {
 //
 // This is MPI_Errhandler_c2f.
 func (errhandler Errhandler) C2f() (value int, err error) {
-	return libmpi.ToFortran(libmpi.KindErrhandler, libmpi.Handle(errhandler))
+	return convert.ToFortran(libmpi.KindErrhandler, libmpi.Handle(errhandler))
 }
 
 // ErrhandlerF2c returns the error handler that a Fortran handle stands for.
@@ -204,7 +208,7 @@ func (errhandler Errhandler) C2f() (value int, err error) {
 //
 // This is MPI_Errhandler_f2c.
 func ErrhandlerF2c(value int) (errhandler Errhandler, err error) {
-	return libmpi.FromFortran[Errhandler](libmpi.KindErrhandler, value)
+	return convert.FromFortran[Errhandler](libmpi.KindErrhandler, value)
 }
 
 // ErrhandlerFromint returns the error handler that an integer stands for.
@@ -218,7 +222,7 @@ func ErrhandlerF2c(value int) (errhandler Errhandler, err error) {
 //
 // This is MPI_Errhandler_fromint.
 func ErrhandlerFromint(value int) (errhandler Errhandler, err error) {
-	return libmpi.FromInt[Errhandler](libmpi.KindErrhandler, value)
+	return convert.FromInt[Errhandler](libmpi.KindErrhandler, value)
 }
 
 // Toint returns an integer that stands for an error handler.
@@ -232,7 +236,7 @@ func ErrhandlerFromint(value int) (errhandler Errhandler, err error) {
 //
 // This is MPI_Errhandler_toint.
 func (errhandler Errhandler) Toint() (value int, err error) {
-	return libmpi.ToInt(libmpi.KindErrhandler, libmpi.Handle(errhandler))
+	return convert.ToInt(libmpi.KindErrhandler, libmpi.Handle(errhandler))
 }
 
 // C2f returns the Fortran handle of a file.
@@ -245,7 +249,7 @@ func (errhandler Errhandler) Toint() (value int, err error) {
 //
 // This is MPI_File_c2f.
 func (file File) C2f() (value int, err error) {
-	return libmpi.ToFortran(libmpi.KindFile, libmpi.Handle(file))
+	return convert.ToFortran(libmpi.KindFile, libmpi.Handle(file))
 }
 
 // FileF2c returns the file that a Fortran handle stands for.
@@ -257,7 +261,7 @@ func (file File) C2f() (value int, err error) {
 //
 // This is MPI_File_f2c.
 func FileF2c(value int) (file File, err error) {
-	return libmpi.FromFortran[File](libmpi.KindFile, value)
+	return convert.FromFortran[File](libmpi.KindFile, value)
 }
 
 // FileFromint returns the file that an integer stands for.
@@ -270,7 +274,7 @@ func FileF2c(value int) (file File, err error) {
 //
 // This is MPI_File_fromint.
 func FileFromint(value int) (file File, err error) {
-	return libmpi.FromInt[File](libmpi.KindFile, value)
+	return convert.FromInt[File](libmpi.KindFile, value)
 }
 
 // Toint returns an integer that stands for a file.
@@ -283,7 +287,7 @@ func FileFromint(value int) (file File, err error) {
 //
 // This is MPI_File_toint.
 func (file File) Toint() (value int, err error) {
-	return libmpi.ToInt(libmpi.KindFile, libmpi.Handle(file))
+	return convert.ToInt(libmpi.KindFile, libmpi.Handle(file))
 }
 
 // C2f returns the Fortran handle of a group.
@@ -296,7 +300,7 @@ func (file File) Toint() (value int, err error) {
 //
 // This is MPI_Group_c2f.
 func (group Group) C2f() (value int, err error) {
-	return libmpi.ToFortran(libmpi.KindGroup, libmpi.Handle(group))
+	return convert.ToFortran(libmpi.KindGroup, libmpi.Handle(group))
 }
 
 // GroupF2c returns the group that a Fortran handle stands for.
@@ -308,7 +312,7 @@ func (group Group) C2f() (value int, err error) {
 //
 // This is MPI_Group_f2c.
 func GroupF2c(value int) (group Group, err error) {
-	return libmpi.FromFortran[Group](libmpi.KindGroup, value)
+	return convert.FromFortran[Group](libmpi.KindGroup, value)
 }
 
 // GroupFromint returns the group that an integer stands for.
@@ -321,7 +325,7 @@ func GroupF2c(value int) (group Group, err error) {
 //
 // This is MPI_Group_fromint.
 func GroupFromint(value int) (group Group, err error) {
-	return libmpi.FromInt[Group](libmpi.KindGroup, value)
+	return convert.FromInt[Group](libmpi.KindGroup, value)
 }
 
 // Toint returns an integer that stands for a group.
@@ -334,7 +338,7 @@ func GroupFromint(value int) (group Group, err error) {
 //
 // This is MPI_Group_toint.
 func (group Group) Toint() (value int, err error) {
-	return libmpi.ToInt(libmpi.KindGroup, libmpi.Handle(group))
+	return convert.ToInt(libmpi.KindGroup, libmpi.Handle(group))
 }
 
 // C2f returns the Fortran handle of an info object.
@@ -348,7 +352,7 @@ func (group Group) Toint() (value int, err error) {
 //
 // This is MPI_Info_c2f.
 func (info Info) C2f() (value int, err error) {
-	return libmpi.ToFortran(libmpi.KindInfo, libmpi.Handle(info))
+	return convert.ToFortran(libmpi.KindInfo, libmpi.Handle(info))
 }
 
 // InfoF2c returns the info object that a Fortran handle stands for.
@@ -361,7 +365,7 @@ func (info Info) C2f() (value int, err error) {
 //
 // This is MPI_Info_f2c.
 func InfoF2c(value int) (info Info, err error) {
-	return libmpi.FromFortran[Info](libmpi.KindInfo, value)
+	return convert.FromFortran[Info](libmpi.KindInfo, value)
 }
 
 // InfoFromint returns the info object that an integer stands for.
@@ -375,7 +379,7 @@ func InfoF2c(value int) (info Info, err error) {
 //
 // This is MPI_Info_fromint.
 func InfoFromint(value int) (info Info, err error) {
-	return libmpi.FromInt[Info](libmpi.KindInfo, value)
+	return convert.FromInt[Info](libmpi.KindInfo, value)
 }
 
 // Toint returns an integer that stands for an info object.
@@ -389,7 +393,7 @@ func InfoFromint(value int) (info Info, err error) {
 //
 // This is MPI_Info_toint.
 func (info Info) Toint() (value int, err error) {
-	return libmpi.ToInt(libmpi.KindInfo, libmpi.Handle(info))
+	return convert.ToInt(libmpi.KindInfo, libmpi.Handle(info))
 }
 
 // C2f returns the Fortran handle of a matched message.
@@ -403,7 +407,7 @@ func (info Info) Toint() (value int, err error) {
 //
 // This is MPI_Message_c2f.
 func (message Message) C2f() (value int, err error) {
-	return libmpi.ToFortran(libmpi.KindMessage, libmpi.Handle(message))
+	return convert.ToFortran(libmpi.KindMessage, libmpi.Handle(message))
 }
 
 // MessageF2c returns the matched message that a Fortran handle stands for.
@@ -416,7 +420,7 @@ func (message Message) C2f() (value int, err error) {
 //
 // This is MPI_Message_f2c.
 func MessageF2c(value int) (message Message, err error) {
-	return libmpi.FromFortran[Message](libmpi.KindMessage, value)
+	return convert.FromFortran[Message](libmpi.KindMessage, value)
 }
 
 // MessageFromint returns the matched message that an integer stands for.
@@ -430,7 +434,7 @@ func MessageF2c(value int) (message Message, err error) {
 //
 // This is MPI_Message_fromint.
 func MessageFromint(value int) (message Message, err error) {
-	return libmpi.FromInt[Message](libmpi.KindMessage, value)
+	return convert.FromInt[Message](libmpi.KindMessage, value)
 }
 
 // Toint returns an integer that stands for a matched message.
@@ -444,7 +448,7 @@ func MessageFromint(value int) (message Message, err error) {
 //
 // This is MPI_Message_toint.
 func (message Message) Toint() (value int, err error) {
-	return libmpi.ToInt(libmpi.KindMessage, libmpi.Handle(message))
+	return convert.ToInt(libmpi.KindMessage, libmpi.Handle(message))
 }
 
 // C2f returns the Fortran handle of a reduction operation.
@@ -458,7 +462,7 @@ func (message Message) Toint() (value int, err error) {
 //
 // This is MPI_Op_c2f.
 func (op Op) C2f() (value int, err error) {
-	return libmpi.ToFortran(libmpi.KindOp, libmpi.Handle(op))
+	return convert.ToFortran(libmpi.KindOp, libmpi.Handle(op))
 }
 
 // OpF2c returns the reduction operation that a Fortran handle stands for.
@@ -471,7 +475,7 @@ func (op Op) C2f() (value int, err error) {
 //
 // This is MPI_Op_f2c.
 func OpF2c(value int) (op Op, err error) {
-	return libmpi.FromFortran[Op](libmpi.KindOp, value)
+	return convert.FromFortran[Op](libmpi.KindOp, value)
 }
 
 // OpFromint returns the reduction operation that an integer stands for.
@@ -485,7 +489,7 @@ func OpF2c(value int) (op Op, err error) {
 //
 // This is MPI_Op_fromint.
 func OpFromint(value int) (op Op, err error) {
-	return libmpi.FromInt[Op](libmpi.KindOp, value)
+	return convert.FromInt[Op](libmpi.KindOp, value)
 }
 
 // Toint returns an integer that stands for a reduction operation.
@@ -499,7 +503,7 @@ func OpFromint(value int) (op Op, err error) {
 //
 // This is MPI_Op_toint.
 func (op Op) Toint() (value int, err error) {
-	return libmpi.ToInt(libmpi.KindOp, libmpi.Handle(op))
+	return convert.ToInt(libmpi.KindOp, libmpi.Handle(op))
 }
 
 // C2f returns the Fortran handle of a request.
@@ -512,7 +516,7 @@ func (op Op) Toint() (value int, err error) {
 //
 // This is MPI_Request_c2f.
 func (request Request) C2f() (value int, err error) {
-	return libmpi.ToFortran(libmpi.KindRequest, libmpi.Handle(request))
+	return convert.ToFortran(libmpi.KindRequest, libmpi.Handle(request))
 }
 
 // RequestF2c returns the request that a Fortran handle stands for.
@@ -524,7 +528,7 @@ func (request Request) C2f() (value int, err error) {
 //
 // This is MPI_Request_f2c.
 func RequestF2c(value int) (request Request, err error) {
-	return libmpi.FromFortran[Request](libmpi.KindRequest, value)
+	return convert.FromFortran[Request](libmpi.KindRequest, value)
 }
 
 // RequestFromint returns the request that an integer stands for.
@@ -537,7 +541,7 @@ func RequestF2c(value int) (request Request, err error) {
 //
 // This is MPI_Request_fromint.
 func RequestFromint(value int) (request Request, err error) {
-	return libmpi.FromInt[Request](libmpi.KindRequest, value)
+	return convert.FromInt[Request](libmpi.KindRequest, value)
 }
 
 // Toint returns an integer that stands for a request.
@@ -550,7 +554,7 @@ func RequestFromint(value int) (request Request, err error) {
 //
 // This is MPI_Request_toint.
 func (request Request) Toint() (value int, err error) {
-	return libmpi.ToInt(libmpi.KindRequest, libmpi.Handle(request))
+	return convert.ToInt(libmpi.KindRequest, libmpi.Handle(request))
 }
 
 // C2f returns the Fortran handle of a session.
@@ -563,7 +567,7 @@ func (request Request) Toint() (value int, err error) {
 //
 // This is MPI_Session_c2f.
 func (session Session) C2f() (value int, err error) {
-	return libmpi.ToFortran(libmpi.KindSession, libmpi.Handle(session))
+	return convert.ToFortran(libmpi.KindSession, libmpi.Handle(session))
 }
 
 // SessionF2c returns the session that a Fortran handle stands for.
@@ -575,7 +579,7 @@ func (session Session) C2f() (value int, err error) {
 //
 // This is MPI_Session_f2c.
 func SessionF2c(value int) (session Session, err error) {
-	return libmpi.FromFortran[Session](libmpi.KindSession, value)
+	return convert.FromFortran[Session](libmpi.KindSession, value)
 }
 
 // SessionFromint returns the session that an integer stands for.
@@ -588,7 +592,7 @@ func SessionF2c(value int) (session Session, err error) {
 //
 // This is MPI_Session_fromint.
 func SessionFromint(value int) (session Session, err error) {
-	return libmpi.FromInt[Session](libmpi.KindSession, value)
+	return convert.FromInt[Session](libmpi.KindSession, value)
 }
 
 // Toint returns an integer that stands for a session.
@@ -601,7 +605,7 @@ func SessionFromint(value int) (session Session, err error) {
 //
 // This is MPI_Session_toint.
 func (session Session) Toint() (value int, err error) {
-	return libmpi.ToInt(libmpi.KindSession, libmpi.Handle(session))
+	return convert.ToInt(libmpi.KindSession, libmpi.Handle(session))
 }
 
 // C2f converts a status to the integer array that Fortran uses.
@@ -615,14 +619,14 @@ func (session Session) Toint() (value int, err error) {
 func (cStatus Status) C2f() (fStatus FortranStatus, err error) {
 	c := libmpi.Begin(&procStatusC2f)
 	c.Status(0, (*libmpi.Status)(&cStatus))
-	c.FortranStatus(1, fStatus)
+	convert.PassFortranStatus(c, 1, fStatus)
 	if c.Invoke() {
-		fStatus = c.GotFortranStatus(1)
+		fStatus = convert.GotFortranStatus(c, 1)
 	}
 	return fStatus, c.End()
 }
 
-var procStatusC2f = libmpi.Proc{Name: "MPI_Status_c2f"}
+var procStatusC2f = proc.Proc{Name: "MPI_Status_c2f"}
 
 // C2f08 converts a status to the form that the mpi_f08 module uses.
 //
@@ -634,14 +638,14 @@ var procStatusC2f = libmpi.Proc{Name: "MPI_Status_c2f"}
 func (cStatus Status) C2f08() (f08Status FortranStatus, err error) {
 	c := libmpi.Begin(&procStatusC2f08)
 	c.Status(0, (*libmpi.Status)(&cStatus))
-	c.FortranStatus(1, f08Status)
+	convert.PassFortranStatus(c, 1, f08Status)
 	if c.Invoke() {
-		f08Status = c.GotFortranStatus(1)
+		f08Status = convert.GotFortranStatus(c, 1)
 	}
 	return f08Status, c.End()
 }
 
-var procStatusC2f08 = libmpi.Proc{Name: "MPI_Status_c2f08"}
+var procStatusC2f08 = proc.Proc{Name: "MPI_Status_c2f08"}
 
 // StatusF082c converts a status of the mpi_f08 module to the ordinary form.
 //
@@ -652,7 +656,7 @@ var procStatusC2f08 = libmpi.Proc{Name: "MPI_Status_c2f08"}
 // This is MPI_Status_f082c.
 func StatusF082c(f08Status FortranStatus) (cStatus Status, err error) {
 	c := libmpi.Begin(&procStatusF082c)
-	c.FortranStatus(0, f08Status)
+	convert.PassFortranStatus(c, 0, f08Status)
 	c.OutStatus(1)
 	if c.Invoke() {
 		cStatus = Status(c.GotWholeStatus())
@@ -660,7 +664,7 @@ func StatusF082c(f08Status FortranStatus) (cStatus Status, err error) {
 	return cStatus, c.End()
 }
 
-var procStatusF082c = libmpi.Proc{Name: "MPI_Status_f082c"}
+var procStatusF082c = proc.Proc{Name: "MPI_Status_f082c"}
 
 // StatusF082f converts a status of the mpi_f08 module to Fortran's integer array.
 //
@@ -671,15 +675,15 @@ var procStatusF082c = libmpi.Proc{Name: "MPI_Status_f082c"}
 // This is MPI_Status_f082f.
 func StatusF082f(f08Status FortranStatus) (fStatus FortranStatus, err error) {
 	c := libmpi.Begin(&procStatusF082f)
-	c.FortranStatus(0, f08Status)
-	c.FortranStatus(1, fStatus)
+	convert.PassFortranStatus(c, 0, f08Status)
+	convert.PassFortranStatus(c, 1, fStatus)
 	if c.Invoke() {
-		fStatus = c.GotFortranStatus(1)
+		fStatus = convert.GotFortranStatus(c, 1)
 	}
 	return fStatus, c.End()
 }
 
-var procStatusF082f = libmpi.Proc{Name: "MPI_Status_f082f"}
+var procStatusF082f = proc.Proc{Name: "MPI_Status_f082f"}
 
 // StatusF2c converts Fortran's integer array to a status.
 //
@@ -691,7 +695,7 @@ var procStatusF082f = libmpi.Proc{Name: "MPI_Status_f082f"}
 // This is MPI_Status_f2c.
 func StatusF2c(fStatus FortranStatus) (cStatus Status, err error) {
 	c := libmpi.Begin(&procStatusF2c)
-	c.FortranStatus(0, fStatus)
+	convert.PassFortranStatus(c, 0, fStatus)
 	c.OutStatus(1)
 	if c.Invoke() {
 		cStatus = Status(c.GotWholeStatus())
@@ -699,7 +703,7 @@ func StatusF2c(fStatus FortranStatus) (cStatus Status, err error) {
 	return cStatus, c.End()
 }
 
-var procStatusF2c = libmpi.Proc{Name: "MPI_Status_f2c"}
+var procStatusF2c = proc.Proc{Name: "MPI_Status_f2c"}
 
 // StatusF2f08 converts Fortran's integer array to a status of the mpi_f08 module.
 //
@@ -710,15 +714,15 @@ var procStatusF2c = libmpi.Proc{Name: "MPI_Status_f2c"}
 // This is MPI_Status_f2f08.
 func StatusF2f08(fStatus FortranStatus) (f08Status FortranStatus, err error) {
 	c := libmpi.Begin(&procStatusF2f08)
-	c.FortranStatus(0, fStatus)
-	c.FortranStatus(1, f08Status)
+	convert.PassFortranStatus(c, 0, fStatus)
+	convert.PassFortranStatus(c, 1, f08Status)
 	if c.Invoke() {
-		f08Status = c.GotFortranStatus(1)
+		f08Status = convert.GotFortranStatus(c, 1)
 	}
 	return f08Status, c.End()
 }
 
-var procStatusF2f08 = libmpi.Proc{Name: "MPI_Status_f2f08"}
+var procStatusF2f08 = proc.Proc{Name: "MPI_Status_f2f08"}
 
 // C2f returns the Fortran handle of a datatype.
 //
@@ -730,7 +734,7 @@ var procStatusF2f08 = libmpi.Proc{Name: "MPI_Status_f2f08"}
 //
 // This is MPI_Type_c2f.
 func (datatype Datatype) C2f() (value int, err error) {
-	return libmpi.ToFortran(libmpi.KindDatatype, libmpi.Handle(datatype))
+	return convert.ToFortran(libmpi.KindDatatype, libmpi.Handle(datatype))
 }
 
 // TypeF2c returns the datatype that a Fortran handle stands for.
@@ -742,7 +746,7 @@ func (datatype Datatype) C2f() (value int, err error) {
 //
 // This is MPI_Type_f2c.
 func TypeF2c(value int) (datatype Datatype, err error) {
-	return libmpi.FromFortran[Datatype](libmpi.KindDatatype, value)
+	return convert.FromFortran[Datatype](libmpi.KindDatatype, value)
 }
 
 // TypeFromint returns the datatype that an integer stands for.
@@ -755,7 +759,7 @@ func TypeF2c(value int) (datatype Datatype, err error) {
 //
 // This is MPI_Type_fromint.
 func TypeFromint(value int) (datatype Datatype, err error) {
-	return libmpi.FromInt[Datatype](libmpi.KindDatatype, value)
+	return convert.FromInt[Datatype](libmpi.KindDatatype, value)
 }
 
 // Toint returns an integer that stands for a datatype.
@@ -768,7 +772,7 @@ func TypeFromint(value int) (datatype Datatype, err error) {
 //
 // This is MPI_Type_toint.
 func (datatype Datatype) Toint() (value int, err error) {
-	return libmpi.ToInt(libmpi.KindDatatype, libmpi.Handle(datatype))
+	return convert.ToInt(libmpi.KindDatatype, libmpi.Handle(datatype))
 }
 
 // C2f returns the Fortran handle of a window.
@@ -781,7 +785,7 @@ func (datatype Datatype) Toint() (value int, err error) {
 //
 // This is MPI_Win_c2f.
 func (win Win) C2f() (value int, err error) {
-	return libmpi.ToFortran(libmpi.KindWin, libmpi.Handle(win))
+	return convert.ToFortran(libmpi.KindWin, libmpi.Handle(win))
 }
 
 // WinF2c returns the window that a Fortran handle stands for.
@@ -793,7 +797,7 @@ func (win Win) C2f() (value int, err error) {
 //
 // This is MPI_Win_f2c.
 func WinF2c(value int) (win Win, err error) {
-	return libmpi.FromFortran[Win](libmpi.KindWin, value)
+	return convert.FromFortran[Win](libmpi.KindWin, value)
 }
 
 // WinFromint returns the window that an integer stands for.
@@ -806,7 +810,7 @@ func WinF2c(value int) (win Win, err error) {
 //
 // This is MPI_Win_fromint.
 func WinFromint(value int) (win Win, err error) {
-	return libmpi.FromInt[Win](libmpi.KindWin, value)
+	return convert.FromInt[Win](libmpi.KindWin, value)
 }
 
 // Toint returns an integer that stands for a window.
@@ -819,5 +823,5 @@ func WinFromint(value int) (win Win, err error) {
 //
 // This is MPI_Win_toint.
 func (win Win) Toint() (value int, err error) {
-	return libmpi.ToInt(libmpi.KindWin, libmpi.Handle(win))
+	return convert.ToInt(libmpi.KindWin, libmpi.Handle(win))
 }

@@ -2,7 +2,12 @@
 
 package mpi
 
-import "github.com/mpigen/mpigen/libmpi"
+import (
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/datatypes"
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/proc"
+)
 
 // AintAdd returns an address moved by a number of bytes.
 //
@@ -45,7 +50,7 @@ func GetAddress(location Buffer) (address int, err error) {
 	return address, c.End()
 }
 
-var procGetAddress = libmpi.Proc{Name: "MPI_Get_address"}
+var procGetAddress = proc.Proc{Name: "MPI_Get_address"}
 
 // GetElements returns how many basic values an operation transferred.
 //
@@ -67,7 +72,7 @@ func (status Status) GetElements(datatype Datatype) (count int, err error) {
 	return count, c.End()
 }
 
-var procGetElements = libmpi.Proc{Name: "MPI_Get_elements", Large: "MPI_Get_elements_x"}
+var procGetElements = proc.Proc{Name: "MPI_Get_elements", Large: "MPI_Get_elements_x"}
 
 // Pack appends the data of a buffer to a byte slice in the library's packed form.
 //
@@ -81,14 +86,14 @@ func (comm Comm) Pack(inbuf Buffer, outbuf []byte, position int) (next int, err 
 	c := libmpi.Begin(&procPack)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
 	c.Buffer(0, inbuf)
-	c.Packed(3, 5, outbuf, position, inbuf, false)
+	datatypes.Packed(c, 3, 5, outbuf, position, inbuf, false)
 	if c.Invoke() {
 		next = c.GotWord(5)
 	}
 	return next, c.End()
 }
 
-var procPack = libmpi.Proc{Name: "MPI_Pack", Large: "MPI_Pack_c"}
+var procPack = proc.Proc{Name: "MPI_Pack", Large: "MPI_Pack_c"}
 
 // PackExternal appends the data of a buffer to a byte slice in a portable form.
 //
@@ -101,16 +106,16 @@ var procPack = libmpi.Proc{Name: "MPI_Pack", Large: "MPI_Pack_c"}
 // This is MPI_Pack_external, and for large counts MPI_Pack_external_c.
 func PackExternal(datarep string, inbuf Buffer, outbuf []byte, position int) (next int, err error) {
 	c := libmpi.Begin(&procPackExternal)
-	c.External(0, datarep)
+	datatypes.External(c, 0, datarep)
 	c.Buffer(1, inbuf)
-	c.Packed(4, 6, outbuf, position, inbuf, true)
+	datatypes.Packed(c, 4, 6, outbuf, position, inbuf, true)
 	if c.Invoke() {
 		next = c.GotWord(6)
 	}
 	return next, c.End()
 }
 
-var procPackExternal = libmpi.Proc{Name: "MPI_Pack_external", Large: "MPI_Pack_external_c"}
+var procPackExternal = proc.Proc{Name: "MPI_Pack_external", Large: "MPI_Pack_external_c"}
 
 // PackExternalSize returns the bytes needed to pack some elements in a portable
 // form.
@@ -121,8 +126,8 @@ var procPackExternal = libmpi.Proc{Name: "MPI_Pack_external", Large: "MPI_Pack_e
 // This is MPI_Pack_external_size, and for large counts MPI_Pack_external_size_c.
 func PackExternalSize(datarep string, incount int, datatype Datatype) (size int, err error) {
 	c := libmpi.Begin(&procPackExternalSize)
-	c.External(0, datarep)
-	c.ToPack(1, incount, libmpi.Handle(datatype), true)
+	datatypes.External(c, 0, datarep)
+	datatypes.ToPack(c, 1, incount, libmpi.Handle(datatype), true)
 	c.Out(3)
 	if c.Invoke() {
 		size = c.GotWord(3)
@@ -130,7 +135,7 @@ func PackExternalSize(datarep string, incount int, datatype Datatype) (size int,
 	return size, c.End()
 }
 
-var procPackExternalSize = libmpi.Proc{Name: "MPI_Pack_external_size", Large: "MPI_Pack_external_size_c"}
+var procPackExternalSize = proc.Proc{Name: "MPI_Pack_external_size", Large: "MPI_Pack_external_size_c"}
 
 // PackSize returns an upper bound on the bytes needed to pack some elements.
 //
@@ -141,7 +146,7 @@ var procPackExternalSize = libmpi.Proc{Name: "MPI_Pack_external_size", Large: "M
 func (comm Comm) PackSize(incount int, datatype Datatype) (size int, err error) {
 	c := libmpi.Begin(&procPackSize)
 	c.On(2, libmpi.KindComm, libmpi.Handle(comm))
-	c.ToPack(0, incount, libmpi.Handle(datatype), false)
+	datatypes.ToPack(c, 0, incount, libmpi.Handle(datatype), false)
 	c.PreferLarge()
 	c.Out(3)
 	if c.Invoke() {
@@ -150,7 +155,7 @@ func (comm Comm) PackSize(incount int, datatype Datatype) (size int, err error) 
 	return size, c.End()
 }
 
-var procPackSize = libmpi.Proc{Name: "MPI_Pack_size", Large: "MPI_Pack_size_c"}
+var procPackSize = proc.Proc{Name: "MPI_Pack_size", Large: "MPI_Pack_size_c"}
 
 // Commit makes a datatype ready for communication.
 //
@@ -168,7 +173,7 @@ func (datatype Datatype) Commit() error {
 	return c.End()
 }
 
-var procTypeCommit = libmpi.Proc{Name: "MPI_Type_commit"}
+var procTypeCommit = proc.Proc{Name: "MPI_Type_commit"}
 
 // Contiguous makes a datatype of several elements in a row.
 //
@@ -181,13 +186,13 @@ func (oldtype Datatype) Contiguous(count int) (newtype Datatype, err error) {
 	c := libmpi.Begin(&procTypeContiguous)
 	c.On(1, libmpi.KindDatatype, libmpi.Handle(oldtype))
 	c.OutHandle(2, libmpi.KindDatatype)
-	if c.InvokeContiguous(count) {
+	if datatypes.InvokeContiguous(c, count) {
 		newtype = Datatype(c.GotHandle(2, libmpi.KindDatatype))
 	}
 	return newtype, c.End()
 }
 
-var procTypeContiguous = libmpi.Proc{Name: "MPI_Type_contiguous", Large: "MPI_Type_contiguous_c"}
+var procTypeContiguous = proc.Proc{Name: "MPI_Type_contiguous", Large: "MPI_Type_contiguous_c"}
 
 // CreateDarray makes a datatype for one rank's share of a distributed array.
 //
@@ -203,11 +208,11 @@ func (oldtype Datatype) CreateDarray(size, rank int, gsizes []int, distribs []Di
 	c := libmpi.Begin(&procTypeCreateDarray)
 	c.On(8, libmpi.KindDatatype, libmpi.Handle(oldtype))
 	c.Int(0, size)
-	c.Below(1, rank, size, libmpi.ErrRank)
+	c.Below(1, rank, size, errs.ErrRank)
 	c.Length(2, len(gsizes), len(distribs), len(dargs), len(psizes))
 	c.Wides(3, gsizes)
 	libmpi.Enums(c, 4, libmpi.DistributionEnum, distribs)
-	libmpi.Distributed(c, 5, size, gsizes, distribs, dargs, psizes)
+	datatypes.Distributed(c, 5, size, gsizes, distribs, dargs, psizes)
 	c.Ints(6, psizes)
 	c.Enum(7, libmpi.OrderEnum, int(order))
 	c.OutHandle(9, libmpi.KindDatatype)
@@ -217,7 +222,7 @@ func (oldtype Datatype) CreateDarray(size, rank int, gsizes []int, distribs []Di
 	return newtype, c.End()
 }
 
-var procTypeCreateDarray = libmpi.Proc{Name: "MPI_Type_create_darray", Large: "MPI_Type_create_darray_c"}
+var procTypeCreateDarray = proc.Proc{Name: "MPI_Type_create_darray", Large: "MPI_Type_create_darray_c"}
 
 // TypeCreateF90Complex returns the datatype of a Fortran complex with a given
 // precision and range.
@@ -235,12 +240,12 @@ func TypeCreateF90Complex(p, r int) (newtype Datatype, err error) {
 	c.OrUndefined(1, r)
 	c.OutHandle(2, libmpi.KindDatatype)
 	if c.Invoke() {
-		newtype = Datatype(c.GotPermanent(2, "MPI_COMPLEX"))
+		newtype = Datatype(datatypes.GotPermanent(c, 2, "MPI_COMPLEX"))
 	}
 	return newtype, c.End()
 }
 
-var procTypeCreateF90Complex = libmpi.Proc{Name: "MPI_Type_create_f90_complex"}
+var procTypeCreateF90Complex = proc.Proc{Name: "MPI_Type_create_f90_complex"}
 
 // TypeCreateF90Integer returns the datatype of a Fortran integer with a given
 // decimal range.
@@ -255,12 +260,12 @@ func TypeCreateF90Integer(r int) (newtype Datatype, err error) {
 	c.OrUndefined(0, r)
 	c.OutHandle(1, libmpi.KindDatatype)
 	if c.Invoke() {
-		newtype = Datatype(c.GotPermanent(1, "MPI_INTEGER"))
+		newtype = Datatype(datatypes.GotPermanent(c, 1, "MPI_INTEGER"))
 	}
 	return newtype, c.End()
 }
 
-var procTypeCreateF90Integer = libmpi.Proc{Name: "MPI_Type_create_f90_integer"}
+var procTypeCreateF90Integer = proc.Proc{Name: "MPI_Type_create_f90_integer"}
 
 // TypeCreateF90Real returns the datatype of a Fortran real with a given precision
 // and range.
@@ -278,12 +283,12 @@ func TypeCreateF90Real(p, r int) (newtype Datatype, err error) {
 	c.OrUndefined(1, r)
 	c.OutHandle(2, libmpi.KindDatatype)
 	if c.Invoke() {
-		newtype = Datatype(c.GotPermanent(2, "MPI_REAL"))
+		newtype = Datatype(datatypes.GotPermanent(c, 2, "MPI_REAL"))
 	}
 	return newtype, c.End()
 }
 
-var procTypeCreateF90Real = libmpi.Proc{Name: "MPI_Type_create_f90_real"}
+var procTypeCreateF90Real = proc.Proc{Name: "MPI_Type_create_f90_real"}
 
 // CreateHindexed makes a datatype of blocks with their own lengths and byte
 // positions.
@@ -301,7 +306,7 @@ func (oldtype Datatype) CreateHindexed(blocklengths, displacements []int) (newty
 	c.Length(0, len(blocklengths), len(displacements))
 	c.Counts(1, blocklengths)
 	c.Words(2, displacements)
-	c.Scattered(blocklengths, displacements, true)
+	datatypes.Scattered(c, blocklengths, displacements, true)
 	c.OutHandle(4, libmpi.KindDatatype)
 	if c.Invoke() {
 		newtype = Datatype(c.GotHandle(4, libmpi.KindDatatype))
@@ -309,7 +314,7 @@ func (oldtype Datatype) CreateHindexed(blocklengths, displacements []int) (newty
 	return newtype, c.End()
 }
 
-var procTypeCreateHindexed = libmpi.Proc{Name: "MPI_Type_create_hindexed", Large: "MPI_Type_create_hindexed_c"}
+var procTypeCreateHindexed = proc.Proc{Name: "MPI_Type_create_hindexed", Large: "MPI_Type_create_hindexed_c"}
 
 // CreateHindexedBlock makes a datatype of equal blocks at listed byte positions.
 //
@@ -327,7 +332,7 @@ func (oldtype Datatype) CreateHindexedBlock(blocklength int, displacements []int
 	c.Length(0, len(displacements))
 	c.Count(1, blocklength)
 	c.Words(2, displacements)
-	c.Scattered([]int{blocklength}, displacements, true)
+	datatypes.Scattered(c, []int{blocklength}, displacements, true)
 	c.OutHandle(4, libmpi.KindDatatype)
 	if c.Invoke() {
 		newtype = Datatype(c.GotHandle(4, libmpi.KindDatatype))
@@ -335,7 +340,7 @@ func (oldtype Datatype) CreateHindexedBlock(blocklength int, displacements []int
 	return newtype, c.End()
 }
 
-var procTypeCreateHindexedBlock = libmpi.Proc{Name: "MPI_Type_create_hindexed_block", Large: "MPI_Type_create_hindexed_block_c"}
+var procTypeCreateHindexedBlock = proc.Proc{Name: "MPI_Type_create_hindexed_block", Large: "MPI_Type_create_hindexed_block_c"}
 
 // CreateHvector makes a datatype of equal blocks at a regular stride in bytes.
 //
@@ -353,14 +358,14 @@ func (oldtype Datatype) CreateHvector(count, blocklength, stride int) (newtype D
 	c.Count(1, blocklength)
 	c.Word(2, stride)
 	c.OutHandle(4, libmpi.KindDatatype)
-	c.Blocks(count, blocklength, stride)
+	datatypes.Blocks(c, count, blocklength, stride)
 	if c.Invoke() {
 		newtype = Datatype(c.GotHandle(4, libmpi.KindDatatype))
 	}
 	return newtype, c.End()
 }
 
-var procTypeCreateHvector = libmpi.Proc{Name: "MPI_Type_create_hvector", Large: "MPI_Type_create_hvector_c"}
+var procTypeCreateHvector = proc.Proc{Name: "MPI_Type_create_hvector", Large: "MPI_Type_create_hvector_c"}
 
 // CreateIndexedBlock makes a datatype of equal blocks at listed positions.
 //
@@ -380,7 +385,7 @@ func (oldtype Datatype) CreateIndexedBlock(blocklength int, displacements []int)
 	c.Length(0, len(displacements))
 	c.Count(1, blocklength)
 	c.Wides(2, displacements)
-	c.Scattered([]int{blocklength}, displacements, false)
+	datatypes.Scattered(c, []int{blocklength}, displacements, false)
 	c.OutHandle(4, libmpi.KindDatatype)
 	if c.Invoke() {
 		newtype = Datatype(c.GotHandle(4, libmpi.KindDatatype))
@@ -388,7 +393,7 @@ func (oldtype Datatype) CreateIndexedBlock(blocklength int, displacements []int)
 	return newtype, c.End()
 }
 
-var procTypeCreateIndexedBlock = libmpi.Proc{Name: "MPI_Type_create_indexed_block", Large: "MPI_Type_create_indexed_block_c"}
+var procTypeCreateIndexedBlock = proc.Proc{Name: "MPI_Type_create_indexed_block", Large: "MPI_Type_create_indexed_block_c"}
 
 // CreateResized makes a copy of a datatype with another lower bound and extent.
 //
@@ -405,14 +410,14 @@ func (oldtype Datatype) CreateResized(lb, extent int) (newtype Datatype, err err
 	c.Word(1, lb)
 	c.Word(2, extent)
 	c.OutHandle(3, libmpi.KindDatatype)
-	c.Bounds(lb, extent)
+	datatypes.Bounds(c, lb, extent)
 	if c.Invoke() {
 		newtype = Datatype(c.GotHandle(3, libmpi.KindDatatype))
 	}
 	return newtype, c.End()
 }
 
-var procTypeCreateResized = libmpi.Proc{Name: "MPI_Type_create_resized", Large: "MPI_Type_create_resized_c"}
+var procTypeCreateResized = proc.Proc{Name: "MPI_Type_create_resized", Large: "MPI_Type_create_resized_c"}
 
 // TypeCreateStruct makes a datatype of blocks with their own types, lengths and
 // byte positions.
@@ -431,15 +436,15 @@ func TypeCreateStruct(blocklengths, displacements []int, types []Datatype) (newt
 	c.Counts(1, blocklengths)
 	c.Words(2, displacements)
 	c.Handles(3, libmpi.KindDatatype, libmpi.Handles(types))
-	c.Fields(blocklengths, displacements, libmpi.Handles(types))
+	datatypes.Fields(c, blocklengths, displacements, libmpi.Handles(types))
 	c.OutHandle(4, libmpi.KindDatatype)
 	if c.Invoke() {
-		newtype = Datatype(c.GotStruct(4, libmpi.Handles(types)))
+		newtype = Datatype(datatypes.GotStruct(c, 4, libmpi.Handles(types)))
 	}
 	return newtype, c.End()
 }
 
-var procTypeCreateStruct = libmpi.Proc{Name: "MPI_Type_create_struct", Large: "MPI_Type_create_struct_c"}
+var procTypeCreateStruct = proc.Proc{Name: "MPI_Type_create_struct", Large: "MPI_Type_create_struct_c"}
 
 // CreateSubarray makes a datatype for a rectangular part of a multidimensional
 // array.
@@ -457,7 +462,7 @@ func (oldtype Datatype) CreateSubarray(sizes, subsizes, starts []int, order Orde
 	c := libmpi.Begin(&procTypeCreateSubarray)
 	c.On(5, libmpi.KindDatatype, libmpi.Handle(oldtype))
 	c.Length(0, len(sizes), len(subsizes), len(starts))
-	c.Subarray(sizes, subsizes, starts)
+	datatypes.Subarray(c, sizes, subsizes, starts)
 	c.Wides(1, sizes)
 	c.Wides(2, subsizes)
 	c.Wides(3, starts)
@@ -469,7 +474,7 @@ func (oldtype Datatype) CreateSubarray(sizes, subsizes, starts []int, order Orde
 	return newtype, c.End()
 }
 
-var procTypeCreateSubarray = libmpi.Proc{Name: "MPI_Type_create_subarray", Large: "MPI_Type_create_subarray_c"}
+var procTypeCreateSubarray = proc.Proc{Name: "MPI_Type_create_subarray", Large: "MPI_Type_create_subarray_c"}
 
 // Dup makes an independent copy of a datatype.
 //
@@ -483,12 +488,12 @@ func (oldtype Datatype) Dup() (newtype Datatype, err error) {
 	c.On(0, libmpi.KindDatatype, libmpi.Handle(oldtype))
 	c.OutHandle(1, libmpi.KindDatatype)
 	if c.Invoke() {
-		newtype = Datatype(c.GotDuplicate(1))
+		newtype = Datatype(datatypes.GotDuplicate(c, 1))
 	}
 	return newtype, c.End()
 }
 
-var procTypeDup = libmpi.Proc{Name: "MPI_Type_dup"}
+var procTypeDup = proc.Proc{Name: "MPI_Type_dup"}
 
 // Free releases a derived datatype.
 //
@@ -504,7 +509,7 @@ func (datatype Datatype) Free() error {
 	return c.End()
 }
 
-var procTypeFree = libmpi.Proc{Name: "MPI_Type_free"}
+var procTypeFree = proc.Proc{Name: "MPI_Type_free"}
 
 // GetContents returns the arguments with which a derived datatype was made.
 //
@@ -514,16 +519,16 @@ var procTypeFree = libmpi.Proc{Name: "MPI_Type_free"}
 // handles, which the caller releases with [Datatype.Free].
 //
 // This is MPI_Type_get_contents, and for large counts MPI_Type_get_contents_c.
-func (datatype Datatype) GetContents() (integers, addresses, largeCounts []int, datatypes []Datatype, err error) {
+func (datatype Datatype) GetContents() (integers, addresses, largeCounts []int, argDatatypes []Datatype, err error) {
 	c := libmpi.Begin(&procTypeGetContents)
 	c.On(0, libmpi.KindDatatype, libmpi.Handle(datatype))
-	if got, ok := c.InvokeContents(); ok {
-		integers, addresses, largeCounts, datatypes = got.Integers, got.Addresses, got.LargeCounts, libmpi.Typed[Datatype](got.Datatypes)
+	if got, ok := datatypes.InvokeContents(c); ok {
+		integers, addresses, largeCounts, argDatatypes = got.Integers, got.Addresses, got.LargeCounts, libmpi.Typed[Datatype](got.Datatypes)
 	}
-	return integers, addresses, largeCounts, datatypes, c.End()
+	return integers, addresses, largeCounts, argDatatypes, c.End()
 }
 
-var procTypeGetContents = libmpi.Proc{Name: "MPI_Type_get_contents", Large: "MPI_Type_get_contents_c"}
+var procTypeGetContents = proc.Proc{Name: "MPI_Type_get_contents", Large: "MPI_Type_get_contents_c"}
 
 // GetEnvelope reports which constructor made a datatype and how many arguments it
 // had.
@@ -536,13 +541,13 @@ var procTypeGetContents = libmpi.Proc{Name: "MPI_Type_get_contents", Large: "MPI
 func (datatype Datatype) GetEnvelope() (numIntegers, numAddresses, numLargeCounts, numDatatypes int, combiner Combiner, err error) {
 	c := libmpi.Begin(&procTypeGetEnvelope)
 	c.On(0, libmpi.KindDatatype, libmpi.Handle(datatype))
-	if got, ok := c.InvokeEnvelope(); ok {
+	if got, ok := datatypes.InvokeEnvelope(c); ok {
 		numIntegers, numAddresses, numLargeCounts, numDatatypes, combiner = got.Integers, got.Addresses, got.LargeCounts, got.Datatypes, Combiner(got.Combiner)
 	}
 	return numIntegers, numAddresses, numLargeCounts, numDatatypes, combiner, c.End()
 }
 
-var procTypeGetEnvelope = libmpi.Proc{Name: "MPI_Type_get_envelope", Large: "MPI_Type_get_envelope_c"}
+var procTypeGetEnvelope = proc.Proc{Name: "MPI_Type_get_envelope", Large: "MPI_Type_get_envelope_c"}
 
 // GetExtent returns the lower bound and extent of a datatype.
 //
@@ -564,7 +569,7 @@ func (datatype Datatype) GetExtent() (lb, extent int, err error) {
 	return lb, extent, c.End()
 }
 
-var procTypeGetExtent = libmpi.Proc{Name: "MPI_Type_get_extent", Large: "MPI_Type_get_extent_x"}
+var procTypeGetExtent = proc.Proc{Name: "MPI_Type_get_extent", Large: "MPI_Type_get_extent_x"}
 
 // GetName returns the name of a datatype.
 //
@@ -584,7 +589,7 @@ func (datatype Datatype) GetName() (typeName string, err error) {
 	return typeName, c.End()
 }
 
-var procTypeGetName = libmpi.Proc{Name: "MPI_Type_get_name"}
+var procTypeGetName = proc.Proc{Name: "MPI_Type_get_name"}
 
 // GetTrueExtent returns where the data of a datatype begins and how far it spans.
 //
@@ -605,7 +610,7 @@ func (datatype Datatype) GetTrueExtent() (trueLb, trueExtent int, err error) {
 	return trueLb, trueExtent, c.End()
 }
 
-var procTypeGetTrueExtent = libmpi.Proc{Name: "MPI_Type_get_true_extent", Large: "MPI_Type_get_true_extent_x"}
+var procTypeGetTrueExtent = proc.Proc{Name: "MPI_Type_get_true_extent", Large: "MPI_Type_get_true_extent_x"}
 
 // GetValueIndex returns the pair datatype for a value and an index.
 //
@@ -620,12 +625,12 @@ func (valueType Datatype) GetValueIndex(indexType Datatype) (pairType Datatype, 
 	c.Committed(1, libmpi.Handle(indexType))
 	c.OutHandle(2, libmpi.KindDatatype)
 	if c.Invoke() {
-		pairType = Datatype(c.GotPermanent(2, "MPI_2INT"))
+		pairType = Datatype(datatypes.GotPermanent(c, 2, "MPI_2INT"))
 	}
 	return pairType, c.End()
 }
 
-var procTypeGetValueIndex = libmpi.Proc{Name: "MPI_Type_get_value_index"}
+var procTypeGetValueIndex = proc.Proc{Name: "MPI_Type_get_value_index"}
 
 // Indexed makes a datatype of blocks with their own lengths and positions.
 //
@@ -643,7 +648,7 @@ func (oldtype Datatype) Indexed(blocklengths, displacements []int) (newtype Data
 	c.Length(0, len(blocklengths), len(displacements))
 	c.Counts(1, blocklengths)
 	c.Wides(2, displacements)
-	c.Scattered(blocklengths, displacements, false)
+	datatypes.Scattered(c, blocklengths, displacements, false)
 	c.OutHandle(4, libmpi.KindDatatype)
 	if c.Invoke() {
 		newtype = Datatype(c.GotHandle(4, libmpi.KindDatatype))
@@ -651,7 +656,7 @@ func (oldtype Datatype) Indexed(blocklengths, displacements []int) (newtype Data
 	return newtype, c.End()
 }
 
-var procTypeIndexed = libmpi.Proc{Name: "MPI_Type_indexed", Large: "MPI_Type_indexed_c"}
+var procTypeIndexed = proc.Proc{Name: "MPI_Type_indexed", Large: "MPI_Type_indexed_c"}
 
 // TypeMatchSize returns the predefined datatype of a numeric class and size.
 //
@@ -666,12 +671,12 @@ func TypeMatchSize(typeclass TypeClass, size int) (datatype Datatype, err error)
 	c.Int(1, size)
 	c.OutHandle(2, libmpi.KindDatatype)
 	if c.Invoke() {
-		datatype = Datatype(c.GotPermanent(2, "MPI_REAL"))
+		datatype = Datatype(datatypes.GotPermanent(c, 2, "MPI_REAL"))
 	}
 	return datatype, c.End()
 }
 
-var procTypeMatchSize = libmpi.Proc{Name: "MPI_Type_match_size"}
+var procTypeMatchSize = proc.Proc{Name: "MPI_Type_match_size"}
 
 // SetName gives a datatype a name for debuggers and messages.
 //
@@ -683,12 +688,12 @@ var procTypeMatchSize = libmpi.Proc{Name: "MPI_Type_match_size"}
 func (datatype Datatype) SetName(typeName string) error {
 	c := libmpi.Begin(&procTypeSetName)
 	c.On(0, libmpi.KindDatatype, libmpi.Handle(datatype))
-	c.Name(1, typeName, "MPI_MAX_OBJECT_NAME", libmpi.ErrArg)
+	c.Name(1, typeName, "MPI_MAX_OBJECT_NAME", errs.ErrArg)
 	c.Invoke()
 	return c.End()
 }
 
-var procTypeSetName = libmpi.Proc{Name: "MPI_Type_set_name"}
+var procTypeSetName = proc.Proc{Name: "MPI_Type_set_name"}
 
 // Size returns the number of bytes of data in one element of a datatype.
 //
@@ -700,12 +705,12 @@ func (datatype Datatype) Size() (size int, err error) {
 	c := libmpi.Begin(&procTypeSize)
 	c.On(0, libmpi.KindDatatype, libmpi.Handle(datatype))
 	if !c.Failed() {
-		size = c.KnownSize()
+		size = datatypes.KnownSize(c)
 	}
 	return size, c.End()
 }
 
-var procTypeSize = libmpi.Proc{Name: "MPI_Type_size", Large: "MPI_Type_size_x"}
+var procTypeSize = proc.Proc{Name: "MPI_Type_size", Large: "MPI_Type_size_x"}
 
 // Vector makes a datatype of equal blocks at a regular stride.
 //
@@ -727,14 +732,14 @@ func (oldtype Datatype) Vector(count, blocklength, stride int) (newtype Datatype
 	c.Count(1, blocklength)
 	c.Wide(2, stride)
 	c.OutHandle(4, libmpi.KindDatatype)
-	c.Strided(count, blocklength, stride)
+	datatypes.Strided(c, count, blocklength, stride)
 	if c.Invoke() {
 		newtype = Datatype(c.GotHandle(4, libmpi.KindDatatype))
 	}
 	return newtype, c.End()
 }
 
-var procTypeVector = libmpi.Proc{Name: "MPI_Type_vector", Large: "MPI_Type_vector_c"}
+var procTypeVector = proc.Proc{Name: "MPI_Type_vector", Large: "MPI_Type_vector_c"}
 
 // Unpack fills a buffer from a byte slice in the library's packed form.
 //
@@ -747,14 +752,14 @@ func (comm Comm) Unpack(inbuf []byte, position int, outbuf Buffer) (next int, er
 	c := libmpi.Begin(&procUnpack)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
 	c.Buffer(3, outbuf)
-	c.Packed(0, 2, inbuf, position, outbuf, false)
+	datatypes.Packed(c, 0, 2, inbuf, position, outbuf, false)
 	if c.Invoke() {
 		next = c.GotWord(2)
 	}
 	return next, c.End()
 }
 
-var procUnpack = libmpi.Proc{Name: "MPI_Unpack", Large: "MPI_Unpack_c"}
+var procUnpack = proc.Proc{Name: "MPI_Unpack", Large: "MPI_Unpack_c"}
 
 // UnpackExternal fills a buffer from a byte slice in a portable form.
 //
@@ -767,13 +772,13 @@ var procUnpack = libmpi.Proc{Name: "MPI_Unpack", Large: "MPI_Unpack_c"}
 // This is MPI_Unpack_external, and for large counts MPI_Unpack_external_c.
 func UnpackExternal(datarep string, inbuf []byte, position int, outbuf Buffer) (next int, err error) {
 	c := libmpi.Begin(&procUnpackExternal)
-	c.External(0, datarep)
+	datatypes.External(c, 0, datarep)
 	c.Buffer(4, outbuf)
-	c.Packed(1, 3, inbuf, position, outbuf, true)
+	datatypes.Packed(c, 1, 3, inbuf, position, outbuf, true)
 	if c.Invoke() {
 		next = c.GotWord(3)
 	}
 	return next, c.End()
 }
 
-var procUnpackExternal = libmpi.Proc{Name: "MPI_Unpack_external", Large: "MPI_Unpack_external_c"}
+var procUnpackExternal = proc.Proc{Name: "MPI_Unpack_external", Large: "MPI_Unpack_external_c"}

@@ -2,7 +2,10 @@
 
 package mpi
 
-import "github.com/mpigen/mpigen/libmpi"
+import (
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/proc"
+)
 
 // Abort ends the processes of a communicator at once, with an exit code.
 //
@@ -20,7 +23,7 @@ func (comm Comm) Abort(errorcode int) error {
 	return c.End()
 }
 
-var procAbort = libmpi.Proc{Name: "MPI_Abort"}
+var procAbort = proc.Proc{Name: "MPI_Abort"}
 
 // Finalize shuts MPI down in this process.
 //
@@ -50,7 +53,7 @@ func Finalized() (flag bool, err error) {
 	return flag, c.End()
 }
 
-var procFinalized = libmpi.Proc{Name: "MPI_Finalized", When: libmpi.Always}
+var procFinalized = proc.Proc{Name: "MPI_Finalized", When: proc.Always}
 
 // GetHwResourceInfo describes the hardware that the caller is bound to.
 //
@@ -68,7 +71,7 @@ func GetHwResourceInfo() (hwInfo Info, err error) {
 	return hwInfo, c.End()
 }
 
-var procGetHwResourceInfo = libmpi.Proc{Name: "MPI_Get_hw_resource_info"}
+var procGetHwResourceInfo = proc.Proc{Name: "MPI_Get_hw_resource_info"}
 
 // GetLibraryVersion returns the library's own description of its name and release.
 //
@@ -86,7 +89,7 @@ func GetLibraryVersion() (version string, err error) {
 	return version, c.End()
 }
 
-var procGetLibraryVersion = libmpi.Proc{Name: "MPI_Get_library_version", When: libmpi.Always}
+var procGetLibraryVersion = proc.Proc{Name: "MPI_Get_library_version", When: proc.Always}
 
 // GetProcessorName returns the name of the machine that the caller runs on.
 //
@@ -104,7 +107,7 @@ func GetProcessorName() (name string, err error) {
 	return name, c.End()
 }
 
-var procGetProcessorName = libmpi.Proc{Name: "MPI_Get_processor_name"}
+var procGetProcessorName = proc.Proc{Name: "MPI_Get_processor_name"}
 
 // GetVersion returns the version of the MPI standard that the library implements.
 //
@@ -124,7 +127,7 @@ func GetVersion() (version, subversion int, err error) {
 	return version, subversion, c.End()
 }
 
-var procGetVersion = libmpi.Proc{Name: "MPI_Get_version", When: libmpi.Always}
+var procGetVersion = proc.Proc{Name: "MPI_Get_version", When: proc.Always}
 
 // Init starts MPI in this process.
 //
@@ -177,7 +180,7 @@ func Initialized() (flag bool, err error) {
 	return flag, c.End()
 }
 
-var procInitialized = libmpi.Proc{Name: "MPI_Initialized", When: libmpi.Always}
+var procInitialized = proc.Proc{Name: "MPI_Initialized", When: proc.Always}
 
 // IsThreadMain reports whether the calling thread is the one that started MPI.
 //
@@ -194,7 +197,7 @@ func IsThreadMain() (flag bool, err error) {
 	return flag, c.End()
 }
 
-var procIsThreadMain = libmpi.Proc{Name: "MPI_Is_thread_main"}
+var procIsThreadMain = proc.Proc{Name: "MPI_Is_thread_main"}
 
 // Pcontrol passes a profiling level to any tool that intercepts MPI calls.
 //
@@ -210,7 +213,7 @@ func Pcontrol(level int) error {
 	return c.End()
 }
 
-var procPcontrol = libmpi.Proc{Name: "MPI_Pcontrol"}
+var procPcontrol = proc.Proc{Name: "MPI_Pcontrol"}
 
 // QueryThread returns the level of thread support in effect.
 //
@@ -228,7 +231,7 @@ func QueryThread() (provided ThreadLevel, err error) {
 	return provided, c.End()
 }
 
-var procQueryThread = libmpi.Proc{Name: "MPI_Query_thread"}
+var procQueryThread = proc.Proc{Name: "MPI_Query_thread"}
 
 // Wtick returns the resolution of the library's clock in seconds.
 //
@@ -242,7 +245,7 @@ func Wtick() float64 {
 	return libmpi.Seconds(&procWtick)
 }
 
-var procWtick = libmpi.Proc{Name: "MPI_Wtick"}
+var procWtick = proc.Proc{Name: "MPI_Wtick"}
 
 // Wtime returns the seconds elapsed since some fixed moment in the past.
 //
@@ -256,4 +259,4 @@ func Wtime() float64 {
 	return libmpi.Seconds(&procWtime)
 }
 
-var procWtime = libmpi.Proc{Name: "MPI_Wtime"}
+var procWtime = proc.Proc{Name: "MPI_Wtime"}

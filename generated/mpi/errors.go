@@ -2,7 +2,11 @@
 
 package mpi
 
-import "github.com/mpigen/mpigen/libmpi"
+import (
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/proc"
+)
 
 // AddErrorClass makes a new error class.
 //
@@ -20,7 +24,7 @@ func AddErrorClass() (errorclass ErrorCode, err error) {
 	return errorclass, c.End()
 }
 
-var procAddErrorClass = libmpi.Proc{Name: "MPI_Add_error_class"}
+var procAddErrorClass = proc.Proc{Name: "MPI_Add_error_class"}
 
 // AddErrorCode makes a new error code within a class.
 //
@@ -39,7 +43,7 @@ func AddErrorCode(errorclass ErrorCode) (errorcode ErrorCode, err error) {
 	return errorcode, c.End()
 }
 
-var procAddErrorCode = libmpi.Proc{Name: "MPI_Add_error_code"}
+var procAddErrorCode = proc.Proc{Name: "MPI_Add_error_code"}
 
 // AddErrorString sets the text of an error code or class that the program added.
 //
@@ -54,12 +58,12 @@ var procAddErrorCode = libmpi.Proc{Name: "MPI_Add_error_code"}
 func AddErrorString(errorcode ErrorCode, text string) error {
 	c := libmpi.Begin(&procAddErrorString)
 	c.AddedCode(0, errorcode)
-	c.Name(1, text, "MPI_MAX_ERROR_STRING", libmpi.ErrArg)
+	c.Name(1, text, "MPI_MAX_ERROR_STRING", errs.ErrArg)
 	c.Invoke()
 	return c.End()
 }
 
-var procAddErrorString = libmpi.Proc{Name: "MPI_Add_error_string"}
+var procAddErrorString = proc.Proc{Name: "MPI_Add_error_string"}
 
 // CallErrhandler runs a communicator's error handler with an error code.
 //
@@ -76,7 +80,7 @@ func (comm Comm) CallErrhandler(errorcode ErrorCode) error {
 	return c.End()
 }
 
-var procCommCallErrhandler = libmpi.Proc{Name: "MPI_Comm_call_errhandler"}
+var procCommCallErrhandler = proc.Proc{Name: "MPI_Comm_call_errhandler"}
 
 // CommCreateErrhandler makes an error handler for communicators from a function.
 //
@@ -101,7 +105,7 @@ func CommCreateErrhandler(handle func(Comm, error)) (errhandler Errhandler, err 
 	return errhandler, c.End()
 }
 
-var procCommCreateErrhandler = libmpi.Proc{Name: "MPI_Comm_create_errhandler"}
+var procCommCreateErrhandler = proc.Proc{Name: "MPI_Comm_create_errhandler"}
 
 // GetErrhandler returns the error handler of a communicator.
 //
@@ -124,7 +128,7 @@ func (comm Comm) GetErrhandler() (errhandler Errhandler, err error) {
 	return errhandler, c.End()
 }
 
-var procCommGetErrhandler = libmpi.Proc{Name: "MPI_Comm_get_errhandler"}
+var procCommGetErrhandler = proc.Proc{Name: "MPI_Comm_get_errhandler"}
 
 // SetErrhandler chooses what happens when a call on a communicator fails.
 //
@@ -143,7 +147,7 @@ func (comm Comm) SetErrhandler(errhandler Errhandler) error {
 	return c.End()
 }
 
-var procCommSetErrhandler = libmpi.Proc{Name: "MPI_Comm_set_errhandler"}
+var procCommSetErrhandler = proc.Proc{Name: "MPI_Comm_set_errhandler"}
 
 // Free releases an error handler.
 //
@@ -159,7 +163,7 @@ func (errhandler Errhandler) Free() error {
 	return c.End()
 }
 
-var procErrhandlerFree = libmpi.Proc{Name: "MPI_Errhandler_free", When: libmpi.Early}
+var procErrhandlerFree = proc.Proc{Name: "MPI_Errhandler_free", When: proc.Early}
 
 // ErrorClass returns the class of an error code.
 //
@@ -178,7 +182,7 @@ func ErrorClass(errorcode ErrorCode) (errorclass ErrorCode, err error) {
 	return errorclass, c.End()
 }
 
-var procErrorClass = libmpi.Proc{Name: "MPI_Error_class", When: libmpi.Early}
+var procErrorClass = proc.Proc{Name: "MPI_Error_class", When: proc.Early}
 
 // ErrorString returns the library's text for an error code.
 //
@@ -198,7 +202,7 @@ func ErrorString(errorcode ErrorCode) (text string, err error) {
 	return text, c.End()
 }
 
-var procErrorString = libmpi.Proc{Name: "MPI_Error_string", When: libmpi.Early}
+var procErrorString = proc.Proc{Name: "MPI_Error_string", When: proc.Early}
 
 // CallErrhandler runs a file's error handler with an error code.
 //
@@ -215,7 +219,7 @@ func (fh File) CallErrhandler(errorcode ErrorCode) error {
 	return c.End()
 }
 
-var procFileCallErrhandler = libmpi.Proc{Name: "MPI_File_call_errhandler"}
+var procFileCallErrhandler = proc.Proc{Name: "MPI_File_call_errhandler"}
 
 // FileCreateErrhandler makes an error handler for files from a function.
 //
@@ -235,7 +239,7 @@ func FileCreateErrhandler(handle func(File, error)) (errhandler Errhandler, err 
 	return errhandler, c.End()
 }
 
-var procFileCreateErrhandler = libmpi.Proc{Name: "MPI_File_create_errhandler"}
+var procFileCreateErrhandler = proc.Proc{Name: "MPI_File_create_errhandler"}
 
 // GetErrhandler returns the error handler of a file.
 //
@@ -258,7 +262,7 @@ func (file File) GetErrhandler() (errhandler Errhandler, err error) {
 	return errhandler, c.End()
 }
 
-var procFileGetErrhandler = libmpi.Proc{Name: "MPI_File_get_errhandler"}
+var procFileGetErrhandler = proc.Proc{Name: "MPI_File_get_errhandler"}
 
 // SetErrhandler chooses what happens when a call on a file fails.
 //
@@ -277,7 +281,7 @@ func (file File) SetErrhandler(errhandler Errhandler) error {
 	return c.End()
 }
 
-var procFileSetErrhandler = libmpi.Proc{Name: "MPI_File_set_errhandler"}
+var procFileSetErrhandler = proc.Proc{Name: "MPI_File_set_errhandler"}
 
 // RemoveErrorClass withdraws an error class that the program added.
 //
@@ -292,7 +296,7 @@ func RemoveErrorClass(errorclass ErrorCode) error {
 	return c.End()
 }
 
-var procRemoveErrorClass = libmpi.Proc{Name: "MPI_Remove_error_class"}
+var procRemoveErrorClass = proc.Proc{Name: "MPI_Remove_error_class"}
 
 // RemoveErrorCode withdraws an error code that the program added.
 //
@@ -307,7 +311,7 @@ func RemoveErrorCode(errorcode ErrorCode) error {
 	return c.End()
 }
 
-var procRemoveErrorCode = libmpi.Proc{Name: "MPI_Remove_error_code"}
+var procRemoveErrorCode = proc.Proc{Name: "MPI_Remove_error_code"}
 
 // RemoveErrorString withdraws the text of an error code or class that the program
 // added.
@@ -323,7 +327,7 @@ func RemoveErrorString(errorcode ErrorCode) error {
 	return c.End()
 }
 
-var procRemoveErrorString = libmpi.Proc{Name: "MPI_Remove_error_string"}
+var procRemoveErrorString = proc.Proc{Name: "MPI_Remove_error_string"}
 
 // CallErrhandler runs a session's error handler with an error code.
 //
@@ -340,7 +344,7 @@ func (session Session) CallErrhandler(errorcode ErrorCode) error {
 	return c.End()
 }
 
-var procSessionCallErrhandler = libmpi.Proc{Name: "MPI_Session_call_errhandler"}
+var procSessionCallErrhandler = proc.Proc{Name: "MPI_Session_call_errhandler"}
 
 // SessionCreateErrhandler makes an error handler for sessions from a function.
 //
@@ -360,7 +364,7 @@ func SessionCreateErrhandler(handle func(Session, error)) (errhandler Errhandler
 	return errhandler, c.End()
 }
 
-var procSessionCreateErrhandler = libmpi.Proc{Name: "MPI_Session_create_errhandler", When: libmpi.Early}
+var procSessionCreateErrhandler = proc.Proc{Name: "MPI_Session_create_errhandler", When: proc.Early}
 
 // GetErrhandler returns the error handler of a session.
 //
@@ -382,7 +386,7 @@ func (session Session) GetErrhandler() (errhandler Errhandler, err error) {
 	return errhandler, c.End()
 }
 
-var procSessionGetErrhandler = libmpi.Proc{Name: "MPI_Session_get_errhandler"}
+var procSessionGetErrhandler = proc.Proc{Name: "MPI_Session_get_errhandler"}
 
 // SetErrhandler chooses what happens when a call on a session fails.
 //
@@ -400,7 +404,7 @@ func (session Session) SetErrhandler(errhandler Errhandler) error {
 	return c.End()
 }
 
-var procSessionSetErrhandler = libmpi.Proc{Name: "MPI_Session_set_errhandler"}
+var procSessionSetErrhandler = proc.Proc{Name: "MPI_Session_set_errhandler"}
 
 // CallErrhandler runs a window's error handler with an error code.
 //
@@ -417,7 +421,7 @@ func (win Win) CallErrhandler(errorcode ErrorCode) error {
 	return c.End()
 }
 
-var procWinCallErrhandler = libmpi.Proc{Name: "MPI_Win_call_errhandler"}
+var procWinCallErrhandler = proc.Proc{Name: "MPI_Win_call_errhandler"}
 
 // WinCreateErrhandler makes an error handler for windows from a function.
 //
@@ -437,7 +441,7 @@ func WinCreateErrhandler(handle func(Win, error)) (errhandler Errhandler, err er
 	return errhandler, c.End()
 }
 
-var procWinCreateErrhandler = libmpi.Proc{Name: "MPI_Win_create_errhandler"}
+var procWinCreateErrhandler = proc.Proc{Name: "MPI_Win_create_errhandler"}
 
 // GetErrhandler returns the error handler of a window.
 //
@@ -459,7 +463,7 @@ func (win Win) GetErrhandler() (errhandler Errhandler, err error) {
 	return errhandler, c.End()
 }
 
-var procWinGetErrhandler = libmpi.Proc{Name: "MPI_Win_get_errhandler"}
+var procWinGetErrhandler = proc.Proc{Name: "MPI_Win_get_errhandler"}
 
 // SetErrhandler chooses what happens when a call on a window fails.
 //
@@ -477,4 +481,4 @@ func (win Win) SetErrhandler(errhandler Errhandler) error {
 	return c.End()
 }
 
-var procWinSetErrhandler = libmpi.Proc{Name: "MPI_Win_set_errhandler"}
+var procWinSetErrhandler = proc.Proc{Name: "MPI_Win_set_errhandler"}

@@ -2,7 +2,11 @@
 
 package mpi
 
-import "github.com/mpigen/mpigen/libmpi"
+import (
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/process"
+)
 
 // Compare reports how alike two groups are.
 //
@@ -22,7 +26,7 @@ func (group1 Group) Compare(group2 Group) (result Comparison, err error) {
 	return result, c.End()
 }
 
-var procGroupCompare = libmpi.Proc{Name: "MPI_Group_compare"}
+var procGroupCompare = proc.Proc{Name: "MPI_Group_compare"}
 
 // Difference makes a group of the processes that are in the first group but not the
 // second.
@@ -42,7 +46,7 @@ func (group1 Group) Difference(group2 Group) (newgroup Group, err error) {
 	return newgroup, c.End()
 }
 
-var procGroupDifference = libmpi.Proc{Name: "MPI_Group_difference"}
+var procGroupDifference = proc.Proc{Name: "MPI_Group_difference"}
 
 // Excl makes a group of all but the listed ranks, in their old order.
 //
@@ -53,7 +57,7 @@ var procGroupDifference = libmpi.Proc{Name: "MPI_Group_difference"}
 func (group Group) Excl(ranks []int) (newgroup Group, err error) {
 	c := libmpi.Begin(&procGroupExcl)
 	c.On(0, libmpi.KindGroup, libmpi.Handle(group))
-	c.Subset(1, ranks)
+	process.Subset(c, 1, ranks)
 	c.OutHandle(3, libmpi.KindGroup)
 	if c.Invoke() {
 		newgroup = Group(c.GotHandle(3, libmpi.KindGroup))
@@ -61,7 +65,7 @@ func (group Group) Excl(ranks []int) (newgroup Group, err error) {
 	return newgroup, c.End()
 }
 
-var procGroupExcl = libmpi.Proc{Name: "MPI_Group_excl"}
+var procGroupExcl = proc.Proc{Name: "MPI_Group_excl"}
 
 // Free releases a group.
 //
@@ -76,7 +80,7 @@ func (group Group) Free() error {
 	return c.End()
 }
 
-var procGroupFree = libmpi.Proc{Name: "MPI_Group_free"}
+var procGroupFree = proc.Proc{Name: "MPI_Group_free"}
 
 // GroupFromSessionPset makes a group of the processes in a named process set.
 //
@@ -88,7 +92,7 @@ var procGroupFree = libmpi.Proc{Name: "MPI_Group_free"}
 func (session Session) GroupFromSessionPset(psetName string) (newgroup Group, err error) {
 	c := libmpi.Begin(&procGroupFromSessionPset)
 	c.On(0, libmpi.KindSession, libmpi.Handle(session))
-	c.Pset(1, psetName)
+	process.Pset(c, 1, psetName)
 	c.OutHandle(2, libmpi.KindGroup)
 	if c.Invoke() {
 		newgroup = Group(c.GotHandle(2, libmpi.KindGroup))
@@ -96,7 +100,7 @@ func (session Session) GroupFromSessionPset(psetName string) (newgroup Group, er
 	return newgroup, c.End()
 }
 
-var procGroupFromSessionPset = libmpi.Proc{Name: "MPI_Group_from_session_pset"}
+var procGroupFromSessionPset = proc.Proc{Name: "MPI_Group_from_session_pset"}
 
 // Incl makes a group of the listed ranks, in the order listed.
 //
@@ -107,7 +111,7 @@ var procGroupFromSessionPset = libmpi.Proc{Name: "MPI_Group_from_session_pset"}
 func (group Group) Incl(ranks []int) (newgroup Group, err error) {
 	c := libmpi.Begin(&procGroupIncl)
 	c.On(0, libmpi.KindGroup, libmpi.Handle(group))
-	c.Subset(1, ranks)
+	process.Subset(c, 1, ranks)
 	c.OutHandle(3, libmpi.KindGroup)
 	if c.Invoke() {
 		newgroup = Group(c.GotHandle(3, libmpi.KindGroup))
@@ -115,7 +119,7 @@ func (group Group) Incl(ranks []int) (newgroup Group, err error) {
 	return newgroup, c.End()
 }
 
-var procGroupIncl = libmpi.Proc{Name: "MPI_Group_incl"}
+var procGroupIncl = proc.Proc{Name: "MPI_Group_incl"}
 
 // Intersection makes a group of the processes that are in both of two groups.
 //
@@ -134,7 +138,7 @@ func (group1 Group) Intersection(group2 Group) (newgroup Group, err error) {
 	return newgroup, c.End()
 }
 
-var procGroupIntersection = libmpi.Proc{Name: "MPI_Group_intersection"}
+var procGroupIntersection = proc.Proc{Name: "MPI_Group_intersection"}
 
 // RangeExcl makes a group of all but the ranks in some ranges, in their old order.
 //
@@ -147,7 +151,7 @@ var procGroupIntersection = libmpi.Proc{Name: "MPI_Group_intersection"}
 func (group Group) RangeExcl(ranges [][3]int) (newgroup Group, err error) {
 	c := libmpi.Begin(&procGroupRangeExcl)
 	c.On(0, libmpi.KindGroup, libmpi.Handle(group))
-	c.Ranges(1, ranges)
+	process.Ranges(c, 1, ranges)
 	c.OutHandle(3, libmpi.KindGroup)
 	if c.Invoke() {
 		newgroup = Group(c.GotHandle(3, libmpi.KindGroup))
@@ -155,7 +159,7 @@ func (group Group) RangeExcl(ranges [][3]int) (newgroup Group, err error) {
 	return newgroup, c.End()
 }
 
-var procGroupRangeExcl = libmpi.Proc{Name: "MPI_Group_range_excl"}
+var procGroupRangeExcl = proc.Proc{Name: "MPI_Group_range_excl"}
 
 // RangeIncl makes a group of the ranks in some ranges, in the order listed.
 //
@@ -168,7 +172,7 @@ var procGroupRangeExcl = libmpi.Proc{Name: "MPI_Group_range_excl"}
 func (group Group) RangeIncl(ranges [][3]int) (newgroup Group, err error) {
 	c := libmpi.Begin(&procGroupRangeIncl)
 	c.On(0, libmpi.KindGroup, libmpi.Handle(group))
-	c.Ranges(1, ranges)
+	process.Ranges(c, 1, ranges)
 	c.OutHandle(3, libmpi.KindGroup)
 	if c.Invoke() {
 		newgroup = Group(c.GotHandle(3, libmpi.KindGroup))
@@ -176,7 +180,7 @@ func (group Group) RangeIncl(ranges [][3]int) (newgroup Group, err error) {
 	return newgroup, c.End()
 }
 
-var procGroupRangeIncl = libmpi.Proc{Name: "MPI_Group_range_incl"}
+var procGroupRangeIncl = proc.Proc{Name: "MPI_Group_range_incl"}
 
 // Rank returns the caller's rank in a group.
 //
@@ -208,7 +212,7 @@ func (group Group) Size() int {
 func (group1 Group) TranslateRanks(ranks1 []int, group2 Group) (ranks2 []int, err error) {
 	c := libmpi.Begin(&procGroupTranslateRanks)
 	c.On(0, libmpi.KindGroup, libmpi.Handle(group1))
-	c.Peers(1, ranks1)
+	process.Peers(c, 1, ranks1)
 	c.OutInts(4, len(ranks1))
 	c.Handle(3, libmpi.KindGroup, libmpi.Handle(group2))
 	if c.Invoke() {
@@ -217,7 +221,7 @@ func (group1 Group) TranslateRanks(ranks1 []int, group2 Group) (ranks2 []int, er
 	return ranks2, c.End()
 }
 
-var procGroupTranslateRanks = libmpi.Proc{Name: "MPI_Group_translate_ranks"}
+var procGroupTranslateRanks = proc.Proc{Name: "MPI_Group_translate_ranks"}
 
 // Union makes a group of the processes that are in either of two groups.
 //
@@ -238,4 +242,4 @@ func (group1 Group) Union(group2 Group) (newgroup Group, err error) {
 	return newgroup, c.End()
 }
 
-var procGroupUnion = libmpi.Proc{Name: "MPI_Group_union"}
+var procGroupUnion = proc.Proc{Name: "MPI_Group_union"}

@@ -2,7 +2,10 @@
 
 package mpi
 
-import "github.com/mpigen/mpigen/libmpi"
+import (
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/convert"
+)
 
 // Comm is the handle of a communicator: a group of processes and a context for
 // their messages.
@@ -24,13 +27,13 @@ func (h Comm) String() string {
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
 func (h Comm) ToC() (uintptr, error) {
-	return libmpi.ToC(libmpi.KindComm, libmpi.Handle(h))
+	return convert.ToC(libmpi.KindComm, libmpi.Handle(h))
 }
 
 // CommFromC returns the handle of an object that C code made. That must be a valid
 // handle of the loaded library.
 func CommFromC(handle uintptr) (Comm, error) {
-	return libmpi.FromC[Comm](libmpi.KindComm, handle)
+	return convert.FromC[Comm](libmpi.KindComm, handle)
 }
 
 // The predefined handles of type Comm.
@@ -60,13 +63,13 @@ func (h Win) String() string {
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
 func (h Win) ToC() (uintptr, error) {
-	return libmpi.ToC(libmpi.KindWin, libmpi.Handle(h))
+	return convert.ToC(libmpi.KindWin, libmpi.Handle(h))
 }
 
 // WinFromC returns the handle of an object that C code made. That must be a valid
 // handle of the loaded library.
 func WinFromC(handle uintptr) (Win, error) {
-	return libmpi.FromC[Win](libmpi.KindWin, handle)
+	return convert.FromC[Win](libmpi.KindWin, handle)
 }
 
 // The predefined handles of type Win.
@@ -93,13 +96,13 @@ func (h File) String() string {
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
 func (h File) ToC() (uintptr, error) {
-	return libmpi.ToC(libmpi.KindFile, libmpi.Handle(h))
+	return convert.ToC(libmpi.KindFile, libmpi.Handle(h))
 }
 
 // FileFromC returns the handle of an object that C code made. That must be a valid
 // handle of the loaded library.
 func FileFromC(handle uintptr) (File, error) {
-	return libmpi.FromC[File](libmpi.KindFile, handle)
+	return convert.FromC[File](libmpi.KindFile, handle)
 }
 
 // The predefined handles of type File.
@@ -126,13 +129,13 @@ func (h Session) String() string {
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
 func (h Session) ToC() (uintptr, error) {
-	return libmpi.ToC(libmpi.KindSession, libmpi.Handle(h))
+	return convert.ToC(libmpi.KindSession, libmpi.Handle(h))
 }
 
 // SessionFromC returns the handle of an object that C code made. That must be a
 // valid handle of the loaded library.
 func SessionFromC(handle uintptr) (Session, error) {
-	return libmpi.FromC[Session](libmpi.KindSession, handle)
+	return convert.FromC[Session](libmpi.KindSession, handle)
 }
 
 // The predefined handles of type Session.
@@ -160,13 +163,13 @@ func (h Message) String() string {
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
 func (h Message) ToC() (uintptr, error) {
-	return libmpi.ToC(libmpi.KindMessage, libmpi.Handle(h))
+	return convert.ToC(libmpi.KindMessage, libmpi.Handle(h))
 }
 
 // MessageFromC returns the handle of an object that C code made. That must be a
 // valid handle of the loaded library.
 func MessageFromC(handle uintptr) (Message, error) {
-	return libmpi.FromC[Message](libmpi.KindMessage, handle)
+	return convert.FromC[Message](libmpi.KindMessage, handle)
 }
 
 // The predefined handles of type Message.
@@ -195,13 +198,13 @@ func (h Request) String() string {
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
 func (h Request) ToC() (uintptr, error) {
-	return libmpi.ToC(libmpi.KindRequest, libmpi.Handle(h))
+	return convert.ToC(libmpi.KindRequest, libmpi.Handle(h))
 }
 
 // RequestFromC returns the handle of an object that C code made. That must be a
 // valid handle of the loaded library.
 func RequestFromC(handle uintptr) (Request, error) {
-	return libmpi.FromC[Request](libmpi.KindRequest, handle)
+	return convert.FromC[Request](libmpi.KindRequest, handle)
 }
 
 // The predefined handles of type Request.
@@ -228,13 +231,13 @@ func (h Group) String() string {
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
 func (h Group) ToC() (uintptr, error) {
-	return libmpi.ToC(libmpi.KindGroup, libmpi.Handle(h))
+	return convert.ToC(libmpi.KindGroup, libmpi.Handle(h))
 }
 
 // GroupFromC returns the handle of an object that C code made. That must be a valid
 // handle of the loaded library.
 func GroupFromC(handle uintptr) (Group, error) {
-	return libmpi.FromC[Group](libmpi.KindGroup, handle)
+	return convert.FromC[Group](libmpi.KindGroup, handle)
 }
 
 // The predefined handles of type Group.
@@ -262,13 +265,13 @@ func (h Datatype) String() string {
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
 func (h Datatype) ToC() (uintptr, error) {
-	return libmpi.ToC(libmpi.KindDatatype, libmpi.Handle(h))
+	return convert.ToC(libmpi.KindDatatype, libmpi.Handle(h))
 }
 
 // DatatypeFromC returns the handle of an object that C code made. That must be a
 // valid handle of the loaded library.
 func DatatypeFromC(handle uintptr) (Datatype, error) {
-	return libmpi.FromC[Datatype](libmpi.KindDatatype, handle)
+	return convert.FromC[Datatype](libmpi.KindDatatype, handle)
 }
 
 // The predefined handles of type Datatype.
@@ -367,13 +370,13 @@ func (h Op) String() string {
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
 func (h Op) ToC() (uintptr, error) {
-	return libmpi.ToC(libmpi.KindOp, libmpi.Handle(h))
+	return convert.ToC(libmpi.KindOp, libmpi.Handle(h))
 }
 
 // OpFromC returns the handle of an object that C code made. That must be a valid
 // handle of the loaded library.
 func OpFromC(handle uintptr) (Op, error) {
-	return libmpi.FromC[Op](libmpi.KindOp, handle)
+	return convert.FromC[Op](libmpi.KindOp, handle)
 }
 
 // The predefined handles of type Op.
@@ -414,13 +417,13 @@ func (h Info) String() string {
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
 func (h Info) ToC() (uintptr, error) {
-	return libmpi.ToC(libmpi.KindInfo, libmpi.Handle(h))
+	return convert.ToC(libmpi.KindInfo, libmpi.Handle(h))
 }
 
 // InfoFromC returns the handle of an object that C code made. That must be a valid
 // handle of the loaded library.
 func InfoFromC(handle uintptr) (Info, error) {
-	return libmpi.FromC[Info](libmpi.KindInfo, handle)
+	return convert.FromC[Info](libmpi.KindInfo, handle)
 }
 
 // The predefined handles of type Info.
@@ -448,13 +451,13 @@ func (h Errhandler) String() string {
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
 func (h Errhandler) ToC() (uintptr, error) {
-	return libmpi.ToC(libmpi.KindErrhandler, libmpi.Handle(h))
+	return convert.ToC(libmpi.KindErrhandler, libmpi.Handle(h))
 }
 
 // ErrhandlerFromC returns the handle of an object that C code made. That must be a
 // valid handle of the loaded library.
 func ErrhandlerFromC(handle uintptr) (Errhandler, error) {
-	return libmpi.FromC[Errhandler](libmpi.KindErrhandler, handle)
+	return convert.FromC[Errhandler](libmpi.KindErrhandler, handle)
 }
 
 // The predefined handles of type Errhandler.
@@ -484,13 +487,13 @@ func (h CommKeyval) String() string {
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
 func (h CommKeyval) ToC() (uintptr, error) {
-	return libmpi.ToC(libmpi.KindCommKeyval, libmpi.Handle(h))
+	return convert.ToC(libmpi.KindCommKeyval, libmpi.Handle(h))
 }
 
 // CommKeyvalFromC returns the handle of an object that C code made. That must be a
 // valid handle of the loaded library.
 func CommKeyvalFromC(handle uintptr) (CommKeyval, error) {
-	return libmpi.FromC[CommKeyval](libmpi.KindCommKeyval, handle)
+	return convert.FromC[CommKeyval](libmpi.KindCommKeyval, handle)
 }
 
 // The predefined handles of type CommKeyval.
@@ -524,13 +527,13 @@ func (h WinKeyval) String() string {
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
 func (h WinKeyval) ToC() (uintptr, error) {
-	return libmpi.ToC(libmpi.KindWinKeyval, libmpi.Handle(h))
+	return convert.ToC(libmpi.KindWinKeyval, libmpi.Handle(h))
 }
 
 // WinKeyvalFromC returns the handle of an object that C code made. That must be a
 // valid handle of the loaded library.
 func WinKeyvalFromC(handle uintptr) (WinKeyval, error) {
-	return libmpi.FromC[WinKeyval](libmpi.KindWinKeyval, handle)
+	return convert.FromC[WinKeyval](libmpi.KindWinKeyval, handle)
 }
 
 // The predefined handles of type WinKeyval.
@@ -561,11 +564,11 @@ func (h TypeKeyval) String() string {
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
 func (h TypeKeyval) ToC() (uintptr, error) {
-	return libmpi.ToC(libmpi.KindTypeKeyval, libmpi.Handle(h))
+	return convert.ToC(libmpi.KindTypeKeyval, libmpi.Handle(h))
 }
 
 // TypeKeyvalFromC returns the handle of an object that C code made. That must be a
 // valid handle of the loaded library.
 func TypeKeyvalFromC(handle uintptr) (TypeKeyval, error) {
-	return libmpi.FromC[TypeKeyval](libmpi.KindTypeKeyval, handle)
+	return convert.FromC[TypeKeyval](libmpi.KindTypeKeyval, handle)
 }

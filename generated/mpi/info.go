@@ -2,7 +2,10 @@
 
 package mpi
 
-import "github.com/mpigen/mpigen/libmpi"
+import (
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/proc"
+)
 
 // InfoCreate makes an empty info object.
 //
@@ -21,7 +24,7 @@ func InfoCreate() (info Info, err error) {
 	return info, c.End()
 }
 
-var procInfoCreate = libmpi.Proc{Name: "MPI_Info_create", When: libmpi.Early}
+var procInfoCreate = proc.Proc{Name: "MPI_Info_create", When: proc.Early}
 
 // InfoCreateEnv makes an info object that describes how the process was launched.
 //
@@ -40,7 +43,7 @@ func InfoCreateEnv() (info Info, err error) {
 	return info, c.End()
 }
 
-var procInfoCreateEnv = libmpi.Proc{Name: "MPI_Info_create_env", When: libmpi.Early}
+var procInfoCreateEnv = proc.Proc{Name: "MPI_Info_create_env", When: proc.Early}
 
 // Delete removes a key and its value from an info object.
 //
@@ -58,7 +61,7 @@ func (info Info) Delete(key string) error {
 	return c.End()
 }
 
-var procInfoDelete = libmpi.Proc{Name: "MPI_Info_delete", When: libmpi.Early}
+var procInfoDelete = proc.Proc{Name: "MPI_Info_delete", When: proc.Early}
 
 // Dup makes an independent copy of an info object.
 //
@@ -76,7 +79,7 @@ func (info Info) Dup() (newinfo Info, err error) {
 	return newinfo, c.End()
 }
 
-var procInfoDup = libmpi.Proc{Name: "MPI_Info_dup", When: libmpi.Early}
+var procInfoDup = proc.Proc{Name: "MPI_Info_dup", When: proc.Early}
 
 // Free releases an info object.
 //
@@ -91,7 +94,7 @@ func (info Info) Free() error {
 	return c.End()
 }
 
-var procInfoFree = libmpi.Proc{Name: "MPI_Info_free", When: libmpi.Early}
+var procInfoFree = proc.Proc{Name: "MPI_Info_free", When: proc.Early}
 
 // Get returns the value stored under a key of an info object.
 //
@@ -114,7 +117,7 @@ func (info Info) Get(key string) (value string, flag bool, err error) {
 	return value, flag, c.End()
 }
 
-var procInfoGet = libmpi.Proc{Name: "MPI_Info_get", When: libmpi.Early}
+var procInfoGet = proc.Proc{Name: "MPI_Info_get", When: proc.Early}
 
 // GetNkeys returns the number of keys in an info object.
 //
@@ -133,7 +136,7 @@ func (info Info) GetNkeys() (nkeys int, err error) {
 	return nkeys, c.End()
 }
 
-var procInfoGetNkeys = libmpi.Proc{Name: "MPI_Info_get_nkeys", When: libmpi.Early}
+var procInfoGetNkeys = proc.Proc{Name: "MPI_Info_get_nkeys", When: proc.Early}
 
 // GetNthkey returns the key at a position in an info object.
 //
@@ -153,7 +156,7 @@ func (info Info) GetNthkey(n int) (key string, err error) {
 	return key, c.End()
 }
 
-var procInfoGetNthkey = libmpi.Proc{Name: "MPI_Info_get_nthkey", When: libmpi.Early}
+var procInfoGetNthkey = proc.Proc{Name: "MPI_Info_get_nthkey", When: proc.Early}
 
 // GetString returns the value stored under a key of an info object.
 //
@@ -174,7 +177,7 @@ func (info Info) GetString(key string) (value string, flag bool, err error) {
 	return value, flag, c.End()
 }
 
-var procInfoGetString = libmpi.Proc{Name: "MPI_Info_get_string", When: libmpi.Early}
+var procInfoGetString = proc.Proc{Name: "MPI_Info_get_string", When: proc.Early}
 
 // GetValuelen returns the length of the value stored under a key of an info object.
 //
@@ -197,7 +200,7 @@ func (info Info) GetValuelen(key string) (valuelen int, flag bool, err error) {
 	return valuelen, flag, c.End()
 }
 
-var procInfoGetValuelen = libmpi.Proc{Name: "MPI_Info_get_valuelen", When: libmpi.Early}
+var procInfoGetValuelen = proc.Proc{Name: "MPI_Info_get_valuelen", When: proc.Early}
 
 // Set stores a value under a key of an info object.
 //
@@ -218,4 +221,4 @@ func (info Info) Set(key, value string) error {
 	return c.End()
 }
 
-var procInfoSet = libmpi.Proc{Name: "MPI_Info_set", When: libmpi.Early}
+var procInfoSet = proc.Proc{Name: "MPI_Info_set", When: proc.Early}

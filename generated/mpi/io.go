@@ -2,7 +2,12 @@
 
 package mpi
 
-import "github.com/mpigen/mpigen/libmpi"
+import (
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/fileio"
+	"github.com/mpigen/mpigen/libmpi/proc"
+)
 
 // Close writes out a file's data and closes it.
 //
@@ -15,11 +20,11 @@ import "github.com/mpigen/mpigen/libmpi"
 func (fh File) Close() error {
 	c := libmpi.Begin(&procFileClose)
 	c.OnByRef(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.InvokeClose()
+	fileio.InvokeClose(c)
 	return c.End()
 }
 
-var procFileClose = libmpi.Proc{Name: "MPI_File_close"}
+var procFileClose = proc.Proc{Name: "MPI_File_close"}
 
 // FileDelete removes a file by name.
 //
@@ -29,14 +34,14 @@ var procFileClose = libmpi.Proc{Name: "MPI_File_close"}
 // This is MPI_File_delete.
 func FileDelete(filename string, info Info) error {
 	c := libmpi.Begin(&procFileDelete)
-	c.Path(0, filename)
+	fileio.Path(c, 0, filename)
 	c.HandleOrNull(1, libmpi.KindInfo, libmpi.Handle(info))
 	c.BlameNullFile()
 	c.Invoke()
 	return c.End()
 }
 
-var procFileDelete = libmpi.Proc{Name: "MPI_File_delete"}
+var procFileDelete = proc.Proc{Name: "MPI_File_delete"}
 
 // GetAmode returns the access mode with which a file was opened.
 //
@@ -54,7 +59,7 @@ func (fh File) GetAmode() (amode AccessMode, err error) {
 	return amode, c.End()
 }
 
-var procFileGetAmode = libmpi.Proc{Name: "MPI_File_get_amode"}
+var procFileGetAmode = proc.Proc{Name: "MPI_File_get_amode"}
 
 // GetAtomicity reports whether a file is in atomic mode.
 //
@@ -73,7 +78,7 @@ func (fh File) GetAtomicity() (flag bool, err error) {
 	return flag, c.End()
 }
 
-var procFileGetAtomicity = libmpi.Proc{Name: "MPI_File_get_atomicity"}
+var procFileGetAtomicity = proc.Proc{Name: "MPI_File_get_atomicity"}
 
 // GetByteOffset converts an offset in the view to a position in bytes from the
 // start of the file.
@@ -86,7 +91,7 @@ var procFileGetAtomicity = libmpi.Proc{Name: "MPI_File_get_atomicity"}
 func (fh File) GetByteOffset(offset FileOffset) (disp FileOffset, err error) {
 	c := libmpi.Begin(&procFileGetByteOffset)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Offset(1, offset)
+	fileio.Offset(c, 1, offset)
 	c.Out(2)
 	if c.Invoke() {
 		disp = int64(c.GotWord(2))
@@ -94,7 +99,7 @@ func (fh File) GetByteOffset(offset FileOffset) (disp FileOffset, err error) {
 	return disp, c.End()
 }
 
-var procFileGetByteOffset = libmpi.Proc{Name: "MPI_File_get_byte_offset"}
+var procFileGetByteOffset = proc.Proc{Name: "MPI_File_get_byte_offset"}
 
 // GetGroup returns the group of ranks that opened a file.
 //
@@ -112,7 +117,7 @@ func (fh File) GetGroup() (group Group, err error) {
 	return group, c.End()
 }
 
-var procFileGetGroup = libmpi.Proc{Name: "MPI_File_get_group"}
+var procFileGetGroup = proc.Proc{Name: "MPI_File_get_group"}
 
 // GetInfo returns the hints in effect on a file.
 //
@@ -130,7 +135,7 @@ func (fh File) GetInfo() (infoUsed Info, err error) {
 	return infoUsed, c.End()
 }
 
-var procFileGetInfo = libmpi.Proc{Name: "MPI_File_get_info"}
+var procFileGetInfo = proc.Proc{Name: "MPI_File_get_info"}
 
 // GetPosition returns the position of the caller's own file pointer.
 //
@@ -149,7 +154,7 @@ func (fh File) GetPosition() (offset FileOffset, err error) {
 	return offset, c.End()
 }
 
-var procFileGetPosition = libmpi.Proc{Name: "MPI_File_get_position"}
+var procFileGetPosition = proc.Proc{Name: "MPI_File_get_position"}
 
 // GetPositionShared returns the position of the file pointer that all ranks share.
 //
@@ -171,7 +176,7 @@ func (fh File) GetPositionShared() (offset FileOffset, err error) {
 	return offset, c.End()
 }
 
-var procFileGetPositionShared = libmpi.Proc{Name: "MPI_File_get_position_shared"}
+var procFileGetPositionShared = proc.Proc{Name: "MPI_File_get_position_shared"}
 
 // GetSize returns the size of a file in bytes.
 //
@@ -190,7 +195,7 @@ func (fh File) GetSize() (size FileOffset, err error) {
 	return size, c.End()
 }
 
-var procFileGetSize = libmpi.Proc{Name: "MPI_File_get_size"}
+var procFileGetSize = proc.Proc{Name: "MPI_File_get_size"}
 
 // GetTypeExtent returns the extent that a datatype has in a file.
 //
@@ -211,7 +216,7 @@ func (fh File) GetTypeExtent(datatype Datatype) (extent int, err error) {
 	return extent, c.End()
 }
 
-var procFileGetTypeExtent = libmpi.Proc{Name: "MPI_File_get_type_extent", Large: "MPI_File_get_type_extent_c"}
+var procFileGetTypeExtent = proc.Proc{Name: "MPI_File_get_type_extent", Large: "MPI_File_get_type_extent_c"}
 
 // GetView returns the caller's view of a file.
 //
@@ -236,7 +241,7 @@ func (fh File) GetView() (disp FileOffset, etype, filetype Datatype, datarep str
 	return disp, etype, filetype, datarep, c.End()
 }
 
-var procFileGetView = libmpi.Proc{Name: "MPI_File_get_view"}
+var procFileGetView = proc.Proc{Name: "MPI_File_get_view"}
 
 // Iread starts a read at the caller's file pointer and returns a request for it.
 //
@@ -254,16 +259,16 @@ func (fh File) Iread(buf Buffer) (request Request, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutHandle(4, libmpi.KindRequest)
-	c.StopAtEnd(2, buf, libmpi.AtPointer)
-	c.FileType(3, buf)
+	fileio.StopAtEnd(c, 2, buf, fileio.AtPointer)
+	fileio.FileType(c, 3, buf)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
-		c.Outstanding(libmpi.Handle(request))
+		fileio.Outstanding(c, libmpi.Handle(request))
 	}
 	return request, c.End()
 }
 
-var procFileIread = libmpi.Proc{Name: "MPI_File_iread", Large: "MPI_File_iread_c", Async: true}
+var procFileIread = proc.Proc{Name: "MPI_File_iread", Large: "MPI_File_iread_c", Async: true}
 
 // IreadAll starts a collective read at each rank's file pointer and returns a
 // request for it.
@@ -283,16 +288,16 @@ func (fh File) IreadAll(buf Buffer) (request Request, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutHandle(4, libmpi.KindRequest)
-	c.StopAtEnd(2, buf, libmpi.AtPointer)
-	c.FileType(3, buf)
+	fileio.StopAtEnd(c, 2, buf, fileio.AtPointer)
+	fileio.FileType(c, 3, buf)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
-		c.Outstanding(libmpi.Handle(request))
+		fileio.Outstanding(c, libmpi.Handle(request))
 	}
 	return request, c.End()
 }
 
-var procFileIreadAll = libmpi.Proc{Name: "MPI_File_iread_all", Large: "MPI_File_iread_all_c", Async: true}
+var procFileIreadAll = proc.Proc{Name: "MPI_File_iread_all", Large: "MPI_File_iread_all_c", Async: true}
 
 // IreadAt starts a read at a given offset and returns a request for it.
 //
@@ -308,19 +313,19 @@ var procFileIreadAll = libmpi.Proc{Name: "MPI_File_iread_all", Large: "MPI_File_
 func (fh File) IreadAt(offset FileOffset, buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIreadAt)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Offset(1, offset)
+	fileio.Offset(c, 1, offset)
 	c.Buffer(2, buf)
 	c.OutHandle(5, libmpi.KindRequest)
-	c.StopAtEnd(3, buf, libmpi.AtOffset)
-	c.FileType(4, buf)
+	fileio.StopAtEnd(c, 3, buf, fileio.AtOffset)
+	fileio.FileType(c, 4, buf)
 	if c.Invoke() {
 		request = Request(c.GotRequest(5))
-		c.Outstanding(libmpi.Handle(request))
+		fileio.Outstanding(c, libmpi.Handle(request))
 	}
 	return request, c.End()
 }
 
-var procFileIreadAt = libmpi.Proc{Name: "MPI_File_iread_at", Large: "MPI_File_iread_at_c", Async: true}
+var procFileIreadAt = proc.Proc{Name: "MPI_File_iread_at", Large: "MPI_File_iread_at_c", Async: true}
 
 // IreadAtAll starts a collective read at given offsets and returns a request for
 // it.
@@ -338,19 +343,19 @@ var procFileIreadAt = libmpi.Proc{Name: "MPI_File_iread_at", Large: "MPI_File_ir
 func (fh File) IreadAtAll(offset FileOffset, buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIreadAtAll)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Offset(1, offset)
+	fileio.Offset(c, 1, offset)
 	c.Buffer(2, buf)
 	c.OutHandle(5, libmpi.KindRequest)
-	c.StopAtEnd(3, buf, libmpi.AtOffset)
-	c.FileType(4, buf)
+	fileio.StopAtEnd(c, 3, buf, fileio.AtOffset)
+	fileio.FileType(c, 4, buf)
 	if c.Invoke() {
 		request = Request(c.GotRequest(5))
-		c.Outstanding(libmpi.Handle(request))
+		fileio.Outstanding(c, libmpi.Handle(request))
 	}
 	return request, c.End()
 }
 
-var procFileIreadAtAll = libmpi.Proc{Name: "MPI_File_iread_at_all", Large: "MPI_File_iread_at_all_c", Async: true}
+var procFileIreadAtAll = proc.Proc{Name: "MPI_File_iread_at_all", Large: "MPI_File_iread_at_all_c", Async: true}
 
 // IreadShared starts a read at the shared file pointer and returns a request for
 // it.
@@ -369,16 +374,16 @@ func (fh File) IreadShared(buf Buffer) (request Request, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutHandle(4, libmpi.KindRequest)
-	c.StopAtEnd(2, buf, libmpi.AtSharedPointer)
-	c.FileType(3, buf)
+	fileio.StopAtEnd(c, 2, buf, fileio.AtSharedPointer)
+	fileio.FileType(c, 3, buf)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
-		c.Outstanding(libmpi.Handle(request))
+		fileio.Outstanding(c, libmpi.Handle(request))
 	}
 	return request, c.End()
 }
 
-var procFileIreadShared = libmpi.Proc{Name: "MPI_File_iread_shared", Large: "MPI_File_iread_shared_c", Async: true}
+var procFileIreadShared = proc.Proc{Name: "MPI_File_iread_shared", Large: "MPI_File_iread_shared_c", Async: true}
 
 // Iwrite starts a write at the caller's file pointer and returns a request for it.
 //
@@ -396,15 +401,15 @@ func (fh File) Iwrite(buf Buffer) (request Request, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutHandle(4, libmpi.KindRequest)
-	c.FileType(3, buf)
+	fileio.FileType(c, 3, buf)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
-		c.Outstanding(libmpi.Handle(request))
+		fileio.Outstanding(c, libmpi.Handle(request))
 	}
 	return request, c.End()
 }
 
-var procFileIwrite = libmpi.Proc{Name: "MPI_File_iwrite", Large: "MPI_File_iwrite_c", Async: true}
+var procFileIwrite = proc.Proc{Name: "MPI_File_iwrite", Large: "MPI_File_iwrite_c", Async: true}
 
 // IwriteAll starts a collective write at each rank's file pointer and returns a
 // request for it.
@@ -424,15 +429,15 @@ func (fh File) IwriteAll(buf Buffer) (request Request, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutHandle(4, libmpi.KindRequest)
-	c.FileType(3, buf)
+	fileio.FileType(c, 3, buf)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
-		c.Outstanding(libmpi.Handle(request))
+		fileio.Outstanding(c, libmpi.Handle(request))
 	}
 	return request, c.End()
 }
 
-var procFileIwriteAll = libmpi.Proc{Name: "MPI_File_iwrite_all", Large: "MPI_File_iwrite_all_c", Async: true}
+var procFileIwriteAll = proc.Proc{Name: "MPI_File_iwrite_all", Large: "MPI_File_iwrite_all_c", Async: true}
 
 // IwriteAt starts a write at a given offset and returns a request for it.
 //
@@ -448,18 +453,18 @@ var procFileIwriteAll = libmpi.Proc{Name: "MPI_File_iwrite_all", Large: "MPI_Fil
 func (fh File) IwriteAt(offset FileOffset, buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIwriteAt)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Offset(1, offset)
+	fileio.Offset(c, 1, offset)
 	c.Buffer(2, buf)
 	c.OutHandle(5, libmpi.KindRequest)
-	c.FileType(4, buf)
+	fileio.FileType(c, 4, buf)
 	if c.Invoke() {
 		request = Request(c.GotRequest(5))
-		c.Outstanding(libmpi.Handle(request))
+		fileio.Outstanding(c, libmpi.Handle(request))
 	}
 	return request, c.End()
 }
 
-var procFileIwriteAt = libmpi.Proc{Name: "MPI_File_iwrite_at", Large: "MPI_File_iwrite_at_c", Async: true}
+var procFileIwriteAt = proc.Proc{Name: "MPI_File_iwrite_at", Large: "MPI_File_iwrite_at_c", Async: true}
 
 // IwriteAtAll starts a collective write at given offsets and returns a request for
 // it.
@@ -476,18 +481,18 @@ var procFileIwriteAt = libmpi.Proc{Name: "MPI_File_iwrite_at", Large: "MPI_File_
 func (fh File) IwriteAtAll(offset FileOffset, buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIwriteAtAll)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Offset(1, offset)
+	fileio.Offset(c, 1, offset)
 	c.Buffer(2, buf)
 	c.OutHandle(5, libmpi.KindRequest)
-	c.FileType(4, buf)
+	fileio.FileType(c, 4, buf)
 	if c.Invoke() {
 		request = Request(c.GotRequest(5))
-		c.Outstanding(libmpi.Handle(request))
+		fileio.Outstanding(c, libmpi.Handle(request))
 	}
 	return request, c.End()
 }
 
-var procFileIwriteAtAll = libmpi.Proc{Name: "MPI_File_iwrite_at_all", Large: "MPI_File_iwrite_at_all_c", Async: true}
+var procFileIwriteAtAll = proc.Proc{Name: "MPI_File_iwrite_at_all", Large: "MPI_File_iwrite_at_all_c", Async: true}
 
 // IwriteShared starts a write at the shared file pointer and returns a request for
 // it.
@@ -506,15 +511,15 @@ func (fh File) IwriteShared(buf Buffer) (request Request, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutHandle(4, libmpi.KindRequest)
-	c.FileType(3, buf)
+	fileio.FileType(c, 3, buf)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
-		c.Outstanding(libmpi.Handle(request))
+		fileio.Outstanding(c, libmpi.Handle(request))
 	}
 	return request, c.End()
 }
 
-var procFileIwriteShared = libmpi.Proc{Name: "MPI_File_iwrite_shared", Large: "MPI_File_iwrite_shared_c", Async: true}
+var procFileIwriteShared = proc.Proc{Name: "MPI_File_iwrite_shared", Large: "MPI_File_iwrite_shared_c", Async: true}
 
 // FileOpen opens a file on all ranks of a communicator.
 //
@@ -532,7 +537,7 @@ var procFileIwriteShared = libmpi.Proc{Name: "MPI_File_iwrite_shared", Large: "M
 func (comm Comm) FileOpen(filename string, amode AccessMode, info Info) (fh File, err error) {
 	c := libmpi.Begin(&procFileOpen)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.PathToOpen(1, filename)
+	fileio.PathToOpen(c, 1, filename)
 	c.Enum(2, libmpi.AccessModeEnum, int(amode))
 	c.HandleOrNull(3, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(4, libmpi.KindFile)
@@ -544,7 +549,7 @@ func (comm Comm) FileOpen(filename string, amode AccessMode, info Info) (fh File
 	return fh, c.End()
 }
 
-var procFileOpen = libmpi.Proc{Name: "MPI_File_open"}
+var procFileOpen = proc.Proc{Name: "MPI_File_open"}
 
 // Preallocate reserves storage for the first bytes of a file.
 //
@@ -559,12 +564,12 @@ var procFileOpen = libmpi.Proc{Name: "MPI_File_open"}
 func (fh File) Preallocate(size FileOffset) error {
 	c := libmpi.Begin(&procFilePreallocate)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Offset(1, size)
+	fileio.Offset(c, 1, size)
 	c.Invoke()
 	return c.End()
 }
 
-var procFilePreallocate = libmpi.Proc{Name: "MPI_File_preallocate"}
+var procFilePreallocate = proc.Proc{Name: "MPI_File_preallocate"}
 
 // Read reads from a file at the caller's file pointer.
 //
@@ -579,14 +584,14 @@ func (fh File) Read(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
-	c.FileType(3, buf)
+	fileio.FileType(c, 3, buf)
 	if c.Invoke() {
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
 
-var procFileRead = libmpi.Proc{Name: "MPI_File_read", Large: "MPI_File_read_c"}
+var procFileRead = proc.Proc{Name: "MPI_File_read", Large: "MPI_File_read_c"}
 
 // ReadAll reads from a file collectively, each rank at its own file pointer.
 //
@@ -602,14 +607,14 @@ func (fh File) ReadAll(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
-	c.FileType(3, buf)
+	fileio.FileType(c, 3, buf)
 	if c.Invoke() {
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
 
-var procFileReadAll = libmpi.Proc{Name: "MPI_File_read_all", Large: "MPI_File_read_all_c"}
+var procFileReadAll = proc.Proc{Name: "MPI_File_read_all", Large: "MPI_File_read_all_c"}
 
 // ReadAllBegin begins a split collective read at each rank's file pointer.
 //
@@ -627,16 +632,16 @@ var procFileReadAll = libmpi.Proc{Name: "MPI_File_read_all", Large: "MPI_File_re
 func (fh File) ReadAllBegin(buf Buffer) error {
 	c := libmpi.Begin(&procFileReadAllBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.SplitBegin(1, buf)
-	c.StopAtEnd(2, buf, libmpi.AtPointer)
-	c.FileType(3, buf)
+	fileio.SplitBegin(c, 1, buf)
+	fileio.StopAtEnd(c, 2, buf, fileio.AtPointer)
+	fileio.FileType(c, 3, buf)
 	if c.Invoke() {
-		c.SplitBegun(buf)
+		fileio.SplitBegun(c, buf)
 	}
 	return c.End()
 }
 
-var procFileReadAllBegin = libmpi.Proc{Name: "MPI_File_read_all_begin", Large: "MPI_File_read_all_begin_c", Async: true}
+var procFileReadAllBegin = proc.Proc{Name: "MPI_File_read_all_begin", Large: "MPI_File_read_all_begin_c", Async: true}
 
 // ReadAllEnd finishes a split collective read at each rank's file pointer and
 // returns its status.
@@ -654,16 +659,16 @@ var procFileReadAllBegin = libmpi.Proc{Name: "MPI_File_read_all_begin", Large: "
 func (fh File) ReadAllEnd() (status Status, err error) {
 	c := libmpi.Begin(&procFileReadAllEnd)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.SplitEnd(1)
+	fileio.SplitEnd(c, 1)
 	c.OutStatus(2)
 	if c.Invoke() {
-		c.SplitEnded()
+		fileio.SplitEnded(c)
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
 
-var procFileReadAllEnd = libmpi.Proc{Name: "MPI_File_read_all_end"}
+var procFileReadAllEnd = proc.Proc{Name: "MPI_File_read_all_end"}
 
 // ReadAt reads from a file at a given offset.
 //
@@ -676,17 +681,17 @@ var procFileReadAllEnd = libmpi.Proc{Name: "MPI_File_read_all_end"}
 func (fh File) ReadAt(offset FileOffset, buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileReadAt)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Offset(1, offset)
+	fileio.Offset(c, 1, offset)
 	c.Buffer(2, buf)
 	c.OutStatus(5)
-	c.FileType(4, buf)
+	fileio.FileType(c, 4, buf)
 	if c.Invoke() {
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
 
-var procFileReadAt = libmpi.Proc{Name: "MPI_File_read_at", Large: "MPI_File_read_at_c"}
+var procFileReadAt = proc.Proc{Name: "MPI_File_read_at", Large: "MPI_File_read_at_c"}
 
 // ReadAtAll reads from a file collectively, each rank at an offset of its own.
 //
@@ -700,17 +705,17 @@ var procFileReadAt = libmpi.Proc{Name: "MPI_File_read_at", Large: "MPI_File_read
 func (fh File) ReadAtAll(offset FileOffset, buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileReadAtAll)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Offset(1, offset)
+	fileio.Offset(c, 1, offset)
 	c.Buffer(2, buf)
 	c.OutStatus(5)
-	c.FileType(4, buf)
+	fileio.FileType(c, 4, buf)
 	if c.Invoke() {
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
 
-var procFileReadAtAll = libmpi.Proc{Name: "MPI_File_read_at_all", Large: "MPI_File_read_at_all_c"}
+var procFileReadAtAll = proc.Proc{Name: "MPI_File_read_at_all", Large: "MPI_File_read_at_all_c"}
 
 // ReadAtAllBegin begins a split collective read at given offsets.
 //
@@ -729,17 +734,17 @@ var procFileReadAtAll = libmpi.Proc{Name: "MPI_File_read_at_all", Large: "MPI_Fi
 func (fh File) ReadAtAllBegin(offset FileOffset, buf Buffer) error {
 	c := libmpi.Begin(&procFileReadAtAllBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Offset(1, offset)
-	c.SplitBegin(2, buf)
-	c.StopAtEnd(3, buf, libmpi.AtOffset)
-	c.FileType(4, buf)
+	fileio.Offset(c, 1, offset)
+	fileio.SplitBegin(c, 2, buf)
+	fileio.StopAtEnd(c, 3, buf, fileio.AtOffset)
+	fileio.FileType(c, 4, buf)
 	if c.Invoke() {
-		c.SplitBegun(buf)
+		fileio.SplitBegun(c, buf)
 	}
 	return c.End()
 }
 
-var procFileReadAtAllBegin = libmpi.Proc{Name: "MPI_File_read_at_all_begin", Large: "MPI_File_read_at_all_begin_c", Async: true}
+var procFileReadAtAllBegin = proc.Proc{Name: "MPI_File_read_at_all_begin", Large: "MPI_File_read_at_all_begin_c", Async: true}
 
 // ReadAtAllEnd finishes a split collective read at given offsets and returns its
 // status.
@@ -757,16 +762,16 @@ var procFileReadAtAllBegin = libmpi.Proc{Name: "MPI_File_read_at_all_begin", Lar
 func (fh File) ReadAtAllEnd() (status Status, err error) {
 	c := libmpi.Begin(&procFileReadAtAllEnd)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.SplitEnd(1)
+	fileio.SplitEnd(c, 1)
 	c.OutStatus(2)
 	if c.Invoke() {
-		c.SplitEnded()
+		fileio.SplitEnded(c)
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
 
-var procFileReadAtAllEnd = libmpi.Proc{Name: "MPI_File_read_at_all_end"}
+var procFileReadAtAllEnd = proc.Proc{Name: "MPI_File_read_at_all_end"}
 
 // ReadOrdered reads from a file collectively in rank order, at the shared file
 // pointer.
@@ -782,14 +787,14 @@ func (fh File) ReadOrdered(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
-	c.FileType(3, buf)
+	fileio.FileType(c, 3, buf)
 	if c.Invoke() {
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
 
-var procFileReadOrdered = libmpi.Proc{Name: "MPI_File_read_ordered", Large: "MPI_File_read_ordered_c"}
+var procFileReadOrdered = proc.Proc{Name: "MPI_File_read_ordered", Large: "MPI_File_read_ordered_c"}
 
 // ReadOrderedBegin begins a split collective read in rank order.
 //
@@ -807,15 +812,15 @@ var procFileReadOrdered = libmpi.Proc{Name: "MPI_File_read_ordered", Large: "MPI
 func (fh File) ReadOrderedBegin(buf Buffer) error {
 	c := libmpi.Begin(&procFileReadOrderedBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.SplitBegin(1, buf)
-	c.FileType(3, buf)
+	fileio.SplitBegin(c, 1, buf)
+	fileio.FileType(c, 3, buf)
 	if c.Invoke() {
-		c.SplitBegun(buf)
+		fileio.SplitBegun(c, buf)
 	}
 	return c.End()
 }
 
-var procFileReadOrderedBegin = libmpi.Proc{Name: "MPI_File_read_ordered_begin", Large: "MPI_File_read_ordered_begin_c", Async: true}
+var procFileReadOrderedBegin = proc.Proc{Name: "MPI_File_read_ordered_begin", Large: "MPI_File_read_ordered_begin_c", Async: true}
 
 // ReadOrderedEnd finishes a split collective read in rank order and returns its
 // status.
@@ -832,16 +837,16 @@ var procFileReadOrderedBegin = libmpi.Proc{Name: "MPI_File_read_ordered_begin", 
 func (fh File) ReadOrderedEnd() (status Status, err error) {
 	c := libmpi.Begin(&procFileReadOrderedEnd)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.SplitEnd(1)
+	fileio.SplitEnd(c, 1)
 	c.OutStatus(2)
 	if c.Invoke() {
-		c.SplitEnded()
+		fileio.SplitEnded(c)
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
 
-var procFileReadOrderedEnd = libmpi.Proc{Name: "MPI_File_read_ordered_end"}
+var procFileReadOrderedEnd = proc.Proc{Name: "MPI_File_read_ordered_end"}
 
 // ReadShared reads from a file at the pointer that all ranks share.
 //
@@ -856,14 +861,14 @@ func (fh File) ReadShared(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
-	c.FileType(3, buf)
+	fileio.FileType(c, 3, buf)
 	if c.Invoke() {
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
 
-var procFileReadShared = libmpi.Proc{Name: "MPI_File_read_shared", Large: "MPI_File_read_shared_c"}
+var procFileReadShared = proc.Proc{Name: "MPI_File_read_shared", Large: "MPI_File_read_shared_c"}
 
 // Seek moves the caller's own file pointer.
 //
@@ -885,7 +890,7 @@ func (fh File) Seek(offset FileOffset, whence Whence) error {
 	return c.End()
 }
 
-var procFileSeek = libmpi.Proc{Name: "MPI_File_seek"}
+var procFileSeek = proc.Proc{Name: "MPI_File_seek"}
 
 // SeekShared moves the file pointer that all ranks share.
 //
@@ -906,7 +911,7 @@ func (fh File) SeekShared(offset FileOffset, whence Whence) error {
 	return c.End()
 }
 
-var procFileSeekShared = libmpi.Proc{Name: "MPI_File_seek_shared"}
+var procFileSeekShared = proc.Proc{Name: "MPI_File_seek_shared"}
 
 // SetAtomicity turns atomic mode on or off for a file.
 //
@@ -925,7 +930,7 @@ func (fh File) SetAtomicity(flag bool) error {
 	return c.End()
 }
 
-var procFileSetAtomicity = libmpi.Proc{Name: "MPI_File_set_atomicity"}
+var procFileSetAtomicity = proc.Proc{Name: "MPI_File_set_atomicity"}
 
 // SetInfo changes the hints of an open file.
 //
@@ -941,7 +946,7 @@ func (fh File) SetInfo(info Info) error {
 	return c.End()
 }
 
-var procFileSetInfo = libmpi.Proc{Name: "MPI_File_set_info"}
+var procFileSetInfo = proc.Proc{Name: "MPI_File_set_info"}
 
 // SetSize truncates or extends a file to a size in bytes.
 //
@@ -955,12 +960,12 @@ var procFileSetInfo = libmpi.Proc{Name: "MPI_File_set_info"}
 func (fh File) SetSize(size FileOffset) error {
 	c := libmpi.Begin(&procFileSetSize)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Offset(1, size)
+	fileio.Offset(c, 1, size)
 	c.Invoke()
 	return c.End()
 }
 
-var procFileSetSize = libmpi.Proc{Name: "MPI_File_set_size"}
+var procFileSetSize = proc.Proc{Name: "MPI_File_set_size"}
 
 // SetView chooses which parts of a file the caller sees, and in what units.
 //
@@ -976,16 +981,16 @@ func (fh File) SetView(disp FileOffset, etype, filetype Datatype, datarep string
 	c := libmpi.Begin(&procFileSetView)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Special(1, int(disp), "MPI_DISPLACEMENT_CURRENT", DisplacementCurrent)
-	c.View(2, libmpi.Handle(etype), libmpi.Handle(filetype))
-	c.Name(4, datarep, "MPI_MAX_DATAREP_STRING", libmpi.ErrArg)
+	fileio.View(c, 2, libmpi.Handle(etype), libmpi.Handle(filetype))
+	c.Name(4, datarep, "MPI_MAX_DATAREP_STRING", errs.ErrArg)
 	c.HandleOrNull(5, libmpi.KindInfo, libmpi.Handle(info))
 	if c.Invoke() {
-		c.Viewed(libmpi.Handle(etype))
+		fileio.Viewed(c, libmpi.Handle(etype))
 	}
 	return c.End()
 }
 
-var procFileSetView = libmpi.Proc{Name: "MPI_File_set_view"}
+var procFileSetView = proc.Proc{Name: "MPI_File_set_view"}
 
 // Sync writes the caller's changes to storage and makes others' stored changes
 // visible.
@@ -1002,7 +1007,7 @@ func (fh File) Sync() error {
 	return c.End()
 }
 
-var procFileSync = libmpi.Proc{Name: "MPI_File_sync"}
+var procFileSync = proc.Proc{Name: "MPI_File_sync"}
 
 // Write writes to a file at the caller's file pointer.
 //
@@ -1017,14 +1022,14 @@ func (fh File) Write(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
-	c.FileType(3, buf)
+	fileio.FileType(c, 3, buf)
 	if c.Invoke() {
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
 
-var procFileWrite = libmpi.Proc{Name: "MPI_File_write", Large: "MPI_File_write_c"}
+var procFileWrite = proc.Proc{Name: "MPI_File_write", Large: "MPI_File_write_c"}
 
 // WriteAll writes to a file collectively, each rank at its own file pointer.
 //
@@ -1040,14 +1045,14 @@ func (fh File) WriteAll(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
-	c.FileType(3, buf)
+	fileio.FileType(c, 3, buf)
 	if c.Invoke() {
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
 
-var procFileWriteAll = libmpi.Proc{Name: "MPI_File_write_all", Large: "MPI_File_write_all_c"}
+var procFileWriteAll = proc.Proc{Name: "MPI_File_write_all", Large: "MPI_File_write_all_c"}
 
 // WriteAllBegin begins a split collective write at each rank's file pointer.
 //
@@ -1066,15 +1071,15 @@ var procFileWriteAll = libmpi.Proc{Name: "MPI_File_write_all", Large: "MPI_File_
 func (fh File) WriteAllBegin(buf Buffer) error {
 	c := libmpi.Begin(&procFileWriteAllBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.SplitBegin(1, buf)
-	c.FileType(3, buf)
+	fileio.SplitBegin(c, 1, buf)
+	fileio.FileType(c, 3, buf)
 	if c.Invoke() {
-		c.SplitBegun(buf)
+		fileio.SplitBegun(c, buf)
 	}
 	return c.End()
 }
 
-var procFileWriteAllBegin = libmpi.Proc{Name: "MPI_File_write_all_begin", Large: "MPI_File_write_all_begin_c", Async: true}
+var procFileWriteAllBegin = proc.Proc{Name: "MPI_File_write_all_begin", Large: "MPI_File_write_all_begin_c", Async: true}
 
 // WriteAllEnd finishes a split collective write at each rank's file pointer and
 // returns its status.
@@ -1092,16 +1097,16 @@ var procFileWriteAllBegin = libmpi.Proc{Name: "MPI_File_write_all_begin", Large:
 func (fh File) WriteAllEnd() (status Status, err error) {
 	c := libmpi.Begin(&procFileWriteAllEnd)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.SplitEnd(1)
+	fileio.SplitEnd(c, 1)
 	c.OutStatus(2)
 	if c.Invoke() {
-		c.SplitEnded()
+		fileio.SplitEnded(c)
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
 
-var procFileWriteAllEnd = libmpi.Proc{Name: "MPI_File_write_all_end"}
+var procFileWriteAllEnd = proc.Proc{Name: "MPI_File_write_all_end"}
 
 // WriteAt writes to a file at a given offset.
 //
@@ -1114,17 +1119,17 @@ var procFileWriteAllEnd = libmpi.Proc{Name: "MPI_File_write_all_end"}
 func (fh File) WriteAt(offset FileOffset, buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileWriteAt)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Offset(1, offset)
+	fileio.Offset(c, 1, offset)
 	c.Buffer(2, buf)
 	c.OutStatus(5)
-	c.FileType(4, buf)
+	fileio.FileType(c, 4, buf)
 	if c.Invoke() {
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
 
-var procFileWriteAt = libmpi.Proc{Name: "MPI_File_write_at", Large: "MPI_File_write_at_c"}
+var procFileWriteAt = proc.Proc{Name: "MPI_File_write_at", Large: "MPI_File_write_at_c"}
 
 // WriteAtAll writes to a file collectively, each rank at an offset of its own.
 //
@@ -1137,17 +1142,17 @@ var procFileWriteAt = libmpi.Proc{Name: "MPI_File_write_at", Large: "MPI_File_wr
 func (fh File) WriteAtAll(offset FileOffset, buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileWriteAtAll)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Offset(1, offset)
+	fileio.Offset(c, 1, offset)
 	c.Buffer(2, buf)
 	c.OutStatus(5)
-	c.FileType(4, buf)
+	fileio.FileType(c, 4, buf)
 	if c.Invoke() {
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
 
-var procFileWriteAtAll = libmpi.Proc{Name: "MPI_File_write_at_all", Large: "MPI_File_write_at_all_c"}
+var procFileWriteAtAll = proc.Proc{Name: "MPI_File_write_at_all", Large: "MPI_File_write_at_all_c"}
 
 // WriteAtAllBegin begins a split collective write at given offsets.
 //
@@ -1165,16 +1170,16 @@ var procFileWriteAtAll = libmpi.Proc{Name: "MPI_File_write_at_all", Large: "MPI_
 func (fh File) WriteAtAllBegin(offset FileOffset, buf Buffer) error {
 	c := libmpi.Begin(&procFileWriteAtAllBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Offset(1, offset)
-	c.SplitBegin(2, buf)
-	c.FileType(4, buf)
+	fileio.Offset(c, 1, offset)
+	fileio.SplitBegin(c, 2, buf)
+	fileio.FileType(c, 4, buf)
 	if c.Invoke() {
-		c.SplitBegun(buf)
+		fileio.SplitBegun(c, buf)
 	}
 	return c.End()
 }
 
-var procFileWriteAtAllBegin = libmpi.Proc{Name: "MPI_File_write_at_all_begin", Large: "MPI_File_write_at_all_begin_c", Async: true}
+var procFileWriteAtAllBegin = proc.Proc{Name: "MPI_File_write_at_all_begin", Large: "MPI_File_write_at_all_begin_c", Async: true}
 
 // WriteAtAllEnd finishes a split collective write at given offsets and returns its
 // status.
@@ -1191,16 +1196,16 @@ var procFileWriteAtAllBegin = libmpi.Proc{Name: "MPI_File_write_at_all_begin", L
 func (fh File) WriteAtAllEnd() (status Status, err error) {
 	c := libmpi.Begin(&procFileWriteAtAllEnd)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.SplitEnd(1)
+	fileio.SplitEnd(c, 1)
 	c.OutStatus(2)
 	if c.Invoke() {
-		c.SplitEnded()
+		fileio.SplitEnded(c)
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
 
-var procFileWriteAtAllEnd = libmpi.Proc{Name: "MPI_File_write_at_all_end"}
+var procFileWriteAtAllEnd = proc.Proc{Name: "MPI_File_write_at_all_end"}
 
 // WriteOrdered writes to a file collectively in rank order, at the shared file
 // pointer.
@@ -1216,14 +1221,14 @@ func (fh File) WriteOrdered(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
-	c.FileType(3, buf)
+	fileio.FileType(c, 3, buf)
 	if c.Invoke() {
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
 
-var procFileWriteOrdered = libmpi.Proc{Name: "MPI_File_write_ordered", Large: "MPI_File_write_ordered_c"}
+var procFileWriteOrdered = proc.Proc{Name: "MPI_File_write_ordered", Large: "MPI_File_write_ordered_c"}
 
 // WriteOrderedBegin begins a split collective write in rank order.
 //
@@ -1241,15 +1246,15 @@ var procFileWriteOrdered = libmpi.Proc{Name: "MPI_File_write_ordered", Large: "M
 func (fh File) WriteOrderedBegin(buf Buffer) error {
 	c := libmpi.Begin(&procFileWriteOrderedBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.SplitBegin(1, buf)
-	c.FileType(3, buf)
+	fileio.SplitBegin(c, 1, buf)
+	fileio.FileType(c, 3, buf)
 	if c.Invoke() {
-		c.SplitBegun(buf)
+		fileio.SplitBegun(c, buf)
 	}
 	return c.End()
 }
 
-var procFileWriteOrderedBegin = libmpi.Proc{Name: "MPI_File_write_ordered_begin", Large: "MPI_File_write_ordered_begin_c", Async: true}
+var procFileWriteOrderedBegin = proc.Proc{Name: "MPI_File_write_ordered_begin", Large: "MPI_File_write_ordered_begin_c", Async: true}
 
 // WriteOrderedEnd finishes a split collective write in rank order and returns its
 // status.
@@ -1266,16 +1271,16 @@ var procFileWriteOrderedBegin = libmpi.Proc{Name: "MPI_File_write_ordered_begin"
 func (fh File) WriteOrderedEnd() (status Status, err error) {
 	c := libmpi.Begin(&procFileWriteOrderedEnd)
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.SplitEnd(1)
+	fileio.SplitEnd(c, 1)
 	c.OutStatus(2)
 	if c.Invoke() {
-		c.SplitEnded()
+		fileio.SplitEnded(c)
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
 
-var procFileWriteOrderedEnd = libmpi.Proc{Name: "MPI_File_write_ordered_end"}
+var procFileWriteOrderedEnd = proc.Proc{Name: "MPI_File_write_ordered_end"}
 
 // WriteShared writes to a file at the pointer that all ranks share.
 //
@@ -1290,14 +1295,14 @@ func (fh File) WriteShared(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
-	c.FileType(3, buf)
+	fileio.FileType(c, 3, buf)
 	if c.Invoke() {
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
 
-var procFileWriteShared = libmpi.Proc{Name: "MPI_File_write_shared", Large: "MPI_File_write_shared_c"}
+var procFileWriteShared = proc.Proc{Name: "MPI_File_write_shared", Large: "MPI_File_write_shared_c"}
 
 // RegisterDatarep defines a data representation for files by its conversion
 // functions.
@@ -1311,11 +1316,11 @@ var procFileWriteShared = libmpi.Proc{Name: "MPI_File_write_shared", Large: "MPI
 // This is MPI_Register_datarep, and for large counts MPI_Register_datarep_c.
 func RegisterDatarep(datarep string, read, write Conversion, extent func(Datatype) (int, error)) error {
 	c := libmpi.Begin(&procRegisterDatarep)
-	c.Name(0, datarep, "MPI_MAX_DATAREP_STRING", libmpi.ErrArg)
-	libmpi.Datarep(c, 1, read, write, extent)
+	c.Name(0, datarep, "MPI_MAX_DATAREP_STRING", errs.ErrArg)
+	fileio.Datarep(c, 1, read, write, extent)
 	c.BlameNullFile()
-	c.InvokeRegisterDatarep()
+	fileio.InvokeRegisterDatarep(c)
 	return c.End()
 }
 
-var procRegisterDatarep = libmpi.Proc{Name: "MPI_Register_datarep", Large: "MPI_Register_datarep_c"}
+var procRegisterDatarep = proc.Proc{Name: "MPI_Register_datarep", Large: "MPI_Register_datarep_c"}

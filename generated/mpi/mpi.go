@@ -24,10 +24,16 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/attribute"
+	"github.com/mpigen/mpigen/libmpi/completion"
+	"github.com/mpigen/mpigen/libmpi/convert"
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/fileio"
+	"github.com/mpigen/mpigen/libmpi/onesided"
 )
 
 // A failure to compile here means that this code and the run time are of different versions.
-const _ = libmpi.IfUndefinedRegenerateWithTheMpigenVersionInGoMod_1
+const _ = libmpi.IfUndefinedRegenerateWithTheMpigenVersionInGoMod_2
 
 // Main initializes MPI, runs run with the world communicator, and finalizes. If run
 // returns an error or panics, Main prints the cause with the rank and aborts the job.
@@ -107,44 +113,44 @@ func (status Status) String() string { return libmpi.Status(status).String() }
 type FileOffset = int64
 
 // A FortranStatus is a status as the library's own Fortran bindings lay it out.
-type FortranStatus = libmpi.FortranStatus
+type FortranStatus = convert.FortranStatus
 
 // An Error is the failure of a procedure, with the fields Procedure, Class, Code and Text.
 // With errors.Is it matches its class, its code, and the error of a callback that caused it.
 // That of a file also matches fs.ErrNotExist, fs.ErrExist or fs.ErrPermission.
-type Error = libmpi.Error
+type Error = errs.Error
 
 // An ErrorCode is an error class, such as [ErrRank], or an error code. It is an error itself.
-type ErrorCode = libmpi.Code
+type ErrorCode = errs.Code
 
 // A RawAttr is an attribute as C sees it: one address-sized integer. An attribute that C
 // or Fortran set is read as one. One that is set is stored as it is, for them to read.
-type RawAttr = libmpi.RawAttr
+type RawAttr = attribute.RawAttr
 
 // A Memory is memory that the library allocated. Its ReadAt and WriteAt copy bytes, and
 // fail once it has been freed; [UnsafeSlice] gives direct access.
-type Memory = libmpi.Memory
+type Memory = onesided.Memory
 
 // UnsafeSlice views memory as elements of type T. The slice must not be used after
 // the memory, or its window, has been freed: nothing can check that.
-func UnsafeSlice[T any](memory Memory) ([]T, error) { return libmpi.UnsafeSlice[T](memory) }
+func UnsafeSlice[T any](memory Memory) ([]T, error) { return onesided.UnsafeSlice[T](memory) }
 
 // A Conversion converts count items, from item position on, between a user's buffer of
 // a datatype and their contiguous form in a file.
-type Conversion = libmpi.Conversion[Datatype]
+type Conversion = fileio.Conversion[Datatype]
 
 // CheckTargetsKey is the info key that, set to "false" on every Go rank, makes a window
 // without exchanging its bounds. A window that is shared with ranks written in C needs it.
-const CheckTargetsKey = libmpi.CheckTargetsKey
+const CheckTargetsKey = onesided.CheckTargetsKey
 
 // WaitContext waits for the request to complete, or for ctx to end. A long wait holds no
 // thread and uses little CPU. If ctx ends first, the error is ctx.Err() and the request
 // is as it was: wait for it again, or cancel it and then wait.
 func (request Request) WaitContext(ctx context.Context) (Status, error) {
-	status, err := libmpi.WaitContext(ctx, libmpi.Handle(request))
+	status, err := completion.WaitContext(ctx, libmpi.Handle(request))
 	return Status(status), err
 }
 
 // Done returns a channel, for a select, that is closed once waiting for the request
 // would return at once. Wait for it then, to get its status and release its buffers.
-func (request Request) Done() <-chan struct{} { return libmpi.Done(libmpi.Handle(request)) }
+func (request Request) Done() <-chan struct{} { return completion.Done(libmpi.Handle(request)) }

@@ -2,7 +2,12 @@
 
 package mpi
 
-import "github.com/mpigen/mpigen/libmpi"
+import (
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/onesided"
+	"github.com/mpigen/mpigen/libmpi/proc"
+)
 
 // Accumulate combines data into a rank's window, atomically for each element.
 //
@@ -19,12 +24,12 @@ import "github.com/mpigen/mpigen/libmpi"
 func (win Win) Accumulate(originAddr Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype, op Op) error {
 	c := libmpi.Begin(&procAccumulate)
 	c.On(8, libmpi.KindWin, libmpi.Handle(win))
-	c.Accumulate(0, originAddr, libmpi.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
-	c.InvokeInEpoch(targetRank)
+	onesided.Accumulate(c, 0, originAddr, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
+	onesided.InvokeInEpoch(c, targetRank)
 	return c.End()
 }
 
-var procAccumulate = libmpi.Proc{Name: "MPI_Accumulate", Large: "MPI_Accumulate_c"}
+var procAccumulate = proc.Proc{Name: "MPI_Accumulate", Large: "MPI_Accumulate_c"}
 
 // AllocMem allocates memory that the library can use for fast transfers.
 //
@@ -35,16 +40,16 @@ var procAccumulate = libmpi.Proc{Name: "MPI_Accumulate", Large: "MPI_Accumulate_
 // This is MPI_Alloc_mem.
 func AllocMem(size int, info Info) (memory Memory, err error) {
 	c := libmpi.Begin(&procAllocMem)
-	c.Allocation(0, size)
+	onesided.Allocation(c, 0, size)
 	c.Out(2)
 	c.HandleOrNull(1, libmpi.KindInfo, libmpi.Handle(info))
 	if c.Invoke() {
-		memory = c.GotAllocation(2, size)
+		memory = onesided.GotAllocation(c, 2, size)
 	}
 	return memory, c.End()
 }
 
-var procAllocMem = libmpi.Proc{Name: "MPI_Alloc_mem"}
+var procAllocMem = proc.Proc{Name: "MPI_Alloc_mem"}
 
 // CompareAndSwap replaces one element of a rank's window if it has an expected
 // value, atomically.
@@ -59,12 +64,12 @@ var procAllocMem = libmpi.Proc{Name: "MPI_Alloc_mem"}
 func (win Win) CompareAndSwap(originAddr, compareAddr, resultAddr Buffer, targetRank, targetDisp int) error {
 	c := libmpi.Begin(&procCompareAndSwap)
 	c.On(6, libmpi.KindWin, libmpi.Handle(win))
-	c.CompareAndSwap(0, originAddr, compareAddr, resultAddr, targetRank, targetDisp)
-	c.InvokeInEpoch(targetRank)
+	onesided.CompareAndSwap(c, 0, originAddr, compareAddr, resultAddr, targetRank, targetDisp)
+	onesided.InvokeInEpoch(c, targetRank)
 	return c.End()
 }
 
-var procCompareAndSwap = libmpi.Proc{Name: "MPI_Compare_and_swap"}
+var procCompareAndSwap = proc.Proc{Name: "MPI_Compare_and_swap"}
 
 // FetchAndOp updates one element of a rank's window and fetches its old value,
 // atomically.
@@ -78,12 +83,12 @@ var procCompareAndSwap = libmpi.Proc{Name: "MPI_Compare_and_swap"}
 func (win Win) FetchAndOp(originAddr, resultAddr Buffer, targetRank, targetDisp int, op Op) error {
 	c := libmpi.Begin(&procFetchAndOp)
 	c.On(6, libmpi.KindWin, libmpi.Handle(win))
-	c.FetchAndOp(0, originAddr, resultAddr, targetRank, targetDisp, libmpi.Handle(op))
-	c.InvokeInEpoch(targetRank)
+	onesided.FetchAndOp(c, 0, originAddr, resultAddr, targetRank, targetDisp, libmpi.Handle(op))
+	onesided.InvokeInEpoch(c, targetRank)
 	return c.End()
 }
 
-var procFetchAndOp = libmpi.Proc{Name: "MPI_Fetch_and_op"}
+var procFetchAndOp = proc.Proc{Name: "MPI_Fetch_and_op"}
 
 // FreeMem releases memory that the library allocated.
 //
@@ -94,11 +99,11 @@ var procFetchAndOp = libmpi.Proc{Name: "MPI_Fetch_and_op"}
 // This is MPI_Free_mem.
 func FreeMem(memory Memory) error {
 	c := libmpi.Begin(&procFreeMem)
-	c.InvokeFreeMem(0, memory)
+	onesided.InvokeFreeMem(c, 0, memory)
 	return c.End()
 }
 
-var procFreeMem = libmpi.Proc{Name: "MPI_Free_mem"}
+var procFreeMem = proc.Proc{Name: "MPI_Free_mem"}
 
 // Get reads data from a rank's window.
 //
@@ -115,12 +120,12 @@ func (win Win) Get(originAddr Buffer, targetRank, targetDisp, targetCount int, t
 	c := libmpi.Begin(&procGet)
 	c.On(7, libmpi.KindWin, libmpi.Handle(win))
 	c.Buffer(0, originAddr)
-	c.Target(3, libmpi.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, originAddr)
-	c.InvokeInEpoch(targetRank)
+	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, originAddr)
+	onesided.InvokeInEpoch(c, targetRank)
 	return c.End()
 }
 
-var procGet = libmpi.Proc{Name: "MPI_Get", Large: "MPI_Get_c"}
+var procGet = proc.Proc{Name: "MPI_Get", Large: "MPI_Get_c"}
 
 // GetAccumulate combines data into a rank's window and fetches what was there
 // before.
@@ -138,12 +143,12 @@ var procGet = libmpi.Proc{Name: "MPI_Get", Large: "MPI_Get_c"}
 func (win Win) GetAccumulate(originAddr, resultAddr Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype, op Op) error {
 	c := libmpi.Begin(&procGetAccumulate)
 	c.On(11, libmpi.KindWin, libmpi.Handle(win))
-	c.GetAccumulate(0, originAddr, resultAddr, libmpi.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
-	c.InvokeInEpoch(targetRank)
+	onesided.GetAccumulate(c, 0, originAddr, resultAddr, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
+	onesided.InvokeInEpoch(c, targetRank)
 	return c.End()
 }
 
-var procGetAccumulate = libmpi.Proc{Name: "MPI_Get_accumulate", Large: "MPI_Get_accumulate_c"}
+var procGetAccumulate = proc.Proc{Name: "MPI_Get_accumulate", Large: "MPI_Get_accumulate_c"}
 
 // Put writes data into a rank's window.
 //
@@ -160,12 +165,12 @@ func (win Win) Put(originAddr Buffer, targetRank, targetDisp, targetCount int, t
 	c := libmpi.Begin(&procPut)
 	c.On(7, libmpi.KindWin, libmpi.Handle(win))
 	c.Buffer(0, originAddr)
-	c.Target(3, libmpi.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, originAddr)
-	c.InvokeInEpoch(targetRank)
+	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, originAddr)
+	onesided.InvokeInEpoch(c, targetRank)
 	return c.End()
 }
 
-var procPut = libmpi.Proc{Name: "MPI_Put", Large: "MPI_Put_c"}
+var procPut = proc.Proc{Name: "MPI_Put", Large: "MPI_Put_c"}
 
 // Raccumulate starts an atomic update of a rank's window and returns a request for
 // it.
@@ -184,15 +189,15 @@ var procPut = libmpi.Proc{Name: "MPI_Put", Large: "MPI_Put_c"}
 func (win Win) Raccumulate(originAddr Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype, op Op) (request Request, err error) {
 	c := libmpi.Begin(&procRaccumulate)
 	c.On(8, libmpi.KindWin, libmpi.Handle(win))
-	c.Accumulate(0, originAddr, libmpi.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
+	onesided.Accumulate(c, 0, originAddr, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
 	c.OutHandle(9, libmpi.KindRequest)
-	if c.InvokeWithRequest(targetRank) {
+	if onesided.InvokeWithRequest(c, targetRank) {
 		request = Request(c.GotRequest(9))
 	}
 	return request, c.End()
 }
 
-var procRaccumulate = libmpi.Proc{Name: "MPI_Raccumulate", Large: "MPI_Raccumulate_c", Async: true}
+var procRaccumulate = proc.Proc{Name: "MPI_Raccumulate", Large: "MPI_Raccumulate_c", Async: true}
 
 // Rget starts a read from a rank's window and returns a request for it.
 //
@@ -210,15 +215,15 @@ func (win Win) Rget(originAddr Buffer, targetRank, targetDisp, targetCount int, 
 	c := libmpi.Begin(&procRget)
 	c.On(7, libmpi.KindWin, libmpi.Handle(win))
 	c.Buffer(0, originAddr)
-	c.Target(3, libmpi.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, originAddr)
+	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, originAddr)
 	c.OutHandle(8, libmpi.KindRequest)
-	if c.InvokeWithRequest(targetRank) {
+	if onesided.InvokeWithRequest(c, targetRank) {
 		request = Request(c.GotRequest(8))
 	}
 	return request, c.End()
 }
 
-var procRget = libmpi.Proc{Name: "MPI_Rget", Large: "MPI_Rget_c", Async: true}
+var procRget = proc.Proc{Name: "MPI_Rget", Large: "MPI_Rget_c", Async: true}
 
 // RgetAccumulate starts a fetch and update of a rank's window and returns a request
 // for it.
@@ -237,15 +242,15 @@ var procRget = libmpi.Proc{Name: "MPI_Rget", Large: "MPI_Rget_c", Async: true}
 func (win Win) RgetAccumulate(originAddr, resultAddr Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype, op Op) (request Request, err error) {
 	c := libmpi.Begin(&procRgetAccumulate)
 	c.On(11, libmpi.KindWin, libmpi.Handle(win))
-	c.GetAccumulate(0, originAddr, resultAddr, libmpi.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
+	onesided.GetAccumulate(c, 0, originAddr, resultAddr, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
 	c.OutHandle(12, libmpi.KindRequest)
-	if c.InvokeWithRequest(targetRank) {
+	if onesided.InvokeWithRequest(c, targetRank) {
 		request = Request(c.GotRequest(12))
 	}
 	return request, c.End()
 }
 
-var procRgetAccumulate = libmpi.Proc{Name: "MPI_Rget_accumulate", Large: "MPI_Rget_accumulate_c", Async: true}
+var procRgetAccumulate = proc.Proc{Name: "MPI_Rget_accumulate", Large: "MPI_Rget_accumulate_c", Async: true}
 
 // Rput starts a write into a rank's window and returns a request for it.
 //
@@ -263,15 +268,15 @@ func (win Win) Rput(originAddr Buffer, targetRank, targetDisp, targetCount int, 
 	c := libmpi.Begin(&procRput)
 	c.On(7, libmpi.KindWin, libmpi.Handle(win))
 	c.Buffer(0, originAddr)
-	c.Target(3, libmpi.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, originAddr)
+	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, originAddr)
 	c.OutHandle(8, libmpi.KindRequest)
-	if c.InvokeWithRequest(targetRank) {
+	if onesided.InvokeWithRequest(c, targetRank) {
 		request = Request(c.GotRequest(8))
 	}
 	return request, c.End()
 }
 
-var procRput = libmpi.Proc{Name: "MPI_Rput", Large: "MPI_Rput_c", Async: true}
+var procRput = proc.Proc{Name: "MPI_Rput", Large: "MPI_Rput_c", Async: true}
 
 // WinAllocate allocates memory on each rank and opens it to one-sided access.
 //
@@ -288,20 +293,20 @@ var procRput = libmpi.Proc{Name: "MPI_Rput", Large: "MPI_Rput_c", Async: true}
 func (comm Comm) WinAllocate(size, dispUnit int, info Info) (memory Memory, win Win, err error) {
 	c := libmpi.Begin(&procWinAllocate)
 	c.On(3, libmpi.KindComm, libmpi.Handle(comm))
-	c.Allocation(0, size)
-	c.DisplacementUnit(1, dispUnit)
+	onesided.Allocation(c, 0, size)
+	onesided.DisplacementUnit(c, 1, dispUnit)
 	c.Out(4)
 	c.OutHandle(5, libmpi.KindWin)
 	c.HandleOrNull(2, libmpi.KindInfo, libmpi.Handle(info))
 	c.Intra()
 	if c.Invoke() {
-		win = Win(c.GotWindow(5, 0))
-		memory = c.GotWindowMemory(4, size, libmpi.Handle(win))
+		win = Win(onesided.GotWindow(c, 5, 0))
+		memory = onesided.GotWindowMemory(c, 4, size, libmpi.Handle(win))
 	}
 	return memory, win, c.End()
 }
 
-var procWinAllocate = libmpi.Proc{Name: "MPI_Win_allocate", Large: "MPI_Win_allocate_c"}
+var procWinAllocate = proc.Proc{Name: "MPI_Win_allocate", Large: "MPI_Win_allocate_c"}
 
 // WinAllocateShared allocates a window whose memory all its ranks can read and
 // write directly.
@@ -321,20 +326,20 @@ var procWinAllocate = libmpi.Proc{Name: "MPI_Win_allocate", Large: "MPI_Win_allo
 func (comm Comm) WinAllocateShared(size, dispUnit int, info Info) (memory Memory, win Win, err error) {
 	c := libmpi.Begin(&procWinAllocateShared)
 	c.On(3, libmpi.KindComm, libmpi.Handle(comm))
-	c.Allocation(0, size)
-	c.DisplacementUnit(1, dispUnit)
+	onesided.Allocation(c, 0, size)
+	onesided.DisplacementUnit(c, 1, dispUnit)
 	c.Out(4)
 	c.OutHandle(5, libmpi.KindWin)
 	c.HandleOrNull(2, libmpi.KindInfo, libmpi.Handle(info))
 	c.Intra()
 	if c.Invoke() {
-		win = Win(c.GotWindow(5, 0))
-		memory = c.GotWindowMemory(4, size, libmpi.Handle(win))
+		win = Win(onesided.GotWindow(c, 5, 0))
+		memory = onesided.GotWindowMemory(c, 4, size, libmpi.Handle(win))
 	}
 	return memory, win, c.End()
 }
 
-var procWinAllocateShared = libmpi.Proc{Name: "MPI_Win_allocate_shared", Large: "MPI_Win_allocate_shared_c"}
+var procWinAllocateShared = proc.Proc{Name: "MPI_Win_allocate_shared", Large: "MPI_Win_allocate_shared_c"}
 
 // Attach adds memory to a dynamic window.
 //
@@ -352,11 +357,11 @@ var procWinAllocateShared = libmpi.Proc{Name: "MPI_Win_allocate_shared", Large: 
 func (win Win) Attach(base Buffer) error {
 	c := libmpi.Begin(&procWinAttach)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	c.InvokeAttach(1, base)
+	onesided.InvokeAttach(c, 1, base)
 	return c.End()
 }
 
-var procWinAttach = libmpi.Proc{Name: "MPI_Win_attach", Async: true}
+var procWinAttach = proc.Proc{Name: "MPI_Win_attach", Async: true}
 
 // Complete closes the access epoch that the caller started.
 //
@@ -370,11 +375,11 @@ var procWinAttach = libmpi.Proc{Name: "MPI_Win_attach", Async: true}
 func (win Win) Complete() error {
 	c := libmpi.Begin(&procWinComplete)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	c.InvokeSync(libmpi.Complete, libmpi.AllTargets)
+	onesided.InvokeSync(c, onesided.Complete, onesided.AllTargets)
 	return c.End()
 }
 
-var procWinComplete = libmpi.Proc{Name: "MPI_Win_complete"}
+var procWinComplete = proc.Proc{Name: "MPI_Win_complete"}
 
 // WinCreate opens a buffer of each rank to one-sided access by the others.
 //
@@ -391,18 +396,18 @@ var procWinComplete = libmpi.Proc{Name: "MPI_Win_complete"}
 func (comm Comm) WinCreate(base Buffer, info Info) (win Win, err error) {
 	c := libmpi.Begin(&procWinCreate)
 	c.On(4, libmpi.KindComm, libmpi.Handle(comm))
-	c.Exposed(0, base)
-	c.Unit(2, base)
+	onesided.Exposed(c, 0, base)
+	onesided.Unit(c, 2, base)
 	c.OutHandle(5, libmpi.KindWin)
 	c.HandleOrNull(3, libmpi.KindInfo, libmpi.Handle(info))
 	c.Intra()
-	if c.InvokeWinCreate() {
-		win = Win(c.GotWindow(5, 1))
+	if onesided.InvokeWinCreate(c) {
+		win = Win(onesided.GotWindow(c, 5, 1))
 	}
 	return win, c.End()
 }
 
-var procWinCreate = libmpi.Proc{Name: "MPI_Win_create", Large: "MPI_Win_create_c", Async: true}
+var procWinCreate = proc.Proc{Name: "MPI_Win_create", Large: "MPI_Win_create_c", Async: true}
 
 // WinCreateDynamic makes a window to which memory is attached later.
 //
@@ -425,7 +430,7 @@ func (comm Comm) WinCreateDynamic(info Info) (win Win, err error) {
 	return win, c.End()
 }
 
-var procWinCreateDynamic = libmpi.Proc{Name: "MPI_Win_create_dynamic"}
+var procWinCreateDynamic = proc.Proc{Name: "MPI_Win_create_dynamic"}
 
 // Detach removes memory from a dynamic window.
 //
@@ -443,11 +448,11 @@ var procWinCreateDynamic = libmpi.Proc{Name: "MPI_Win_create_dynamic"}
 func (win Win) Detach(base Buffer) error {
 	c := libmpi.Begin(&procWinDetach)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	c.InvokeDetach(1, base)
+	onesided.InvokeDetach(c, 1, base)
 	return c.End()
 }
 
-var procWinDetach = libmpi.Proc{Name: "MPI_Win_detach"}
+var procWinDetach = proc.Proc{Name: "MPI_Win_detach"}
 
 // Fence completes all one-sided operations on a window and separates one epoch from
 // the next.
@@ -463,11 +468,11 @@ func (win Win) Fence(assert Assertion) error {
 	c := libmpi.Begin(&procWinFence)
 	c.On(1, libmpi.KindWin, libmpi.Handle(win))
 	c.Enum(0, libmpi.AssertionEnum, int(assert))
-	c.InvokeSync(libmpi.Fence, libmpi.AllTargets)
+	onesided.InvokeSync(c, onesided.Fence, onesided.AllTargets)
 	return c.End()
 }
 
-var procWinFence = libmpi.Proc{Name: "MPI_Win_fence"}
+var procWinFence = proc.Proc{Name: "MPI_Win_fence"}
 
 // Flush completes the caller's operations on one rank's window, at both ends.
 //
@@ -480,11 +485,11 @@ func (win Win) Flush(rank int) error {
 	c := libmpi.Begin(&procWinFlush)
 	c.On(1, libmpi.KindWin, libmpi.Handle(win))
 	c.Peer(0, rank)
-	c.InvokeSync(libmpi.Flush, rank)
+	onesided.InvokeSync(c, onesided.Flush, rank)
 	return c.End()
 }
 
-var procWinFlush = libmpi.Proc{Name: "MPI_Win_flush"}
+var procWinFlush = proc.Proc{Name: "MPI_Win_flush"}
 
 // FlushAll completes the caller's operations on every rank's window, at both ends.
 //
@@ -496,11 +501,11 @@ var procWinFlush = libmpi.Proc{Name: "MPI_Win_flush"}
 func (win Win) FlushAll() error {
 	c := libmpi.Begin(&procWinFlushAll)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	c.InvokeSync(libmpi.Flush, libmpi.AllTargets)
+	onesided.InvokeSync(c, onesided.Flush, onesided.AllTargets)
 	return c.End()
 }
 
-var procWinFlushAll = libmpi.Proc{Name: "MPI_Win_flush_all"}
+var procWinFlushAll = proc.Proc{Name: "MPI_Win_flush_all"}
 
 // FlushLocal completes the caller's operations on one rank's window, at the caller
 // only.
@@ -514,11 +519,11 @@ func (win Win) FlushLocal(rank int) error {
 	c := libmpi.Begin(&procWinFlushLocal)
 	c.On(1, libmpi.KindWin, libmpi.Handle(win))
 	c.Peer(0, rank)
-	c.InvokeSync(libmpi.Flush, rank)
+	onesided.InvokeSync(c, onesided.Flush, rank)
 	return c.End()
 }
 
-var procWinFlushLocal = libmpi.Proc{Name: "MPI_Win_flush_local"}
+var procWinFlushLocal = proc.Proc{Name: "MPI_Win_flush_local"}
 
 // FlushLocalAll completes the caller's operations on every rank's window, at the
 // caller only.
@@ -531,11 +536,11 @@ var procWinFlushLocal = libmpi.Proc{Name: "MPI_Win_flush_local"}
 func (win Win) FlushLocalAll() error {
 	c := libmpi.Begin(&procWinFlushLocalAll)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	c.InvokeSync(libmpi.Flush, libmpi.AllTargets)
+	onesided.InvokeSync(c, onesided.Flush, onesided.AllTargets)
 	return c.End()
 }
 
-var procWinFlushLocalAll = libmpi.Proc{Name: "MPI_Win_flush_local_all"}
+var procWinFlushLocalAll = proc.Proc{Name: "MPI_Win_flush_local_all"}
 
 // Free releases a window.
 //
@@ -548,11 +553,11 @@ var procWinFlushLocalAll = libmpi.Proc{Name: "MPI_Win_flush_local_all"}
 func (win Win) Free() error {
 	c := libmpi.Begin(&procWinFree)
 	c.OnByRef(0, libmpi.KindWin, libmpi.Handle(win))
-	c.InvokeSync(libmpi.FreeWindow, libmpi.AllTargets)
+	onesided.InvokeSync(c, onesided.FreeWindow, onesided.AllTargets)
 	return c.End()
 }
 
-var procWinFree = libmpi.Proc{Name: "MPI_Win_free"}
+var procWinFree = proc.Proc{Name: "MPI_Win_free"}
 
 // GetGroup returns the group of ranks that share a window.
 //
@@ -571,7 +576,7 @@ func (win Win) GetGroup() (group Group, err error) {
 	return group, c.End()
 }
 
-var procWinGetGroup = libmpi.Proc{Name: "MPI_Win_get_group"}
+var procWinGetGroup = proc.Proc{Name: "MPI_Win_get_group"}
 
 // GetInfo returns the hints in effect on a window.
 //
@@ -589,7 +594,7 @@ func (win Win) GetInfo() (infoUsed Info, err error) {
 	return infoUsed, c.End()
 }
 
-var procWinGetInfo = libmpi.Proc{Name: "MPI_Win_get_info"}
+var procWinGetInfo = proc.Proc{Name: "MPI_Win_get_info"}
 
 // GetName returns the name of a window.
 //
@@ -608,7 +613,7 @@ func (win Win) GetName() (winName string, err error) {
 	return winName, c.End()
 }
 
-var procWinGetName = libmpi.Proc{Name: "MPI_Win_get_name"}
+var procWinGetName = proc.Proc{Name: "MPI_Win_get_name"}
 
 // Lock opens an epoch of access to one rank's window, without that rank taking
 // part.
@@ -627,11 +632,11 @@ func (win Win) Lock(lockType LockType, rank int, assert Assertion) error {
 	c.Enum(0, libmpi.LockTypeEnum, int(lockType))
 	c.Peer(1, rank)
 	c.Enum(2, libmpi.AssertionEnum, int(assert))
-	c.InvokeSync(libmpi.Lock, rank)
+	onesided.InvokeSync(c, onesided.Lock, rank)
 	return c.End()
 }
 
-var procWinLock = libmpi.Proc{Name: "MPI_Win_lock"}
+var procWinLock = proc.Proc{Name: "MPI_Win_lock"}
 
 // LockAll opens an epoch of shared access to every rank's window.
 //
@@ -643,11 +648,11 @@ func (win Win) LockAll(assert Assertion) error {
 	c := libmpi.Begin(&procWinLockAll)
 	c.On(1, libmpi.KindWin, libmpi.Handle(win))
 	c.Enum(0, libmpi.AssertionEnum, int(assert))
-	c.InvokeSync(libmpi.LockAll, libmpi.AllTargets)
+	onesided.InvokeSync(c, onesided.LockAll, onesided.AllTargets)
 	return c.End()
 }
 
-var procWinLockAll = libmpi.Proc{Name: "MPI_Win_lock_all"}
+var procWinLockAll = proc.Proc{Name: "MPI_Win_lock_all"}
 
 // Post opens the caller's window to access by a group of ranks.
 //
@@ -661,13 +666,13 @@ var procWinLockAll = libmpi.Proc{Name: "MPI_Win_lock_all"}
 func (win Win) Post(group Group, assert Assertion) error {
 	c := libmpi.Begin(&procWinPost)
 	c.On(2, libmpi.KindWin, libmpi.Handle(win))
-	c.Partners(0, libmpi.Handle(group))
+	onesided.Partners(c, 0, libmpi.Handle(group))
 	c.Enum(1, libmpi.AssertionEnum, int(assert))
-	c.InvokeSync(libmpi.Post, libmpi.AllTargets)
+	onesided.InvokeSync(c, onesided.Post, onesided.AllTargets)
 	return c.End()
 }
 
-var procWinPost = libmpi.Proc{Name: "MPI_Win_post"}
+var procWinPost = proc.Proc{Name: "MPI_Win_post"}
 
 // SetInfo changes the hints of a window.
 //
@@ -683,7 +688,7 @@ func (win Win) SetInfo(info Info) error {
 	return c.End()
 }
 
-var procWinSetInfo = libmpi.Proc{Name: "MPI_Win_set_info"}
+var procWinSetInfo = proc.Proc{Name: "MPI_Win_set_info"}
 
 // SetName gives a window a name for debuggers and messages.
 //
@@ -694,12 +699,12 @@ var procWinSetInfo = libmpi.Proc{Name: "MPI_Win_set_info"}
 func (win Win) SetName(winName string) error {
 	c := libmpi.Begin(&procWinSetName)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	c.Name(1, winName, "MPI_MAX_OBJECT_NAME", libmpi.ErrArg)
+	c.Name(1, winName, "MPI_MAX_OBJECT_NAME", errs.ErrArg)
 	c.Invoke()
 	return c.End()
 }
 
-var procWinSetName = libmpi.Proc{Name: "MPI_Win_set_name"}
+var procWinSetName = proc.Proc{Name: "MPI_Win_set_name"}
 
 // SharedQuery returns another rank's part of a shared-memory window.
 //
@@ -711,19 +716,19 @@ var procWinSetName = libmpi.Proc{Name: "MPI_Win_set_name"}
 func (win Win) SharedQuery(rank int) (memory Memory, dispUnit int, err error) {
 	c := libmpi.Begin(&procWinSharedQuery)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	c.Shared()
+	onesided.Shared(c)
 	c.Peer(1, rank)
 	c.PreferLarge()
 	c.Out(2)
 	c.Out(3)
 	c.Out(4)
 	if c.Invoke() {
-		memory, dispUnit = c.GotWindowMemory(4, c.GotWord(2), libmpi.Handle(win)), c.GotWide(3)
+		memory, dispUnit = onesided.GotWindowMemory(c, 4, c.GotWord(2), libmpi.Handle(win)), c.GotWide(3)
 	}
 	return memory, dispUnit, c.End()
 }
 
-var procWinSharedQuery = libmpi.Proc{Name: "MPI_Win_shared_query", Large: "MPI_Win_shared_query_c"}
+var procWinSharedQuery = proc.Proc{Name: "MPI_Win_shared_query", Large: "MPI_Win_shared_query_c"}
 
 // Start opens an epoch in which the caller accesses the windows of a group of
 // ranks.
@@ -738,13 +743,13 @@ var procWinSharedQuery = libmpi.Proc{Name: "MPI_Win_shared_query", Large: "MPI_W
 func (win Win) Start(group Group, assert Assertion) error {
 	c := libmpi.Begin(&procWinStart)
 	c.On(2, libmpi.KindWin, libmpi.Handle(win))
-	c.Partners(0, libmpi.Handle(group))
+	onesided.Partners(c, 0, libmpi.Handle(group))
 	c.Enum(1, libmpi.AssertionEnum, int(assert))
-	c.InvokeSync(libmpi.Start, libmpi.AllTargets)
+	onesided.InvokeSync(c, onesided.Start, onesided.AllTargets)
 	return c.End()
 }
 
-var procWinStart = libmpi.Proc{Name: "MPI_Win_start"}
+var procWinStart = proc.Proc{Name: "MPI_Win_start"}
 
 // Sync makes the caller's direct view of its window agree with the one that other
 // ranks access.
@@ -761,7 +766,7 @@ func (win Win) Sync() error {
 	return c.End()
 }
 
-var procWinSync = libmpi.Proc{Name: "MPI_Win_sync"}
+var procWinSync = proc.Proc{Name: "MPI_Win_sync"}
 
 // Test reports whether the ranks given access to the caller's window have finished.
 //
@@ -776,13 +781,13 @@ func (win Win) Test() (flag bool, err error) {
 	c := libmpi.Begin(&procWinTest)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
 	c.Out(1)
-	if c.InvokeWinTest(1) {
+	if onesided.InvokeWinTest(c, 1) {
 		flag = c.GotBool(1)
 	}
 	return flag, c.End()
 }
 
-var procWinTest = libmpi.Proc{Name: "MPI_Win_test"}
+var procWinTest = proc.Proc{Name: "MPI_Win_test"}
 
 // Unlock completes the operations on one rank's window and gives up the lock.
 //
@@ -798,11 +803,11 @@ func (win Win) Unlock(rank int) error {
 	c := libmpi.Begin(&procWinUnlock)
 	c.On(1, libmpi.KindWin, libmpi.Handle(win))
 	c.Peer(0, rank)
-	c.InvokeSync(libmpi.Unlock, rank)
+	onesided.InvokeSync(c, onesided.Unlock, rank)
 	return c.End()
 }
 
-var procWinUnlock = libmpi.Proc{Name: "MPI_Win_unlock"}
+var procWinUnlock = proc.Proc{Name: "MPI_Win_unlock"}
 
 // UnlockAll completes the operations on every rank's window and gives up the shared
 // locks.
@@ -817,11 +822,11 @@ var procWinUnlock = libmpi.Proc{Name: "MPI_Win_unlock"}
 func (win Win) UnlockAll() error {
 	c := libmpi.Begin(&procWinUnlockAll)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	c.InvokeSync(libmpi.UnlockAll, libmpi.AllTargets)
+	onesided.InvokeSync(c, onesided.UnlockAll, onesided.AllTargets)
 	return c.End()
 }
 
-var procWinUnlockAll = libmpi.Proc{Name: "MPI_Win_unlock_all"}
+var procWinUnlockAll = proc.Proc{Name: "MPI_Win_unlock_all"}
 
 // Wait blocks until the ranks given access to the caller's window have finished.
 //
@@ -835,8 +840,8 @@ var procWinUnlockAll = libmpi.Proc{Name: "MPI_Win_unlock_all"}
 func (win Win) Wait() error {
 	c := libmpi.Begin(&procWinWait)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	c.InvokeSync(libmpi.EndExposure, libmpi.AllTargets)
+	onesided.InvokeSync(c, onesided.EndExposure, onesided.AllTargets)
 	return c.End()
 }
 
-var procWinWait = libmpi.Proc{Name: "MPI_Win_wait"}
+var procWinWait = proc.Proc{Name: "MPI_Win_wait"}

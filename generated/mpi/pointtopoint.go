@@ -2,7 +2,12 @@
 
 package mpi
 
-import "github.com/mpigen/mpigen/libmpi"
+import (
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/completion"
+	"github.com/mpigen/mpigen/libmpi/pointtopoint"
+	"github.com/mpigen/mpigen/libmpi/proc"
+)
 
 // Bsend sends a message by copying it into the attached buffer.
 //
@@ -22,7 +27,7 @@ func (comm Comm) Bsend(buf Buffer, dest, tag int) error {
 	return c.End()
 }
 
-var procBsend = libmpi.Proc{Name: "MPI_Bsend", Large: "MPI_Bsend_c"}
+var procBsend = proc.Proc{Name: "MPI_Bsend", Large: "MPI_Bsend_c"}
 
 // BsendInit creates a persistent request for a buffered send.
 //
@@ -44,12 +49,12 @@ func (comm Comm) BsendInit(buf Buffer, dest, tag int) (request Request, err erro
 	c.Tag(4, tag)
 	c.OutHandle(6, libmpi.KindRequest)
 	if c.Invoke() {
-		request = Request(c.GotBuffered(6))
+		request = Request(completion.GotBuffered(c, 6))
 	}
 	return request, c.End()
 }
 
-var procBsendInit = libmpi.Proc{Name: "MPI_Bsend_init", Large: "MPI_Bsend_init_c", Async: true}
+var procBsendInit = proc.Proc{Name: "MPI_Bsend_init", Large: "MPI_Bsend_init_c", Async: true}
 
 // BufferAttach gives the process space for buffered sends.
 //
@@ -63,14 +68,14 @@ var procBsendInit = libmpi.Proc{Name: "MPI_Bsend_init", Large: "MPI_Bsend_init_c
 // This is MPI_Buffer_attach, and for large counts MPI_Buffer_attach_c.
 func BufferAttach(buffer Buffer) error {
 	c := libmpi.Begin(&procBufferAttach)
-	c.Attach(0, buffer)
+	pointtopoint.Attach(c, 0, buffer)
 	if c.Invoke() {
-		c.Attached(buffer)
+		pointtopoint.Attached(c, buffer)
 	}
 	return c.End()
 }
 
-var procBufferAttach = libmpi.Proc{Name: "MPI_Buffer_attach", Large: "MPI_Buffer_attach_c", Async: true}
+var procBufferAttach = proc.Proc{Name: "MPI_Buffer_attach", Large: "MPI_Buffer_attach_c", Async: true}
 
 // BufferDetach takes back the process's space for buffered sends.
 //
@@ -81,14 +86,14 @@ var procBufferAttach = libmpi.Proc{Name: "MPI_Buffer_attach", Large: "MPI_Buffer
 // This is MPI_Buffer_detach, and for large counts MPI_Buffer_detach_c.
 func BufferDetach() (buffer Buffer, err error) {
 	c := libmpi.Begin(&procBufferDetach)
-	c.Detach(0)
+	pointtopoint.Detach(c, 0)
 	if c.Invoke() {
-		buffer = c.GotDetached()
+		buffer = pointtopoint.GotDetached(c)
 	}
 	return buffer, c.End()
 }
 
-var procBufferDetach = libmpi.Proc{Name: "MPI_Buffer_detach", Large: "MPI_Buffer_detach_c"}
+var procBufferDetach = proc.Proc{Name: "MPI_Buffer_detach", Large: "MPI_Buffer_detach_c"}
 
 // BufferFlush waits until the process's buffered sends have been transmitted.
 //
@@ -103,7 +108,7 @@ func BufferFlush() error {
 	return c.End()
 }
 
-var procBufferFlush = libmpi.Proc{Name: "MPI_Buffer_flush"}
+var procBufferFlush = proc.Proc{Name: "MPI_Buffer_flush"}
 
 // BufferIflush returns a request that completes when the process's buffered sends
 // have been transmitted.
@@ -122,7 +127,7 @@ func BufferIflush() (request Request, err error) {
 	return request, c.End()
 }
 
-var procBufferIflush = libmpi.Proc{Name: "MPI_Buffer_iflush", Async: true}
+var procBufferIflush = proc.Proc{Name: "MPI_Buffer_iflush", Async: true}
 
 // AttachBuffer gives a communicator its own space for buffered sends.
 //
@@ -137,14 +142,14 @@ var procBufferIflush = libmpi.Proc{Name: "MPI_Buffer_iflush", Async: true}
 func (comm Comm) AttachBuffer(buffer Buffer) error {
 	c := libmpi.Begin(&procCommAttachBuffer)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.Attach(1, buffer)
+	pointtopoint.Attach(c, 1, buffer)
 	if c.Invoke() {
-		c.Attached(buffer)
+		pointtopoint.Attached(c, buffer)
 	}
 	return c.End()
 }
 
-var procCommAttachBuffer = libmpi.Proc{Name: "MPI_Comm_attach_buffer", Large: "MPI_Comm_attach_buffer_c", Async: true}
+var procCommAttachBuffer = proc.Proc{Name: "MPI_Comm_attach_buffer", Large: "MPI_Comm_attach_buffer_c", Async: true}
 
 // DetachBuffer takes back a communicator's space for buffered sends.
 //
@@ -156,14 +161,14 @@ var procCommAttachBuffer = libmpi.Proc{Name: "MPI_Comm_attach_buffer", Large: "M
 func (comm Comm) DetachBuffer() (buffer Buffer, err error) {
 	c := libmpi.Begin(&procCommDetachBuffer)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.Detach(1)
+	pointtopoint.Detach(c, 1)
 	if c.Invoke() {
-		buffer = c.GotDetached()
+		buffer = pointtopoint.GotDetached(c)
 	}
 	return buffer, c.End()
 }
 
-var procCommDetachBuffer = libmpi.Proc{Name: "MPI_Comm_detach_buffer", Large: "MPI_Comm_detach_buffer_c"}
+var procCommDetachBuffer = proc.Proc{Name: "MPI_Comm_detach_buffer", Large: "MPI_Comm_detach_buffer_c"}
 
 // FlushBuffer waits until the sends in a communicator's buffer have been
 // transmitted.
@@ -180,7 +185,7 @@ func (comm Comm) FlushBuffer() error {
 	return c.End()
 }
 
-var procCommFlushBuffer = libmpi.Proc{Name: "MPI_Comm_flush_buffer"}
+var procCommFlushBuffer = proc.Proc{Name: "MPI_Comm_flush_buffer"}
 
 // IflushBuffer returns a request that completes when the sends in a communicator's
 // buffer have been transmitted.
@@ -200,7 +205,7 @@ func (comm Comm) IflushBuffer() (request Request, err error) {
 	return request, c.End()
 }
 
-var procCommIflushBuffer = libmpi.Proc{Name: "MPI_Comm_iflush_buffer", Async: true}
+var procCommIflushBuffer = proc.Proc{Name: "MPI_Comm_iflush_buffer", Async: true}
 
 // GetCount returns how many elements of a datatype an operation transferred.
 //
@@ -221,7 +226,7 @@ func (status Status) GetCount(datatype Datatype) (count int, err error) {
 	return count, c.End()
 }
 
-var procGetCount = libmpi.Proc{Name: "MPI_Get_count", Large: "MPI_Get_count_c"}
+var procGetCount = proc.Proc{Name: "MPI_Get_count", Large: "MPI_Get_count_c"}
 
 // Ibsend starts a buffered send and returns a request for it.
 //
@@ -247,7 +252,7 @@ func (comm Comm) Ibsend(buf Buffer, dest, tag int) (request Request, err error) 
 	return request, c.End()
 }
 
-var procIbsend = libmpi.Proc{Name: "MPI_Ibsend", Large: "MPI_Ibsend_c", Async: true}
+var procIbsend = proc.Proc{Name: "MPI_Ibsend", Large: "MPI_Ibsend_c", Async: true}
 
 // Improbe reserves a matching message if one has arrived.
 //
@@ -275,7 +280,7 @@ func (comm Comm) Improbe(source, tag int) (flag bool, message Message, status St
 	return flag, message, status, c.End()
 }
 
-var procImprobe = libmpi.Proc{Name: "MPI_Improbe"}
+var procImprobe = proc.Proc{Name: "MPI_Improbe"}
 
 // Imrecv starts to receive a reserved message and returns a request for it.
 //
@@ -298,7 +303,7 @@ func (message Message) Imrecv(buf Buffer) (request Request, err error) {
 	return request, c.End()
 }
 
-var procImrecv = libmpi.Proc{Name: "MPI_Imrecv", Large: "MPI_Imrecv_c", Async: true}
+var procImrecv = proc.Proc{Name: "MPI_Imrecv", Large: "MPI_Imrecv_c", Async: true}
 
 // Iprobe reports whether a matching message has arrived, without receiving it.
 //
@@ -324,7 +329,7 @@ func (comm Comm) Iprobe(source, tag int) (flag bool, status Status, err error) {
 	return flag, status, c.End()
 }
 
-var procIprobe = libmpi.Proc{Name: "MPI_Iprobe"}
+var procIprobe = proc.Proc{Name: "MPI_Iprobe"}
 
 // Irecv starts a receive and returns a request for it.
 //
@@ -351,7 +356,7 @@ func (comm Comm) Irecv(buf Buffer, source, tag int) (request Request, err error)
 	return request, c.End()
 }
 
-var procIrecv = libmpi.Proc{Name: "MPI_Irecv", Large: "MPI_Irecv_c", Async: true}
+var procIrecv = proc.Proc{Name: "MPI_Irecv", Large: "MPI_Irecv_c", Async: true}
 
 // Irsend starts a ready-mode send and returns a request for it.
 //
@@ -377,7 +382,7 @@ func (comm Comm) Irsend(buf Buffer, dest, tag int) (request Request, err error) 
 	return request, c.End()
 }
 
-var procIrsend = libmpi.Proc{Name: "MPI_Irsend", Large: "MPI_Irsend_c", Async: true}
+var procIrsend = proc.Proc{Name: "MPI_Irsend", Large: "MPI_Irsend_c", Async: true}
 
 // Isend starts a send and returns a request for it.
 //
@@ -404,7 +409,7 @@ func (comm Comm) Isend(buf Buffer, dest, tag int) (request Request, err error) {
 	return request, c.End()
 }
 
-var procIsend = libmpi.Proc{Name: "MPI_Isend", Large: "MPI_Isend_c", Async: true}
+var procIsend = proc.Proc{Name: "MPI_Isend", Large: "MPI_Isend_c", Async: true}
 
 // Isendrecv starts a send and a receive and returns one request for both.
 //
@@ -428,13 +433,13 @@ func (comm Comm) Isendrecv(sendbuf Buffer, dest, sendtag int, recvbuf Buffer, so
 	c.Source(8, source)
 	c.RecvTag(9, recvtag)
 	c.OutHandle(11, libmpi.KindRequest)
-	if c.InvokeIsendrecv(5, 8) {
+	if pointtopoint.InvokeIsendrecv(c, 5, 8) {
 		request = Request(c.GotRequest(11))
 	}
 	return request, c.End()
 }
 
-var procIsendrecv = libmpi.Proc{Name: "MPI_Isendrecv", Large: "MPI_Isendrecv_c", Async: true}
+var procIsendrecv = proc.Proc{Name: "MPI_Isendrecv", Large: "MPI_Isendrecv_c", Async: true}
 
 // IsendrecvReplace starts a send and a receive on one buffer and returns a request
 // for both.
@@ -456,13 +461,13 @@ func (comm Comm) IsendrecvReplace(buf Buffer, dest, sendtag, source, recvtag int
 	c.Source(5, source)
 	c.RecvTag(6, recvtag)
 	c.OutHandle(8, libmpi.KindRequest)
-	if c.InvokeIsendrecv(0, 5) {
+	if pointtopoint.InvokeIsendrecv(c, 0, 5) {
 		request = Request(c.GotRequest(8))
 	}
 	return request, c.End()
 }
 
-var procIsendrecvReplace = libmpi.Proc{Name: "MPI_Isendrecv_replace", Large: "MPI_Isendrecv_replace_c", Async: true}
+var procIsendrecvReplace = proc.Proc{Name: "MPI_Isendrecv_replace", Large: "MPI_Isendrecv_replace_c", Async: true}
 
 // Issend starts a synchronous send and returns a request for it.
 //
@@ -488,7 +493,7 @@ func (comm Comm) Issend(buf Buffer, dest, tag int) (request Request, err error) 
 	return request, c.End()
 }
 
-var procIssend = libmpi.Proc{Name: "MPI_Issend", Large: "MPI_Issend_c", Async: true}
+var procIssend = proc.Proc{Name: "MPI_Issend", Large: "MPI_Issend_c", Async: true}
 
 // Mprobe waits for a matching message and reserves it for the caller.
 //
@@ -512,7 +517,7 @@ func (comm Comm) Mprobe(source, tag int) (message Message, status Status, err er
 	return message, status, c.End()
 }
 
-var procMprobe = libmpi.Proc{Name: "MPI_Mprobe"}
+var procMprobe = proc.Proc{Name: "MPI_Mprobe"}
 
 // Mrecv receives a message that a matched probe reserved.
 //
@@ -532,7 +537,7 @@ func (message Message) Mrecv(buf Buffer) (status Status, err error) {
 	return status, c.End()
 }
 
-var procMrecv = libmpi.Proc{Name: "MPI_Mrecv", Large: "MPI_Mrecv_c"}
+var procMrecv = proc.Proc{Name: "MPI_Mrecv", Large: "MPI_Mrecv_c"}
 
 // Parrived reports whether one partition of a partitioned receive has arrived.
 //
@@ -545,7 +550,7 @@ var procMrecv = libmpi.Proc{Name: "MPI_Mrecv", Large: "MPI_Mrecv_c"}
 func (request Request) Parrived(partition int) (flag bool, err error) {
 	c := libmpi.Begin(&procParrived)
 	c.OnRequest(0, libmpi.Handle(request))
-	c.Partitions(false, partition)
+	pointtopoint.Partitions(c, false, partition)
 	c.Int(1, partition)
 	c.Out(2)
 	if c.Invoke() {
@@ -554,7 +559,7 @@ func (request Request) Parrived(partition int) (flag bool, err error) {
 	return flag, c.End()
 }
 
-var procParrived = libmpi.Proc{Name: "MPI_Parrived"}
+var procParrived = proc.Proc{Name: "MPI_Parrived"}
 
 // Pready marks one partition of a partitioned send as ready to go.
 //
@@ -566,13 +571,13 @@ var procParrived = libmpi.Proc{Name: "MPI_Parrived"}
 func (request Request) Pready(partition int) error {
 	c := libmpi.Begin(&procPready)
 	c.OnRequest(1, libmpi.Handle(request))
-	c.Partitions(true, partition)
+	pointtopoint.Partitions(c, true, partition)
 	c.Int(0, partition)
 	c.Invoke()
 	return c.End()
 }
 
-var procPready = libmpi.Proc{Name: "MPI_Pready"}
+var procPready = proc.Proc{Name: "MPI_Pready"}
 
 // PreadyList marks the listed partitions as ready to go.
 //
@@ -584,14 +589,14 @@ var procPready = libmpi.Proc{Name: "MPI_Pready"}
 func (request Request) PreadyList(partitions []int) error {
 	c := libmpi.Begin(&procPreadyList)
 	c.OnRequest(2, libmpi.Handle(request))
-	c.Partitions(true, partitions...)
+	pointtopoint.Partitions(c, true, partitions...)
 	c.Int(0, len(partitions))
 	c.Ints(1, partitions)
 	c.Invoke()
 	return c.End()
 }
 
-var procPreadyList = libmpi.Proc{Name: "MPI_Pready_list"}
+var procPreadyList = proc.Proc{Name: "MPI_Pready_list"}
 
 // PreadyRange marks a run of partitions, both ends included, as ready to go.
 //
@@ -603,15 +608,15 @@ var procPreadyList = libmpi.Proc{Name: "MPI_Pready_list"}
 func (request Request) PreadyRange(partitionLow, partitionHigh int) error {
 	c := libmpi.Begin(&procPreadyRange)
 	c.OnRequest(2, libmpi.Handle(request))
-	c.Partitions(true, partitionLow, partitionHigh)
-	c.Ascending(partitionLow, partitionHigh)
+	pointtopoint.Partitions(c, true, partitionLow, partitionHigh)
+	pointtopoint.Ascending(c, partitionLow, partitionHigh)
 	c.Int(0, partitionLow)
 	c.Int(1, partitionHigh)
 	c.Invoke()
 	return c.End()
 }
 
-var procPreadyRange = libmpi.Proc{Name: "MPI_Pready_range"}
+var procPreadyRange = proc.Proc{Name: "MPI_Pready_range"}
 
 // PrecvInit creates a persistent receive whose buffer fills one partition at a
 // time.
@@ -626,18 +631,18 @@ var procPreadyRange = libmpi.Proc{Name: "MPI_Pready_range"}
 func (comm Comm) PrecvInit(buf Buffer, partitions, source, tag int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procPrecvInit)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	c.Partitioned(0, buf, partitions)
-	c.Partner(4, source)
+	pointtopoint.Partitioned(c, 0, buf, partitions)
+	pointtopoint.Partner(c, 4, source)
 	c.Tag(5, tag)
 	c.HandleOrNull(7, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(8, libmpi.KindRequest)
 	if c.Invoke() {
-		request = Request(c.GotPartitioned(8, partitions, false))
+		request = Request(pointtopoint.GotPartitioned(c, 8, partitions, false))
 	}
 	return request, c.End()
 }
 
-var procPrecvInit = libmpi.Proc{Name: "MPI_Precv_init", Async: true}
+var procPrecvInit = proc.Proc{Name: "MPI_Precv_init", Async: true}
 
 // Probe waits for a matching message and describes it without receiving it.
 //
@@ -659,7 +664,7 @@ func (comm Comm) Probe(source, tag int) (status Status, err error) {
 	return status, c.End()
 }
 
-var procProbe = libmpi.Proc{Name: "MPI_Probe"}
+var procProbe = proc.Proc{Name: "MPI_Probe"}
 
 // PsendInit creates a persistent send whose buffer is handed over one partition at
 // a time.
@@ -674,18 +679,18 @@ var procProbe = libmpi.Proc{Name: "MPI_Probe"}
 func (comm Comm) PsendInit(buf Buffer, partitions, dest, tag int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procPsendInit)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	c.Partitioned(0, buf, partitions)
-	c.Partner(4, dest)
+	pointtopoint.Partitioned(c, 0, buf, partitions)
+	pointtopoint.Partner(c, 4, dest)
 	c.Tag(5, tag)
 	c.HandleOrNull(7, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(8, libmpi.KindRequest)
 	if c.Invoke() {
-		request = Request(c.GotPartitioned(8, partitions, true))
+		request = Request(pointtopoint.GotPartitioned(c, 8, partitions, true))
 	}
 	return request, c.End()
 }
 
-var procPsendInit = libmpi.Proc{Name: "MPI_Psend_init", Async: true}
+var procPsendInit = proc.Proc{Name: "MPI_Psend_init", Async: true}
 
 // Recv waits for a matching message and stores it in a buffer.
 //
@@ -709,7 +714,7 @@ func (comm Comm) Recv(buf Buffer, source, tag int) (status Status, err error) {
 	return status, c.End()
 }
 
-var procRecv = libmpi.Proc{Name: "MPI_Recv", Large: "MPI_Recv_c"}
+var procRecv = proc.Proc{Name: "MPI_Recv", Large: "MPI_Recv_c"}
 
 // RecvInit creates a persistent request for a receive.
 //
@@ -737,7 +742,7 @@ func (comm Comm) RecvInit(buf Buffer, source, tag int) (request Request, err err
 	return request, c.End()
 }
 
-var procRecvInit = libmpi.Proc{Name: "MPI_Recv_init", Large: "MPI_Recv_init_c", Async: true}
+var procRecvInit = proc.Proc{Name: "MPI_Recv_init", Large: "MPI_Recv_init_c", Async: true}
 
 // Rsend sends a message whose receive is known to be posted already.
 //
@@ -757,7 +762,7 @@ func (comm Comm) Rsend(buf Buffer, dest, tag int) error {
 	return c.End()
 }
 
-var procRsend = libmpi.Proc{Name: "MPI_Rsend", Large: "MPI_Rsend_c"}
+var procRsend = proc.Proc{Name: "MPI_Rsend", Large: "MPI_Rsend_c"}
 
 // RsendInit creates a persistent request for a ready-mode send.
 //
@@ -784,7 +789,7 @@ func (comm Comm) RsendInit(buf Buffer, dest, tag int) (request Request, err erro
 	return request, c.End()
 }
 
-var procRsendInit = libmpi.Proc{Name: "MPI_Rsend_init", Large: "MPI_Rsend_init_c", Async: true}
+var procRsendInit = proc.Proc{Name: "MPI_Rsend_init", Large: "MPI_Rsend_init_c", Async: true}
 
 // Send sends a message and returns when its buffer may be reused.
 //
@@ -805,7 +810,7 @@ func (comm Comm) Send(buf Buffer, dest, tag int) error {
 	return c.End()
 }
 
-var procSend = libmpi.Proc{Name: "MPI_Send", Large: "MPI_Send_c"}
+var procSend = proc.Proc{Name: "MPI_Send", Large: "MPI_Send_c"}
 
 // SendInit creates a persistent request for a send.
 //
@@ -833,7 +838,7 @@ func (comm Comm) SendInit(buf Buffer, dest, tag int) (request Request, err error
 	return request, c.End()
 }
 
-var procSendInit = libmpi.Proc{Name: "MPI_Send_init", Large: "MPI_Send_init_c", Async: true}
+var procSendInit = proc.Proc{Name: "MPI_Send_init", Large: "MPI_Send_init_c", Async: true}
 
 // Sendrecv sends one message and receives another in a single call.
 //
@@ -859,7 +864,7 @@ func (comm Comm) Sendrecv(sendbuf Buffer, dest, sendtag int, recvbuf Buffer, sou
 	return status, c.End()
 }
 
-var procSendrecv = libmpi.Proc{Name: "MPI_Sendrecv", Large: "MPI_Sendrecv_c"}
+var procSendrecv = proc.Proc{Name: "MPI_Sendrecv", Large: "MPI_Sendrecv_c"}
 
 // SendrecvReplace sends a buffer and overwrites it with a received message.
 //
@@ -883,7 +888,7 @@ func (comm Comm) SendrecvReplace(buf Buffer, dest, sendtag, source, recvtag int)
 	return status, c.End()
 }
 
-var procSendrecvReplace = libmpi.Proc{Name: "MPI_Sendrecv_replace", Large: "MPI_Sendrecv_replace_c"}
+var procSendrecvReplace = proc.Proc{Name: "MPI_Sendrecv_replace", Large: "MPI_Sendrecv_replace_c"}
 
 // AttachBuffer gives a session its own space for buffered sends.
 //
@@ -899,14 +904,14 @@ var procSendrecvReplace = libmpi.Proc{Name: "MPI_Sendrecv_replace", Large: "MPI_
 func (session Session) AttachBuffer(buffer Buffer) error {
 	c := libmpi.Begin(&procSessionAttachBuffer)
 	c.On(0, libmpi.KindSession, libmpi.Handle(session))
-	c.Attach(1, buffer)
+	pointtopoint.Attach(c, 1, buffer)
 	if c.Invoke() {
-		c.Attached(buffer)
+		pointtopoint.Attached(c, buffer)
 	}
 	return c.End()
 }
 
-var procSessionAttachBuffer = libmpi.Proc{Name: "MPI_Session_attach_buffer", Large: "MPI_Session_attach_buffer_c", Async: true}
+var procSessionAttachBuffer = proc.Proc{Name: "MPI_Session_attach_buffer", Large: "MPI_Session_attach_buffer_c", Async: true}
 
 // DetachBuffer takes back a session's space for buffered sends.
 //
@@ -919,14 +924,14 @@ var procSessionAttachBuffer = libmpi.Proc{Name: "MPI_Session_attach_buffer", Lar
 func (session Session) DetachBuffer() (buffer Buffer, err error) {
 	c := libmpi.Begin(&procSessionDetachBuffer)
 	c.On(0, libmpi.KindSession, libmpi.Handle(session))
-	c.Detach(1)
+	pointtopoint.Detach(c, 1)
 	if c.Invoke() {
-		buffer = c.GotDetached()
+		buffer = pointtopoint.GotDetached(c)
 	}
 	return buffer, c.End()
 }
 
-var procSessionDetachBuffer = libmpi.Proc{Name: "MPI_Session_detach_buffer", Large: "MPI_Session_detach_buffer_c"}
+var procSessionDetachBuffer = proc.Proc{Name: "MPI_Session_detach_buffer", Large: "MPI_Session_detach_buffer_c"}
 
 // FlushBuffer waits until the sends in a session's buffer have been transmitted.
 //
@@ -942,7 +947,7 @@ func (session Session) FlushBuffer() error {
 	return c.End()
 }
 
-var procSessionFlushBuffer = libmpi.Proc{Name: "MPI_Session_flush_buffer"}
+var procSessionFlushBuffer = proc.Proc{Name: "MPI_Session_flush_buffer"}
 
 // IflushBuffer returns a request that completes when the sends in a session's
 // buffer have been transmitted.
@@ -962,7 +967,7 @@ func (session Session) IflushBuffer() (request Request, err error) {
 	return request, c.End()
 }
 
-var procSessionIflushBuffer = libmpi.Proc{Name: "MPI_Session_iflush_buffer", Async: true}
+var procSessionIflushBuffer = proc.Proc{Name: "MPI_Session_iflush_buffer", Async: true}
 
 // Ssend sends a message and waits until the receiver has begun to take it.
 //
@@ -982,7 +987,7 @@ func (comm Comm) Ssend(buf Buffer, dest, tag int) error {
 	return c.End()
 }
 
-var procSsend = libmpi.Proc{Name: "MPI_Ssend", Large: "MPI_Ssend_c"}
+var procSsend = proc.Proc{Name: "MPI_Ssend", Large: "MPI_Ssend_c"}
 
 // SsendInit creates a persistent request for a synchronous send.
 //
@@ -1009,4 +1014,4 @@ func (comm Comm) SsendInit(buf Buffer, dest, tag int) (request Request, err erro
 	return request, c.End()
 }
 
-var procSsendInit = libmpi.Proc{Name: "MPI_Ssend_init", Large: "MPI_Ssend_init_c", Async: true}
+var procSsendInit = proc.Proc{Name: "MPI_Ssend_init", Large: "MPI_Ssend_init_c", Async: true}

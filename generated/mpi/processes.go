@@ -2,7 +2,12 @@
 
 package mpi
 
-import "github.com/mpigen/mpigen/libmpi"
+import (
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/process"
+)
 
 // ClosePort closes a port so that no more jobs can connect to it.
 //
@@ -15,12 +20,12 @@ import "github.com/mpigen/mpigen/libmpi"
 // This is MPI_Close_port.
 func ClosePort(portName string) error {
 	c := libmpi.Begin(&procClosePort)
-	c.Name(0, portName, "MPI_MAX_PORT_NAME", libmpi.ErrPort)
+	c.Name(0, portName, "MPI_MAX_PORT_NAME", errs.ErrPort)
 	c.Invoke()
 	return c.End()
 }
 
-var procClosePort = libmpi.Proc{Name: "MPI_Close_port"}
+var procClosePort = proc.Proc{Name: "MPI_Close_port"}
 
 // Accept waits for a client job to connect and returns an intercommunicator to it.
 //
@@ -33,7 +38,7 @@ var procClosePort = libmpi.Proc{Name: "MPI_Close_port"}
 func (comm Comm) Accept(portName string, info Info, root int) (newcomm Comm, err error) {
 	c := libmpi.Begin(&procCommAccept)
 	c.On(3, libmpi.KindComm, libmpi.Handle(comm))
-	c.Port(0, portName, libmpi.Handle(info), root)
+	process.Port(c, 0, portName, libmpi.Handle(info), root)
 	c.OutHandle(4, libmpi.KindComm)
 	if c.Invoke() {
 		newcomm = Comm(c.GotHandle(4, libmpi.KindComm))
@@ -41,7 +46,7 @@ func (comm Comm) Accept(portName string, info Info, root int) (newcomm Comm, err
 	return newcomm, c.End()
 }
 
-var procCommAccept = libmpi.Proc{Name: "MPI_Comm_accept"}
+var procCommAccept = proc.Proc{Name: "MPI_Comm_accept"}
 
 // Connect connects to a server job and returns an intercommunicator to it.
 //
@@ -54,7 +59,7 @@ var procCommAccept = libmpi.Proc{Name: "MPI_Comm_accept"}
 func (comm Comm) Connect(portName string, info Info, root int) (newcomm Comm, err error) {
 	c := libmpi.Begin(&procCommConnect)
 	c.On(3, libmpi.KindComm, libmpi.Handle(comm))
-	c.Port(0, portName, libmpi.Handle(info), root)
+	process.Port(c, 0, portName, libmpi.Handle(info), root)
 	c.OutHandle(4, libmpi.KindComm)
 	if c.Invoke() {
 		newcomm = Comm(c.GotHandle(4, libmpi.KindComm))
@@ -62,7 +67,7 @@ func (comm Comm) Connect(portName string, info Info, root int) (newcomm Comm, er
 	return newcomm, c.End()
 }
 
-var procCommConnect = libmpi.Proc{Name: "MPI_Comm_connect"}
+var procCommConnect = proc.Proc{Name: "MPI_Comm_connect"}
 
 // Disconnect waits for a communicator's traffic to end and releases it.
 //
@@ -79,7 +84,7 @@ func (comm Comm) Disconnect() error {
 	return c.End()
 }
 
-var procCommDisconnect = libmpi.Proc{Name: "MPI_Comm_disconnect"}
+var procCommDisconnect = proc.Proc{Name: "MPI_Comm_disconnect"}
 
 // CommGetParent returns the intercommunicator to the processes that spawned this
 // one.
@@ -98,7 +103,7 @@ func CommGetParent() (parent Comm, err error) {
 	return parent, c.End()
 }
 
-var procCommGetParent = libmpi.Proc{Name: "MPI_Comm_get_parent"}
+var procCommGetParent = proc.Proc{Name: "MPI_Comm_get_parent"}
 
 // CommJoin makes an intercommunicator between two processes that share a connected
 // socket.
@@ -112,7 +117,7 @@ var procCommGetParent = libmpi.Proc{Name: "MPI_Comm_get_parent"}
 // This is MPI_Comm_join.
 func CommJoin(fd int) (intercomm Comm, err error) {
 	c := libmpi.Begin(&procCommJoin)
-	c.Natural(0, fd, libmpi.ErrArg)
+	c.Natural(0, fd, errs.ErrArg)
 	c.OutHandle(1, libmpi.KindComm)
 	if c.Invoke() {
 		intercomm = Comm(c.GotHandle(1, libmpi.KindComm))
@@ -120,7 +125,7 @@ func CommJoin(fd int) (intercomm Comm, err error) {
 	return intercomm, c.End()
 }
 
-var procCommJoin = libmpi.Proc{Name: "MPI_Comm_join"}
+var procCommJoin = proc.Proc{Name: "MPI_Comm_join"}
 
 // Spawn launches copies of a program and returns an intercommunicator to them.
 //
@@ -135,15 +140,15 @@ var procCommJoin = libmpi.Proc{Name: "MPI_Comm_join"}
 func (comm Comm) Spawn(command string, argv []string, maxprocs int, info Info, root int) (intercomm Comm, errcodes []ErrorCode, err error) {
 	c := libmpi.Begin(&procCommSpawn)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Spawn(0, 7, command, argv, maxprocs, libmpi.Handle(info), root)
+	process.Spawn(c, 0, 7, command, argv, maxprocs, libmpi.Handle(info), root)
 	c.OutHandle(6, libmpi.KindComm)
 	if c.Invoke() {
-		intercomm, errcodes = libmpi.GotSpawned[Comm](c, 6)
+		intercomm, errcodes = process.GotSpawned[Comm](c, 6)
 	}
 	return intercomm, errcodes, c.End()
 }
 
-var procCommSpawn = libmpi.Proc{Name: "MPI_Comm_spawn"}
+var procCommSpawn = proc.Proc{Name: "MPI_Comm_spawn"}
 
 // SpawnMultiple launches several programs as one job and returns an
 // intercommunicator to them.
@@ -157,15 +162,15 @@ var procCommSpawn = libmpi.Proc{Name: "MPI_Comm_spawn"}
 func (comm Comm) SpawnMultiple(commands []string, argvs [][]string, maxprocs []int, infos []Info, root int) (intercomm Comm, errcodes []ErrorCode, err error) {
 	c := libmpi.Begin(&procCommSpawnMultiple)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	c.SpawnMultiple(0, 8, commands, argvs, maxprocs, libmpi.Handles(infos), root)
+	process.SpawnMultiple(c, 0, 8, commands, argvs, maxprocs, libmpi.Handles(infos), root)
 	c.OutHandle(7, libmpi.KindComm)
 	if c.Invoke() {
-		intercomm, errcodes = libmpi.GotSpawned[Comm](c, 7)
+		intercomm, errcodes = process.GotSpawned[Comm](c, 7)
 	}
 	return intercomm, errcodes, c.End()
 }
 
-var procCommSpawnMultiple = libmpi.Proc{Name: "MPI_Comm_spawn_multiple"}
+var procCommSpawnMultiple = proc.Proc{Name: "MPI_Comm_spawn_multiple"}
 
 // LookupName returns the port advertised under a service name.
 //
@@ -178,7 +183,7 @@ var procCommSpawnMultiple = libmpi.Proc{Name: "MPI_Comm_spawn_multiple"}
 // This is MPI_Lookup_name.
 func LookupName(serviceName string, info Info) (portName string, err error) {
 	c := libmpi.Begin(&procLookupName)
-	c.Service(0, serviceName, libmpi.ErrService)
+	process.Service(c, 0, serviceName, errs.ErrService)
 	c.HandleOrNull(1, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutString(2)
 	if c.Invoke() {
@@ -187,7 +192,7 @@ func LookupName(serviceName string, info Info) (portName string, err error) {
 	return portName, c.End()
 }
 
-var procLookupName = libmpi.Proc{Name: "MPI_Lookup_name"}
+var procLookupName = proc.Proc{Name: "MPI_Lookup_name"}
 
 // OpenPort opens an address at which other MPI jobs can connect, and returns its
 // name.
@@ -207,7 +212,7 @@ func OpenPort(info Info) (portName string, err error) {
 	return portName, c.End()
 }
 
-var procOpenPort = libmpi.Proc{Name: "MPI_Open_port"}
+var procOpenPort = proc.Proc{Name: "MPI_Open_port"}
 
 // PublishName advertises a port under a service name.
 //
@@ -218,14 +223,14 @@ var procOpenPort = libmpi.Proc{Name: "MPI_Open_port"}
 // This is MPI_Publish_name.
 func PublishName(serviceName string, info Info, portName string) error {
 	c := libmpi.Begin(&procPublishName)
-	c.Service(0, serviceName, libmpi.ErrService)
+	process.Service(c, 0, serviceName, errs.ErrService)
 	c.HandleOrNull(1, libmpi.KindInfo, libmpi.Handle(info))
-	c.Service(2, portName, libmpi.ErrPort)
+	process.Service(c, 2, portName, errs.ErrPort)
 	c.Invoke()
 	return c.End()
 }
 
-var procPublishName = libmpi.Proc{Name: "MPI_Publish_name"}
+var procPublishName = proc.Proc{Name: "MPI_Publish_name"}
 
 // UnpublishName withdraws the advertisement of a port.
 //
@@ -239,11 +244,11 @@ var procPublishName = libmpi.Proc{Name: "MPI_Publish_name"}
 // This is MPI_Unpublish_name.
 func UnpublishName(serviceName string, info Info, portName string) error {
 	c := libmpi.Begin(&procUnpublishName)
-	c.Service(0, serviceName, libmpi.ErrService)
+	process.Service(c, 0, serviceName, errs.ErrService)
 	c.HandleOrNull(1, libmpi.KindInfo, libmpi.Handle(info))
-	c.Service(2, portName, libmpi.ErrPort)
+	process.Service(c, 2, portName, errs.ErrPort)
 	c.Invoke()
 	return c.End()
 }
 
-var procUnpublishName = libmpi.Proc{Name: "MPI_Unpublish_name"}
+var procUnpublishName = proc.Proc{Name: "MPI_Unpublish_name"}

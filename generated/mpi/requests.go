@@ -2,7 +2,11 @@
 
 package mpi
 
-import "github.com/mpigen/mpigen/libmpi"
+import (
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/completion"
+	"github.com/mpigen/mpigen/libmpi/proc"
+)
 
 // Cancel asks that a pending operation be abandoned.
 //
@@ -15,11 +19,11 @@ import "github.com/mpigen/mpigen/libmpi"
 // This is MPI_Cancel.
 func (request Request) Cancel() error {
 	c := libmpi.Begin(&procCancel)
-	c.InvokeCancel(0, libmpi.Handle(request))
+	completion.InvokeCancel(c, 0, libmpi.Handle(request))
 	return c.End()
 }
 
-var procCancel = libmpi.Proc{Name: "MPI_Cancel"}
+var procCancel = proc.Proc{Name: "MPI_Cancel"}
 
 // GrequestComplete declares that the work behind a generalized request is done.
 //
@@ -30,14 +34,14 @@ var procCancel = libmpi.Proc{Name: "MPI_Cancel"}
 // This is MPI_Grequest_complete.
 func (request Request) GrequestComplete() error {
 	c := libmpi.Begin(&procGrequestComplete)
-	c.Completing(0, libmpi.Handle(request))
+	completion.Completing(c, 0, libmpi.Handle(request))
 	if c.Invoke() {
-		c.FreeIfAbandoned(libmpi.Handle(request))
+		completion.FreeIfAbandoned(c, libmpi.Handle(request))
 	}
 	return c.End()
 }
 
-var procGrequestComplete = libmpi.Proc{Name: "MPI_Grequest_complete"}
+var procGrequestComplete = proc.Proc{Name: "MPI_Grequest_complete"}
 
 // GrequestStart creates a request for an operation that the program carries out
 // itself.
@@ -52,15 +56,15 @@ var procGrequestComplete = libmpi.Proc{Name: "MPI_Grequest_complete"}
 // This is MPI_Grequest_start.
 func GrequestStart(query func(*Status) error, free func() error, cancel func(complete bool) error) (request Request, err error) {
 	c := libmpi.Begin(&procGrequestStart)
-	libmpi.Generalized(c, 0, query, free, cancel)
+	completion.Generalized(c, 0, query, free, cancel)
 	c.OutHandle(4, libmpi.KindRequest)
 	if c.Invoke() {
-		request = Request(c.GotGeneralized(4))
+		request = Request(completion.GotGeneralized(c, 4))
 	}
 	return request, c.End()
 }
 
-var procGrequestStart = libmpi.Proc{Name: "MPI_Grequest_start", Async: true}
+var procGrequestStart = proc.Proc{Name: "MPI_Grequest_start", Async: true}
 
 // Free releases a request without waiting for it.
 //
@@ -72,11 +76,11 @@ var procGrequestStart = libmpi.Proc{Name: "MPI_Grequest_start", Async: true}
 // This is MPI_Request_free.
 func (request Request) Free() error {
 	c := libmpi.Begin(&procRequestFree)
-	c.InvokeRequestFree(0, libmpi.Handle(request))
+	completion.InvokeRequestFree(c, 0, libmpi.Handle(request))
 	return c.End()
 }
 
-var procRequestFree = libmpi.Proc{Name: "MPI_Request_free"}
+var procRequestFree = proc.Proc{Name: "MPI_Request_free"}
 
 // GetStatus reports whether a request has finished, without completing it.
 //
@@ -90,14 +94,14 @@ func (request Request) GetStatus() (flag bool, status Status, err error) {
 	c.Request(0, libmpi.Handle(request))
 	c.Out(1)
 	c.OutStatus(2)
-	if c.InvokePeek(true) {
+	if completion.InvokePeek(c, true) {
 		flag = c.GotBool(1)
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return flag, status, c.End()
 }
 
-var procRequestGetStatus = libmpi.Proc{Name: "MPI_Request_get_status"}
+var procRequestGetStatus = proc.Proc{Name: "MPI_Request_get_status"}
 
 // RequestGetStatusAll reports whether all the given requests have finished, without
 // completing them.
@@ -113,16 +117,16 @@ func RequestGetStatusAll(requests []Request, statuses []Status) (flag bool, err 
 	c := libmpi.Begin(&procRequestGetStatusAll)
 	c.Requests(0, libmpi.Handles(requests))
 	c.Out(2)
-	c.OutStatuses(3, libmpi.Statuses(statuses))
-	if c.InvokePeek(false) {
+	completion.OutStatuses(c, 3, libmpi.Statuses(statuses))
+	if completion.InvokePeek(c, false) {
 		if flag = c.GotBool(2); flag || c.Failed() {
-			c.GotStatuses(libmpi.Statuses(statuses), len(requests))
+			completion.GotStatuses(c, libmpi.Statuses(statuses), len(requests))
 		}
 	}
 	return flag, c.End()
 }
 
-var procRequestGetStatusAll = libmpi.Proc{Name: "MPI_Request_get_status_all"}
+var procRequestGetStatusAll = proc.Proc{Name: "MPI_Request_get_status_all"}
 
 // RequestGetStatusAny finds one finished request among those given, without
 // completing it.
@@ -137,18 +141,18 @@ var procRequestGetStatusAll = libmpi.Proc{Name: "MPI_Request_get_status_all"}
 func RequestGetStatusAny(requests []Request) (index int, flag bool, status Status, err error) {
 	c := libmpi.Begin(&procRequestGetStatusAny)
 	c.Requests(0, libmpi.Handles(requests))
-	c.OutIndex(2)
+	completion.OutIndex(c, 2)
 	c.Out(3)
 	c.OutStatus(4)
-	if c.InvokePeek(false) {
-		index = c.GotIndex(2)
+	if completion.InvokePeek(c, false) {
+		index = completion.GotIndex(c, 2)
 		flag = c.GotBool(3)
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return index, flag, status, c.End()
 }
 
-var procRequestGetStatusAny = libmpi.Proc{Name: "MPI_Request_get_status_any"}
+var procRequestGetStatusAny = proc.Proc{Name: "MPI_Request_get_status_any"}
 
 // RequestGetStatusSome returns the indices of the finished requests among those
 // given, without completing them.
@@ -163,17 +167,17 @@ var procRequestGetStatusAny = libmpi.Proc{Name: "MPI_Request_get_status_any"}
 func RequestGetStatusSome(requests []Request, statuses []Status) (indices []int, err error) {
 	c := libmpi.Begin(&procRequestGetStatusSome)
 	c.Requests(0, libmpi.Handles(requests))
-	c.OutIndex(2)
+	completion.OutIndex(c, 2)
 	c.OutInts(3, len(requests))
-	c.OutStatuses(4, libmpi.Statuses(statuses))
-	if c.InvokePeek(false) {
-		indices = c.GotIndices(2)
-		c.GotStatuses(libmpi.Statuses(statuses), len(indices))
+	completion.OutStatuses(c, 4, libmpi.Statuses(statuses))
+	if completion.InvokePeek(c, false) {
+		indices = completion.GotIndices(c, 2)
+		completion.GotStatuses(c, libmpi.Statuses(statuses), len(indices))
 	}
 	return indices, c.End()
 }
 
-var procRequestGetStatusSome = libmpi.Proc{Name: "MPI_Request_get_status_some"}
+var procRequestGetStatusSome = proc.Proc{Name: "MPI_Request_get_status_some"}
 
 // Start begins the operation of a persistent request.
 //
@@ -187,11 +191,11 @@ var procRequestGetStatusSome = libmpi.Proc{Name: "MPI_Request_get_status_some"}
 func (request Request) Start() error {
 	c := libmpi.Begin(&procStart)
 	c.Request(0, libmpi.Handle(request))
-	c.InvokeStart()
+	completion.InvokeStart(c)
 	return c.End()
 }
 
-var procStart = libmpi.Proc{Name: "MPI_Start"}
+var procStart = proc.Proc{Name: "MPI_Start"}
 
 // Startall begins the operations of several persistent requests.
 //
@@ -208,11 +212,11 @@ var procStart = libmpi.Proc{Name: "MPI_Start"}
 func Startall(requests []Request) error {
 	c := libmpi.Begin(&procStartall)
 	c.Requests(0, libmpi.Handles(requests))
-	c.InvokeStart()
+	completion.InvokeStart(c)
 	return c.End()
 }
 
-var procStartall = libmpi.Proc{Name: "MPI_Startall"}
+var procStartall = proc.Proc{Name: "MPI_Startall"}
 
 // GetError returns the error code from a status.
 //
@@ -231,7 +235,7 @@ func (status Status) GetError() (code ErrorCode, err error) {
 	return code, c.End()
 }
 
-var procStatusGetError = libmpi.Proc{Name: "MPI_Status_get_error"}
+var procStatusGetError = proc.Proc{Name: "MPI_Status_get_error"}
 
 // GetSource returns the sender's rank from a status.
 //
@@ -249,7 +253,7 @@ func (status Status) GetSource() (source int, err error) {
 	return source, c.End()
 }
 
-var procStatusGetSource = libmpi.Proc{Name: "MPI_Status_get_source"}
+var procStatusGetSource = proc.Proc{Name: "MPI_Status_get_source"}
 
 // GetTag returns the message's tag from a status.
 //
@@ -266,7 +270,7 @@ func (status Status) GetTag() (tag int, err error) {
 	return tag, c.End()
 }
 
-var procStatusGetTag = libmpi.Proc{Name: "MPI_Status_get_tag"}
+var procStatusGetTag = proc.Proc{Name: "MPI_Status_get_tag"}
 
 // SetCancelled records in a status whether its operation was cancelled.
 //
@@ -284,7 +288,7 @@ func (status *Status) SetCancelled(flag bool) error {
 	return c.End()
 }
 
-var procStatusSetCancelled = libmpi.Proc{Name: "MPI_Status_set_cancelled"}
+var procStatusSetCancelled = proc.Proc{Name: "MPI_Status_set_cancelled"}
 
 // SetElements records in a status how many basic values were transferred.
 //
@@ -306,7 +310,7 @@ func (status *Status) SetElements(datatype Datatype, count int) error {
 	return c.End()
 }
 
-var procStatusSetElements = libmpi.Proc{Name: "MPI_Status_set_elements", Large: "MPI_Status_set_elements_x"}
+var procStatusSetElements = proc.Proc{Name: "MPI_Status_set_elements", Large: "MPI_Status_set_elements_x"}
 
 // SetError stores an error code in a status.
 //
@@ -324,7 +328,7 @@ func (status *Status) SetError(code ErrorCode) error {
 	return c.End()
 }
 
-var procStatusSetError = libmpi.Proc{Name: "MPI_Status_set_error"}
+var procStatusSetError = proc.Proc{Name: "MPI_Status_set_error"}
 
 // SetSource stores a sender's rank in a status.
 //
@@ -342,7 +346,7 @@ func (status *Status) SetSource(source int) error {
 	return c.End()
 }
 
-var procStatusSetSource = libmpi.Proc{Name: "MPI_Status_set_source"}
+var procStatusSetSource = proc.Proc{Name: "MPI_Status_set_source"}
 
 // SetTag stores a tag in a status.
 //
@@ -360,7 +364,7 @@ func (status *Status) SetTag(tag int) error {
 	return c.End()
 }
 
-var procStatusSetTag = libmpi.Proc{Name: "MPI_Status_set_tag"}
+var procStatusSetTag = proc.Proc{Name: "MPI_Status_set_tag"}
 
 // Test completes a request if its operation has finished, without blocking.
 //
@@ -379,15 +383,15 @@ func (request Request) Test() (flag bool, status Status, err error) {
 	c.Request(0, libmpi.Handle(request))
 	c.Out(1)
 	c.OutStatus(2)
-	if c.InvokeCompletion() {
+	if completion.Invoke(c) {
 		flag = c.GotBool(1)
 		c.ReadStatus((*libmpi.Status)(&status))
-		c.Completed(flag)
+		completion.Completed(c, flag)
 	}
 	return flag, status, c.End()
 }
 
-var procTest = libmpi.Proc{Name: "MPI_Test"}
+var procTest = proc.Proc{Name: "MPI_Test"}
 
 // TestCancelled reports whether a status belongs to an operation that was
 // cancelled.
@@ -406,7 +410,7 @@ func (status Status) TestCancelled() (flag bool, err error) {
 	return flag, c.End()
 }
 
-var procTestCancelled = libmpi.Proc{Name: "MPI_Test_cancelled"}
+var procTestCancelled = proc.Proc{Name: "MPI_Test_cancelled"}
 
 // Testall completes the given requests if all of them have finished, without
 // blocking.
@@ -425,18 +429,18 @@ func Testall(requests []Request, statuses []Status) (flag bool, err error) {
 	c := libmpi.Begin(&procTestall)
 	c.Requests(0, libmpi.Handles(requests))
 	c.Out(2)
-	c.OutStatuses(3, libmpi.Statuses(statuses))
-	if c.InvokeTestall() {
-		c.Forget(libmpi.Handles(requests))
+	completion.OutStatuses(c, 3, libmpi.Statuses(statuses))
+	if completion.InvokeTestall(c) {
+		completion.Forget(c, libmpi.Handles(requests))
 		if flag = c.GotBool(2); flag || c.Failed() {
-			c.GotStatuses(libmpi.Statuses(statuses), len(requests))
+			completion.GotStatuses(c, libmpi.Statuses(statuses), len(requests))
 		}
-		c.Completed(flag)
+		completion.Completed(c, flag)
 	}
 	return flag, c.End()
 }
 
-var procTestall = libmpi.Proc{Name: "MPI_Testall"}
+var procTestall = proc.Proc{Name: "MPI_Testall"}
 
 // Testany completes one of the given requests if any has finished, without
 // blocking.
@@ -453,20 +457,20 @@ var procTestall = libmpi.Proc{Name: "MPI_Testall"}
 func Testany(requests []Request) (index int, flag bool, status Status, err error) {
 	c := libmpi.Begin(&procTestany)
 	c.Requests(0, libmpi.Handles(requests))
-	c.OutIndex(2)
+	completion.OutIndex(c, 2)
 	c.Out(3)
 	c.OutStatus(4)
-	if c.InvokeCompletion() {
-		c.Forget(libmpi.Handles(requests))
-		index = c.GotIndex(2)
+	if completion.Invoke(c) {
+		completion.Forget(c, libmpi.Handles(requests))
+		index = completion.GotIndex(c, 2)
 		flag = c.GotBool(3)
 		c.ReadStatus((*libmpi.Status)(&status))
-		c.CompletedAt(index)
+		completion.CompletedAt(c, index)
 	}
 	return index, flag, status, c.End()
 }
 
-var procTestany = libmpi.Proc{Name: "MPI_Testany"}
+var procTestany = proc.Proc{Name: "MPI_Testany"}
 
 // Testsome completes those of the given requests that have finished and returns
 // their indices, without blocking.
@@ -481,19 +485,19 @@ var procTestany = libmpi.Proc{Name: "MPI_Testany"}
 func Testsome(requests []Request, statuses []Status) (indices []int, err error) {
 	c := libmpi.Begin(&procTestsome)
 	c.Requests(0, libmpi.Handles(requests))
-	c.OutIndex(2)
+	completion.OutIndex(c, 2)
 	c.OutInts(3, len(requests))
-	c.OutStatuses(4, libmpi.Statuses(statuses))
-	if c.InvokeCompletion() {
-		c.Forget(libmpi.Handles(requests))
-		indices = c.GotIndices(2)
-		c.GotStatuses(libmpi.Statuses(statuses), len(indices))
-		c.CompletedAt(indices...)
+	completion.OutStatuses(c, 4, libmpi.Statuses(statuses))
+	if completion.Invoke(c) {
+		completion.Forget(c, libmpi.Handles(requests))
+		indices = completion.GotIndices(c, 2)
+		completion.GotStatuses(c, libmpi.Statuses(statuses), len(indices))
+		completion.CompletedAt(c, indices...)
 	}
 	return indices, c.End()
 }
 
-var procTestsome = libmpi.Proc{Name: "MPI_Testsome"}
+var procTestsome = proc.Proc{Name: "MPI_Testsome"}
 
 // Wait blocks until a request completes and returns its status.
 //
@@ -508,14 +512,14 @@ func (request Request) Wait() (status Status, err error) {
 	c := libmpi.Begin(&procWait)
 	c.Request(0, libmpi.Handle(request))
 	c.OutStatus(1)
-	if c.InvokeCompletion() {
+	if completion.Invoke(c) {
 		c.ReadStatus((*libmpi.Status)(&status))
-		c.Completed(true)
+		completion.Completed(c, true)
 	}
 	return status, c.End()
 }
 
-var procWait = libmpi.Proc{Name: "MPI_Wait"}
+var procWait = proc.Proc{Name: "MPI_Wait"}
 
 // Waitall blocks until all the given requests complete.
 //
@@ -530,16 +534,16 @@ var procWait = libmpi.Proc{Name: "MPI_Wait"}
 func Waitall(requests []Request, statuses []Status) error {
 	c := libmpi.Begin(&procWaitall)
 	c.Requests(0, libmpi.Handles(requests))
-	c.OutStatuses(2, libmpi.Statuses(statuses))
-	if c.InvokeWaitall() {
-		c.Forget(libmpi.Handles(requests))
-		c.GotStatuses(libmpi.Statuses(statuses), len(requests))
-		c.Completed(true)
+	completion.OutStatuses(c, 2, libmpi.Statuses(statuses))
+	if completion.InvokeWaitall(c) {
+		completion.Forget(c, libmpi.Handles(requests))
+		completion.GotStatuses(c, libmpi.Statuses(statuses), len(requests))
+		completion.Completed(c, true)
 	}
 	return c.End()
 }
 
-var procWaitall = libmpi.Proc{Name: "MPI_Waitall"}
+var procWaitall = proc.Proc{Name: "MPI_Waitall"}
 
 // Waitany blocks until one of the given requests completes and returns its index.
 //
@@ -552,18 +556,18 @@ var procWaitall = libmpi.Proc{Name: "MPI_Waitall"}
 func Waitany(requests []Request) (index int, status Status, err error) {
 	c := libmpi.Begin(&procWaitany)
 	c.Requests(0, libmpi.Handles(requests))
-	c.OutIndex(2)
+	completion.OutIndex(c, 2)
 	c.OutStatus(3)
-	if c.InvokeCompletion() {
-		c.Forget(libmpi.Handles(requests))
-		index = c.GotIndex(2)
+	if completion.Invoke(c) {
+		completion.Forget(c, libmpi.Handles(requests))
+		index = completion.GotIndex(c, 2)
 		c.ReadStatus((*libmpi.Status)(&status))
-		c.CompletedAt(index)
+		completion.CompletedAt(c, index)
 	}
 	return index, status, c.End()
 }
 
-var procWaitany = libmpi.Proc{Name: "MPI_Waitany"}
+var procWaitany = proc.Proc{Name: "MPI_Waitany"}
 
 // Waitsome blocks until at least one of the given requests completes and returns
 // the indices of all that have.
@@ -578,16 +582,16 @@ var procWaitany = libmpi.Proc{Name: "MPI_Waitany"}
 func Waitsome(requests []Request, statuses []Status) (indices []int, err error) {
 	c := libmpi.Begin(&procWaitsome)
 	c.Requests(0, libmpi.Handles(requests))
-	c.OutIndex(2)
+	completion.OutIndex(c, 2)
 	c.OutInts(3, len(requests))
-	c.OutStatuses(4, libmpi.Statuses(statuses))
-	if c.InvokeCompletion() {
-		c.Forget(libmpi.Handles(requests))
-		indices = c.GotIndices(2)
-		c.GotStatuses(libmpi.Statuses(statuses), len(indices))
-		c.CompletedAt(indices...)
+	completion.OutStatuses(c, 4, libmpi.Statuses(statuses))
+	if completion.Invoke(c) {
+		completion.Forget(c, libmpi.Handles(requests))
+		indices = completion.GotIndices(c, 2)
+		completion.GotStatuses(c, libmpi.Statuses(statuses), len(indices))
+		completion.CompletedAt(c, indices...)
 	}
 	return indices, c.End()
 }
 
-var procWaitsome = libmpi.Proc{Name: "MPI_Waitsome"}
+var procWaitsome = proc.Proc{Name: "MPI_Waitsome"}

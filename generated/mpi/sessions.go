@@ -2,7 +2,11 @@
 
 package mpi
 
-import "github.com/mpigen/mpigen/libmpi"
+import (
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/process"
+)
 
 // Finalize ends a session.
 //
@@ -18,7 +22,7 @@ func (session Session) Finalize() error {
 	return c.End()
 }
 
-var procSessionFinalize = libmpi.Proc{Name: "MPI_Session_finalize"}
+var procSessionFinalize = proc.Proc{Name: "MPI_Session_finalize"}
 
 // GetInfo returns the hints in effect on a session.
 //
@@ -37,7 +41,7 @@ func (session Session) GetInfo() (infoUsed Info, err error) {
 	return infoUsed, c.End()
 }
 
-var procSessionGetInfo = libmpi.Proc{Name: "MPI_Session_get_info"}
+var procSessionGetInfo = proc.Proc{Name: "MPI_Session_get_info"}
 
 // GetNthPset returns the name of one of a session's process sets.
 //
@@ -50,7 +54,7 @@ func (session Session) GetNthPset(info Info, n int) (psetName string, err error)
 	c := libmpi.Begin(&procSessionGetNthPset)
 	c.On(0, libmpi.KindSession, libmpi.Handle(session))
 	c.HandleOrNull(1, libmpi.KindInfo, libmpi.Handle(info))
-	c.PsetIndex(2, n)
+	process.PsetIndex(c, 2, n)
 	c.StringRoom(3)
 	c.OutString(4)
 	if c.Invoke() {
@@ -59,7 +63,7 @@ func (session Session) GetNthPset(info Info, n int) (psetName string, err error)
 	return psetName, c.End()
 }
 
-var procSessionGetNthPset = libmpi.Proc{Name: "MPI_Session_get_nth_pset"}
+var procSessionGetNthPset = proc.Proc{Name: "MPI_Session_get_nth_pset"}
 
 // GetNumPsets returns how many process sets a session knows.
 //
@@ -79,7 +83,7 @@ func (session Session) GetNumPsets(info Info) (npsetNames int, err error) {
 	return npsetNames, c.End()
 }
 
-var procSessionGetNumPsets = libmpi.Proc{Name: "MPI_Session_get_num_psets"}
+var procSessionGetNumPsets = proc.Proc{Name: "MPI_Session_get_num_psets"}
 
 // GetPsetInfo returns the properties of a process set.
 //
@@ -90,7 +94,7 @@ var procSessionGetNumPsets = libmpi.Proc{Name: "MPI_Session_get_num_psets"}
 func (session Session) GetPsetInfo(psetName string) (info Info, err error) {
 	c := libmpi.Begin(&procSessionGetPsetInfo)
 	c.On(0, libmpi.KindSession, libmpi.Handle(session))
-	c.Pset(1, psetName)
+	process.Pset(c, 1, psetName)
 	c.OutHandle(2, libmpi.KindInfo)
 	if c.Invoke() {
 		info = Info(c.GotHandle(2, libmpi.KindInfo))
@@ -98,7 +102,7 @@ func (session Session) GetPsetInfo(psetName string) (info Info, err error) {
 	return info, c.End()
 }
 
-var procSessionGetPsetInfo = libmpi.Proc{Name: "MPI_Session_get_pset_info"}
+var procSessionGetPsetInfo = proc.Proc{Name: "MPI_Session_get_pset_info"}
 
 // SessionInit starts a session, an independent use of MPI.
 //
@@ -124,4 +128,4 @@ func SessionInit(info Info, errhandler Errhandler) (session Session, err error) 
 	return session, c.End()
 }
 
-var procSessionInit = libmpi.Proc{Name: "MPI_Session_init", When: libmpi.Early}
+var procSessionInit = proc.Proc{Name: "MPI_Session_init", When: proc.Early}

@@ -2,7 +2,12 @@
 
 package mpi
 
-import "github.com/mpigen/mpigen/libmpi"
+import (
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/topology"
+)
 
 // CartCoords returns the coordinates of a rank in a grid.
 //
@@ -13,15 +18,15 @@ import "github.com/mpigen/mpigen/libmpi"
 func (comm Comm) CartCoords(rank int) (coords []int, err error) {
 	c := libmpi.Begin(&procCartCoords)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.Member(1, rank, libmpi.ErrRank)
-	c.OutPerDimension(2, 1)
+	c.Member(1, rank, errs.ErrRank)
+	topology.OutPerDimension(c, 2, 1)
 	if c.Invoke() {
 		coords = c.GotInts(3)
 	}
 	return coords, c.End()
 }
 
-var procCartCoords = libmpi.Proc{Name: "MPI_Cart_coords"}
+var procCartCoords = proc.Proc{Name: "MPI_Cart_coords"}
 
 // CartCreate makes a communicator whose ranks form a grid.
 //
@@ -35,7 +40,7 @@ var procCartCoords = libmpi.Proc{Name: "MPI_Cart_coords"}
 func (commOld Comm) CartCreate(dims []int, periods []bool, reorder bool) (commCart Comm, err error) {
 	c := libmpi.Begin(&procCartCreate)
 	c.On(0, libmpi.KindComm, libmpi.Handle(commOld))
-	c.Grid(1, dims, periods)
+	topology.Grid(c, 1, dims, periods)
 	c.Bool(4, reorder)
 	c.OutHandle(5, libmpi.KindComm)
 	if c.Invoke() {
@@ -44,7 +49,7 @@ func (commOld Comm) CartCreate(dims []int, periods []bool, reorder bool) (commCa
 	return commCart, c.End()
 }
 
-var procCartCreate = libmpi.Proc{Name: "MPI_Cart_create"}
+var procCartCreate = proc.Proc{Name: "MPI_Cart_create"}
 
 // CartGet returns the shape and periodicity of a grid, and the caller's
 // coordinates.
@@ -56,14 +61,14 @@ var procCartCreate = libmpi.Proc{Name: "MPI_Cart_create"}
 func (comm Comm) CartGet() (dims []int, periods []bool, coords []int, err error) {
 	c := libmpi.Begin(&procCartGet)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.OutPerDimension(1, 3)
+	topology.OutPerDimension(c, 1, 3)
 	if c.Invoke() {
 		dims, periods, coords = c.GotInts(2), c.GotBools(3), c.GotInts(4)
 	}
 	return dims, periods, coords, c.End()
 }
 
-var procCartGet = libmpi.Proc{Name: "MPI_Cart_get"}
+var procCartGet = proc.Proc{Name: "MPI_Cart_get"}
 
 // CartMap returns the rank that the library would give the caller in a grid.
 //
@@ -75,15 +80,15 @@ var procCartGet = libmpi.Proc{Name: "MPI_Cart_get"}
 func (comm Comm) CartMap(dims []int, periods []bool) (newrank int, err error) {
 	c := libmpi.Begin(&procCartMap)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.Grid(1, dims, periods)
+	topology.Grid(c, 1, dims, periods)
 	c.Out(4)
 	if c.Invoke() {
-		newrank = c.GotMapped(4, dims...)
+		newrank = topology.GotMapped(c, 4, dims...)
 	}
 	return newrank, c.End()
 }
 
-var procCartMap = libmpi.Proc{Name: "MPI_Cart_map"}
+var procCartMap = proc.Proc{Name: "MPI_Cart_map"}
 
 // CartRank returns the rank at given coordinates of a grid.
 //
@@ -97,7 +102,7 @@ var procCartMap = libmpi.Proc{Name: "MPI_Cart_map"}
 func (comm Comm) CartRank(coords []int) (rank int, err error) {
 	c := libmpi.Begin(&procCartRank)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.PerDimension(len(coords))
+	topology.PerDimension(c, len(coords))
 	c.Ints(1, coords)
 	c.Out(2)
 	if c.Invoke() {
@@ -106,7 +111,7 @@ func (comm Comm) CartRank(coords []int) (rank int, err error) {
 	return rank, c.End()
 }
 
-var procCartRank = libmpi.Proc{Name: "MPI_Cart_rank"}
+var procCartRank = proc.Proc{Name: "MPI_Cart_rank"}
 
 // CartShift returns the ranks to receive from and send to for a shift along a grid
 // dimension.
@@ -120,7 +125,7 @@ var procCartRank = libmpi.Proc{Name: "MPI_Cart_rank"}
 func (comm Comm) CartShift(direction, disp int) (rankSource, rankDest int, err error) {
 	c := libmpi.Begin(&procCartShift)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.Below(1, direction, c.Dimensions(), libmpi.ErrDims)
+	c.Below(1, direction, topology.Dimensions(c), errs.ErrDims)
 	c.Int(2, disp)
 	c.Out(3)
 	c.Out(4)
@@ -131,7 +136,7 @@ func (comm Comm) CartShift(direction, disp int) (rankSource, rankDest int, err e
 	return rankSource, rankDest, c.End()
 }
 
-var procCartShift = libmpi.Proc{Name: "MPI_Cart_shift"}
+var procCartShift = proc.Proc{Name: "MPI_Cart_shift"}
 
 // CartSub divides a grid into grids of fewer dimensions.
 //
@@ -143,7 +148,7 @@ var procCartShift = libmpi.Proc{Name: "MPI_Cart_shift"}
 func (comm Comm) CartSub(remainDims []bool) (newcomm Comm, err error) {
 	c := libmpi.Begin(&procCartSub)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.PerDimension(len(remainDims))
+	topology.PerDimension(c, len(remainDims))
 	c.Bools(1, remainDims)
 	c.OutHandle(2, libmpi.KindComm)
 	if c.Invoke() {
@@ -152,7 +157,7 @@ func (comm Comm) CartSub(remainDims []bool) (newcomm Comm, err error) {
 	return newcomm, c.End()
 }
 
-var procCartSub = libmpi.Proc{Name: "MPI_Cart_sub"}
+var procCartSub = proc.Proc{Name: "MPI_Cart_sub"}
 
 // CartdimGet returns the number of dimensions of a grid.
 //
@@ -164,14 +169,14 @@ func (comm Comm) CartdimGet() (ndims int, err error) {
 	c := libmpi.Begin(&procCartdimGet)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
 	c.Out(1)
-	c.Dimensions()
+	topology.Dimensions(c)
 	if c.Invoke() {
 		ndims = c.GotInt(1)
 	}
 	return ndims, c.End()
 }
 
-var procCartdimGet = libmpi.Proc{Name: "MPI_Cartdim_get"}
+var procCartdimGet = proc.Proc{Name: "MPI_Cartdim_get"}
 
 // DimsCreate chooses a balanced grid shape for a number of ranks.
 //
@@ -183,14 +188,14 @@ var procCartdimGet = libmpi.Proc{Name: "MPI_Cartdim_get"}
 // This is MPI_Dims_create.
 func DimsCreate(nnodes int, dims []int) (filled []int, err error) {
 	c := libmpi.Begin(&procDimsCreate)
-	c.Factors(0, nnodes, dims)
+	topology.Factors(c, 0, nnodes, dims)
 	if c.Invoke() {
 		filled = c.GotInts(2)
 	}
 	return filled, c.End()
 }
 
-var procDimsCreate = libmpi.Proc{Name: "MPI_Dims_create"}
+var procDimsCreate = proc.Proc{Name: "MPI_Dims_create"}
 
 // DistGraphCreate makes a communicator whose ranks form a graph, from edges that
 // any rank may name.
@@ -205,7 +210,7 @@ var procDimsCreate = libmpi.Proc{Name: "MPI_Dims_create"}
 func (commOld Comm) DistGraphCreate(sources, degrees, destinations, weights []int, info Info, reorder bool) (commDistGraph Comm, err error) {
 	c := libmpi.Begin(&procDistGraphCreate)
 	c.On(0, libmpi.KindComm, libmpi.Handle(commOld))
-	c.Adjacency(1, sources, degrees, destinations, weights)
+	topology.Adjacency(c, 1, sources, degrees, destinations, weights)
 	c.HandleOrNull(6, libmpi.KindInfo, libmpi.Handle(info))
 	c.Bool(7, reorder)
 	c.OutHandle(8, libmpi.KindComm)
@@ -215,7 +220,7 @@ func (commOld Comm) DistGraphCreate(sources, degrees, destinations, weights []in
 	return commDistGraph, c.End()
 }
 
-var procDistGraphCreate = libmpi.Proc{Name: "MPI_Dist_graph_create"}
+var procDistGraphCreate = proc.Proc{Name: "MPI_Dist_graph_create"}
 
 // DistGraphCreateAdjacent makes a communicator whose ranks form a graph, each
 // naming its own neighbours.
@@ -230,9 +235,9 @@ var procDistGraphCreate = libmpi.Proc{Name: "MPI_Dist_graph_create"}
 func (commOld Comm) DistGraphCreateAdjacent(sources, sourceweights, destinations, destweights []int, info Info, reorder bool) (commDistGraph Comm, err error) {
 	c := libmpi.Begin(&procDistGraphCreateAdjacent)
 	c.On(0, libmpi.KindComm, libmpi.Handle(commOld))
-	c.Edges(1, sources, sourceweights)
-	c.Edges(4, destinations, destweights)
-	c.SameWeighting(3, 6)
+	topology.Edges(c, 1, sources, sourceweights)
+	topology.Edges(c, 4, destinations, destweights)
+	topology.SameWeighting(c, 3, 6)
 	c.HandleOrNull(7, libmpi.KindInfo, libmpi.Handle(info))
 	c.Bool(8, reorder)
 	c.OutHandle(9, libmpi.KindComm)
@@ -242,7 +247,7 @@ func (commOld Comm) DistGraphCreateAdjacent(sources, sourceweights, destinations
 	return commDistGraph, c.End()
 }
 
-var procDistGraphCreateAdjacent = libmpi.Proc{Name: "MPI_Dist_graph_create_adjacent"}
+var procDistGraphCreateAdjacent = proc.Proc{Name: "MPI_Dist_graph_create_adjacent"}
 
 // DistGraphNeighbors returns the caller's incoming and outgoing neighbours, with
 // their weights.
@@ -258,14 +263,14 @@ var procDistGraphCreateAdjacent = libmpi.Proc{Name: "MPI_Dist_graph_create_adjac
 func (comm Comm) DistGraphNeighbors() (sources, sourceweights, destinations, destweights []int, err error) {
 	c := libmpi.Begin(&procDistGraphNeighbors)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.OutNeighbors(1)
+	topology.OutNeighbors(c, 1)
 	if c.Invoke() {
 		sources, sourceweights, destinations, destweights = c.GotInts(2), c.GotInts(3), c.GotInts(5), c.GotInts(6)
 	}
 	return sources, sourceweights, destinations, destweights, c.End()
 }
 
-var procDistGraphNeighbors = libmpi.Proc{Name: "MPI_Dist_graph_neighbors"}
+var procDistGraphNeighbors = proc.Proc{Name: "MPI_Dist_graph_neighbors"}
 
 // DistGraphNeighborsCount returns the caller's numbers of incoming and outgoing
 // edges, and whether they have weights.
@@ -280,7 +285,7 @@ func (comm Comm) DistGraphNeighborsCount() (indegree, outdegree int, weighted bo
 	c.Out(1)
 	c.Out(2)
 	c.Out(3)
-	c.HasDistGraph()
+	topology.HasDistGraph(c)
 	if c.Invoke() {
 		indegree = c.GotInt(1)
 		outdegree = c.GotInt(2)
@@ -289,7 +294,7 @@ func (comm Comm) DistGraphNeighborsCount() (indegree, outdegree int, weighted bo
 	return indegree, outdegree, weighted, c.End()
 }
 
-var procDistGraphNeighborsCount = libmpi.Proc{Name: "MPI_Dist_graph_neighbors_count"}
+var procDistGraphNeighborsCount = proc.Proc{Name: "MPI_Dist_graph_neighbors_count"}
 
 // GraphCreate makes a communicator whose ranks form a graph that every rank
 // describes in full.
@@ -303,7 +308,7 @@ var procDistGraphNeighborsCount = libmpi.Proc{Name: "MPI_Dist_graph_neighbors_co
 func (commOld Comm) GraphCreate(index, edges []int, reorder bool) (commGraph Comm, err error) {
 	c := libmpi.Begin(&procGraphCreate)
 	c.On(0, libmpi.KindComm, libmpi.Handle(commOld))
-	c.Graph(1, index, edges)
+	topology.Graph(c, 1, index, edges)
 	c.Bool(4, reorder)
 	c.OutHandle(5, libmpi.KindComm)
 	if c.Invoke() {
@@ -312,7 +317,7 @@ func (commOld Comm) GraphCreate(index, edges []int, reorder bool) (commGraph Com
 	return commGraph, c.End()
 }
 
-var procGraphCreate = libmpi.Proc{Name: "MPI_Graph_create"}
+var procGraphCreate = proc.Proc{Name: "MPI_Graph_create"}
 
 // GraphGet returns the index and edges of a graph topology.
 //
@@ -323,14 +328,14 @@ var procGraphCreate = libmpi.Proc{Name: "MPI_Graph_create"}
 func (comm Comm) GraphGet() (index, edges []int, err error) {
 	c := libmpi.Begin(&procGraphGet)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.OutGraph(1)
+	topology.OutGraph(c, 1)
 	if c.Invoke() {
 		index, edges = c.GotInts(3), c.GotInts(4)
 	}
 	return index, edges, c.End()
 }
 
-var procGraphGet = libmpi.Proc{Name: "MPI_Graph_get"}
+var procGraphGet = proc.Proc{Name: "MPI_Graph_get"}
 
 // GraphMap returns the rank that the library would give the caller in a graph.
 //
@@ -342,15 +347,15 @@ var procGraphGet = libmpi.Proc{Name: "MPI_Graph_get"}
 func (comm Comm) GraphMap(index, edges []int) (newrank int, err error) {
 	c := libmpi.Begin(&procGraphMap)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.Graph(1, index, edges)
+	topology.Graph(c, 1, index, edges)
 	c.Out(4)
 	if c.Invoke() {
-		newrank = c.GotMapped(4, len(index))
+		newrank = topology.GotMapped(c, 4, len(index))
 	}
 	return newrank, c.End()
 }
 
-var procGraphMap = libmpi.Proc{Name: "MPI_Graph_map"}
+var procGraphMap = proc.Proc{Name: "MPI_Graph_map"}
 
 // GraphNeighbors returns the neighbours of a rank in a graph topology.
 //
@@ -362,14 +367,14 @@ var procGraphMap = libmpi.Proc{Name: "MPI_Graph_map"}
 func (comm Comm) GraphNeighbors(rank int) (neighbors []int, err error) {
 	c := libmpi.Begin(&procGraphNeighbors)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.OutGraphNeighbors(1, rank)
+	topology.OutGraphNeighbors(c, 1, rank)
 	if c.Invoke() {
 		neighbors = c.GotInts(3)
 	}
 	return neighbors, c.End()
 }
 
-var procGraphNeighbors = libmpi.Proc{Name: "MPI_Graph_neighbors"}
+var procGraphNeighbors = proc.Proc{Name: "MPI_Graph_neighbors"}
 
 // GraphNeighborsCount returns how many neighbours a rank has in a graph topology.
 //
@@ -381,16 +386,16 @@ var procGraphNeighbors = libmpi.Proc{Name: "MPI_Graph_neighbors"}
 func (comm Comm) GraphNeighborsCount(rank int) (nneighbors int, err error) {
 	c := libmpi.Begin(&procGraphNeighborsCount)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.Member(1, rank, libmpi.ErrRank)
+	c.Member(1, rank, errs.ErrRank)
 	c.Out(2)
-	c.HasGraph()
+	topology.HasGraph(c)
 	if c.Invoke() {
 		nneighbors = c.GotInt(2)
 	}
 	return nneighbors, c.End()
 }
 
-var procGraphNeighborsCount = libmpi.Proc{Name: "MPI_Graph_neighbors_count"}
+var procGraphNeighborsCount = proc.Proc{Name: "MPI_Graph_neighbors_count"}
 
 // GraphdimsGet returns the numbers of nodes and edges of a graph topology.
 //
@@ -403,7 +408,7 @@ func (comm Comm) GraphdimsGet() (nnodes, nedges int, err error) {
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
 	c.Out(1)
 	c.Out(2)
-	c.HasGraph()
+	topology.HasGraph(c)
 	if c.Invoke() {
 		nnodes = c.GotInt(1)
 		nedges = c.GotInt(2)
@@ -411,7 +416,7 @@ func (comm Comm) GraphdimsGet() (nnodes, nedges int, err error) {
 	return nnodes, nedges, c.End()
 }
 
-var procGraphdimsGet = libmpi.Proc{Name: "MPI_Graphdims_get"}
+var procGraphdimsGet = proc.Proc{Name: "MPI_Graphdims_get"}
 
 // TopoTest reports which kind of topology a communicator has.
 //
@@ -429,4 +434,4 @@ func (comm Comm) TopoTest() (status Topology, err error) {
 	return status, c.End()
 }
 
-var procTopoTest = libmpi.Proc{Name: "MPI_Topo_test"}
+var procTopoTest = proc.Proc{Name: "MPI_Topo_test"}

@@ -5,14 +5,16 @@ package mpif
 import (
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/collective"
 	"github.com/mpigen/mpigen/libmpi/fortran"
+	"github.com/mpigen/mpigen/libmpi/reduction"
 )
 
 // MPI_ALLGATHER collects one block from every rank at every rank.
 //
 // It is [mpi.Comm.Allgather] in Fortran's style.
 func MPI_ALLGATHER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Allgather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerPeer))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Allgather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer))
 	fortran.Report(err, ierror)
 }
 
@@ -20,7 +22,7 @@ func MPI_ALLGATHER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype in
 //
 // It is [mpi.Comm.AllgatherInit] in Fortran's style.
 func MPI_ALLGATHER_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AllgatherInit(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerPeer), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AllgatherInit(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -71,7 +73,7 @@ func MPI_ALLREDUCE_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, 
 //
 // It is [mpi.Comm.Alltoall] in Fortran's style.
 func MPI_ALLTOALL[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Alltoall(fortran.Blocks(sendbuf, sendcount, sendtype, comm, libmpi.PerPeer), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerPeer))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Alltoall(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer))
 	fortran.Report(err, ierror)
 }
 
@@ -79,7 +81,7 @@ func MPI_ALLTOALL[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int
 //
 // It is [mpi.Comm.AlltoallInit] in Fortran's style.
 func MPI_ALLTOALL_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AlltoallInit(fortran.Blocks(sendbuf, sendcount, sendtype, comm, libmpi.PerPeer), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerPeer), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AlltoallInit(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -188,7 +190,7 @@ func MPI_EXSCAN_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, cou
 //
 // It is [mpi.Comm.Gather] in Fortran's style.
 func MPI_GATHER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, root, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Gather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerPeer), root)
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Gather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer), root)
 	fortran.Report(err, ierror)
 }
 
@@ -196,7 +198,7 @@ func MPI_GATHER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, 
 //
 // It is [mpi.Comm.GatherInit] in Fortran's style.
 func MPI_GATHER_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, root, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GatherInit(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerPeer), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GatherInit(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -227,7 +229,7 @@ func MPI_GATHERV_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype
 //
 // It is [mpi.Comm.Iallgather] in Fortran's style.
 func MPI_IALLGATHER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iallgather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerPeer))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iallgather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -261,7 +263,7 @@ func MPI_IALLREDUCE[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, coun
 //
 // It is [mpi.Comm.Ialltoall] in Fortran's style.
 func MPI_IALLTOALL[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ialltoall(fortran.Blocks(sendbuf, sendcount, sendtype, comm, libmpi.PerPeer), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerPeer))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ialltoall(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -329,7 +331,7 @@ func MPI_IEXSCAN[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count, 
 //
 // It is [mpi.Comm.Igather] in Fortran's style.
 func MPI_IGATHER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, root, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Igather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerPeer), root)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Igather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer), root)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -353,7 +355,7 @@ func MPI_IGATHERV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int
 //
 // It is [mpi.Comm.IneighborAllgather] in Fortran's style.
 func MPI_INEIGHBOR_ALLGATHER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAllgather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerSource))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAllgather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -377,7 +379,7 @@ func MPI_INEIGHBOR_ALLGATHERV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, 
 //
 // It is [mpi.Comm.IneighborAlltoall] in Fortran's style.
 func MPI_INEIGHBOR_ALLTOALL[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAlltoall(fortran.Blocks(sendbuf, sendcount, sendtype, comm, libmpi.PerDestination), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerSource))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAlltoall(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerDestination), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -435,7 +437,7 @@ func MPI_IREDUCE_SCATTER[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf,
 //
 // It is [mpi.Comm.IreduceScatterBlock] in Fortran's style.
 func MPI_IREDUCE_SCATTER_BLOCK[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, recvcount, datatype, op, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IreduceScatterBlock(fortran.Blocks(sendbuf, recvcount, datatype, comm, libmpi.PerMember), fortran.Buffer(recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IreduceScatterBlock(fortran.Blocks(sendbuf, recvcount, datatype, comm, collective.PerMember), fortran.Buffer(recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -457,7 +459,7 @@ func MPI_ISCAN[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count, da
 //
 // It is [mpi.Comm.Iscatter] in Fortran's style.
 func MPI_ISCATTER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, root, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iscatter(fortran.Blocks(sendbuf, sendcount, sendtype, comm, libmpi.PerPeer), fortran.Buffer(recvbuf, recvcount, recvtype), root)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iscatter(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer), fortran.Buffer(recvbuf, recvcount, recvtype), root)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -481,7 +483,7 @@ func MPI_ISCATTERV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, displs []i
 //
 // It is [mpi.Comm.NeighborAllgather] in Fortran's style.
 func MPI_NEIGHBOR_ALLGATHER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerSource))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource))
 	fortran.Report(err, ierror)
 }
 
@@ -490,7 +492,7 @@ func MPI_NEIGHBOR_ALLGATHER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, se
 //
 // It is [mpi.Comm.NeighborAllgatherInit] in Fortran's style.
 func MPI_NEIGHBOR_ALLGATHER_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgatherInit(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerSource), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgatherInit(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -522,7 +524,7 @@ func MPI_NEIGHBOR_ALLGATHERV_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcou
 //
 // It is [mpi.Comm.NeighborAlltoall] in Fortran's style.
 func MPI_NEIGHBOR_ALLTOALL[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoall(fortran.Blocks(sendbuf, sendcount, sendtype, comm, libmpi.PerDestination), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerSource))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoall(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerDestination), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource))
 	fortran.Report(err, ierror)
 }
 
@@ -531,7 +533,7 @@ func MPI_NEIGHBOR_ALLTOALL[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sen
 //
 // It is [mpi.Comm.NeighborAlltoallInit] in Fortran's style.
 func MPI_NEIGHBOR_ALLTOALL_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallInit(fortran.Blocks(sendbuf, sendcount, sendtype, comm, libmpi.PerDestination), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerSource), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallInit(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerDestination), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -595,7 +597,7 @@ func MPI_OP_COMMUTATIVE(op int, commute *bool, ierror *int) {
 //
 // It is [mpi.OpCreate] in Fortran's style.
 func MPI_OP_CREATE[T any](userFn func(invec, inoutvec []T, length int, datatype int), commute bool, op, ierror *int) {
-	gotOp, err := libmpi.OpCreate[mpi.Op](fortran.Reduction(userFn), commute)
+	gotOp, err := reduction.OpCreate[mpi.Op](fortran.Reduction(userFn), commute)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindOp, op, libmpi.Handle(gotOp))
 	}
@@ -653,7 +655,7 @@ func MPI_REDUCE_SCATTER[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, 
 //
 // It is [mpi.Comm.ReduceScatterBlock] in Fortran's style.
 func MPI_REDUCE_SCATTER_BLOCK[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, recvcount, datatype, op, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatterBlock(fortran.Blocks(sendbuf, recvcount, datatype, comm, libmpi.PerMember), fortran.Buffer(recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatterBlock(fortran.Blocks(sendbuf, recvcount, datatype, comm, collective.PerMember), fortran.Buffer(recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	fortran.Report(err, ierror)
 }
 
@@ -662,7 +664,7 @@ func MPI_REDUCE_SCATTER_BLOCK[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Rec
 //
 // It is [mpi.Comm.ReduceScatterBlockInit] in Fortran's style.
 func MPI_REDUCE_SCATTER_BLOCK_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, recvcount, datatype, op, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatterBlockInit(fortran.Blocks(sendbuf, recvcount, datatype, comm, libmpi.PerMember), fortran.Buffer(recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatterBlockInit(fortran.Blocks(sendbuf, recvcount, datatype, comm, collective.PerMember), fortran.Buffer(recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -704,7 +706,7 @@ func MPI_SCAN_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count
 //
 // It is [mpi.Comm.Scatter] in Fortran's style.
 func MPI_SCATTER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, root, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Scatter(fortran.Blocks(sendbuf, sendcount, sendtype, comm, libmpi.PerPeer), fortran.Buffer(recvbuf, recvcount, recvtype), root)
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Scatter(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer), fortran.Buffer(recvbuf, recvcount, recvtype), root)
 	fortran.Report(err, ierror)
 }
 
@@ -712,7 +714,7 @@ func MPI_SCATTER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int,
 //
 // It is [mpi.Comm.ScatterInit] in Fortran's style.
 func MPI_SCATTER_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, root, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ScatterInit(fortran.Blocks(sendbuf, sendcount, sendtype, comm, libmpi.PerPeer), fortran.Buffer(recvbuf, recvcount, recvtype), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ScatterInit(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer), fortran.Buffer(recvbuf, recvcount, recvtype), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}

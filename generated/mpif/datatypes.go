@@ -312,7 +312,7 @@ func MPI_TYPE_FREE(datatype, ierror *int) {
 // made.
 //
 // It is [mpi.Datatype.GetContents] in Fortran's style.
-func MPI_TYPE_GET_CONTENTS(datatype, maxIntegers, maxAddresses, maxDatatypes int, integers []int, addresses []Aint, datatypes []int, ierror *int) {
+func MPI_TYPE_GET_CONTENTS(datatype, maxIntegers, maxAddresses, maxDatatypes int, integers []int, addresses []Aint, argDatatypes []int, ierror *int) {
 	if err := fortran.Enough("MPI_Type_get_contents", fortran.Handle(libmpi.KindDatatype, datatype), maxIntegers, len(integers)); err != nil {
 		fortran.Report(err, ierror)
 		return
@@ -321,16 +321,16 @@ func MPI_TYPE_GET_CONTENTS(datatype, maxIntegers, maxAddresses, maxDatatypes int
 		fortran.Report(err, ierror)
 		return
 	}
-	if err := fortran.Enough("MPI_Type_get_contents", fortran.Handle(libmpi.KindDatatype, datatype), maxDatatypes, len(datatypes)); err != nil {
+	if err := fortran.Enough("MPI_Type_get_contents", fortran.Handle(libmpi.KindDatatype, datatype), maxDatatypes, len(argDatatypes)); err != nil {
 		fortran.Report(err, ierror)
 		return
 	}
-	gotIntegers, gotAddresses, gotLargecounts, gotDatatypes, err := mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)).GetContents()
+	gotIntegers, gotAddresses, gotLargecounts, gotArgdatatypes, err := mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)).GetContents()
 	if err == nil {
 		copy(fortran.Head(integers, maxIntegers), gotIntegers)
 		copy(fortran.Head(addresses, maxAddresses), gotAddresses)
-		err = fortran.ContentsFit(len(gotLargecounts), len(gotIntegers) <= maxIntegers && len(gotAddresses) <= maxAddresses && len(gotDatatypes) <= maxDatatypes)
-		fortran.SetHandles(libmpi.KindDatatype, datatypes[:maxDatatypes], libmpi.Handles(gotDatatypes))
+		err = fortran.ContentsFit(len(gotLargecounts), len(gotIntegers) <= maxIntegers && len(gotAddresses) <= maxAddresses && len(gotArgdatatypes) <= maxDatatypes)
+		fortran.SetHandles(libmpi.KindDatatype, argDatatypes[:maxDatatypes], libmpi.Handles(gotArgdatatypes))
 	}
 	fortran.Report(err, ierror)
 }

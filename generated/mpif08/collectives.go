@@ -5,14 +5,16 @@ package mpif08
 import (
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/collective"
 	"github.com/mpigen/mpigen/libmpi/fortran"
+	"github.com/mpigen/mpigen/libmpi/reduction"
 )
 
 // MPI_Allgather collects one block from every rank at every rank.
 //
 // It is [mpi.Comm.Allgather] in Fortran's style.
 func MPI_Allgather[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Allgather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerPeer))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Allgather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer))
 	fortran.Report(err, ierror...)
 }
 
@@ -20,7 +22,7 @@ func MPI_Allgather[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtyp
 //
 // It is [mpi.Comm.AllgatherInit] in Fortran's style.
 func MPI_Allgather_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AllgatherInit(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerPeer), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AllgatherInit(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -71,7 +73,7 @@ func MPI_Allreduce_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, 
 //
 // It is [mpi.Comm.Alltoall] in Fortran's style.
 func MPI_Alltoall[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Alltoall(fortran.Blocks(sendbuf, sendcount, sendtype, comm, libmpi.PerPeer), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerPeer))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Alltoall(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer))
 	fortran.Report(err, ierror...)
 }
 
@@ -79,7 +81,7 @@ func MPI_Alltoall[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype
 //
 // It is [mpi.Comm.AlltoallInit] in Fortran's style.
 func MPI_Alltoall_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AlltoallInit(fortran.Blocks(sendbuf, sendcount, sendtype, comm, libmpi.PerPeer), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerPeer), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AlltoallInit(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -188,7 +190,7 @@ func MPI_Exscan_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, cou
 //
 // It is [mpi.Comm.Gather] in Fortran's style.
 func MPI_Gather[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, root int, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Gather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerPeer), root)
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Gather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer), root)
 	fortran.Report(err, ierror...)
 }
 
@@ -196,7 +198,7 @@ func MPI_Gather[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype M
 //
 // It is [mpi.Comm.GatherInit] in Fortran's style.
 func MPI_Gather_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, root int, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GatherInit(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerPeer), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GatherInit(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -227,7 +229,7 @@ func MPI_Gatherv_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, send
 //
 // It is [mpi.Comm.Iallgather] in Fortran's style.
 func MPI_Iallgather[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iallgather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerPeer))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iallgather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -261,7 +263,7 @@ func MPI_Iallreduce[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, coun
 //
 // It is [mpi.Comm.Ialltoall] in Fortran's style.
 func MPI_Ialltoall[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ialltoall(fortran.Blocks(sendbuf, sendcount, sendtype, comm, libmpi.PerPeer), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerPeer))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ialltoall(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -329,7 +331,7 @@ func MPI_Iexscan[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count i
 //
 // It is [mpi.Comm.Igather] in Fortran's style.
 func MPI_Igather[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, root int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Igather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerPeer), root)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Igather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer), root)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -353,7 +355,7 @@ func MPI_Igatherv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype
 //
 // It is [mpi.Comm.IneighborAllgather] in Fortran's style.
 func MPI_Ineighbor_allgather[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAllgather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerSource))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAllgather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -377,7 +379,7 @@ func MPI_Ineighbor_allgatherv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount i
 //
 // It is [mpi.Comm.IneighborAlltoall] in Fortran's style.
 func MPI_Ineighbor_alltoall[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAlltoall(fortran.Blocks(sendbuf, sendcount, sendtype, comm, libmpi.PerDestination), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerSource))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAlltoall(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerDestination), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -435,7 +437,7 @@ func MPI_Ireduce_scatter[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf,
 //
 // It is [mpi.Comm.IreduceScatterBlock] in Fortran's style.
 func MPI_Ireduce_scatter_block[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, recvcount int, datatype MPI_Datatype, op MPI_Op, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IreduceScatterBlock(fortran.Blocks(sendbuf, recvcount, datatype, comm, libmpi.PerMember), fortran.Buffer(recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IreduceScatterBlock(fortran.Blocks(sendbuf, recvcount, datatype, comm, collective.PerMember), fortran.Buffer(recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -457,7 +459,7 @@ func MPI_Iscan[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count int
 //
 // It is [mpi.Comm.Iscatter] in Fortran's style.
 func MPI_Iscatter[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, root int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iscatter(fortran.Blocks(sendbuf, sendcount, sendtype, comm, libmpi.PerPeer), fortran.Buffer(recvbuf, recvcount, recvtype), root)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iscatter(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer), fortran.Buffer(recvbuf, recvcount, recvtype), root)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -481,7 +483,7 @@ func MPI_Iscatterv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, displs []i
 //
 // It is [mpi.Comm.NeighborAllgather] in Fortran's style.
 func MPI_Neighbor_allgather[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerSource))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource))
 	fortran.Report(err, ierror...)
 }
 
@@ -490,7 +492,7 @@ func MPI_Neighbor_allgather[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int
 //
 // It is [mpi.Comm.NeighborAllgatherInit] in Fortran's style.
 func MPI_Neighbor_allgather_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgatherInit(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerSource), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgatherInit(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -522,7 +524,7 @@ func MPI_Neighbor_allgatherv_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcou
 //
 // It is [mpi.Comm.NeighborAlltoall] in Fortran's style.
 func MPI_Neighbor_alltoall[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoall(fortran.Blocks(sendbuf, sendcount, sendtype, comm, libmpi.PerDestination), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerSource))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoall(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerDestination), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource))
 	fortran.Report(err, ierror...)
 }
 
@@ -531,7 +533,7 @@ func MPI_Neighbor_alltoall[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int,
 //
 // It is [mpi.Comm.NeighborAlltoallInit] in Fortran's style.
 func MPI_Neighbor_alltoall_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallInit(fortran.Blocks(sendbuf, sendcount, sendtype, comm, libmpi.PerDestination), fortran.Blocks(recvbuf, recvcount, recvtype, comm, libmpi.PerSource), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallInit(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerDestination), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -595,7 +597,7 @@ func MPI_Op_commutative(op MPI_Op, commute *bool, ierror ...*int) {
 //
 // It is [mpi.OpCreate] in Fortran's style.
 func MPI_Op_create[T any](userFn func(invec, inoutvec []T, length int, datatype MPI_Datatype), commute bool, op *MPI_Op, ierror ...*int) {
-	gotOp, err := libmpi.OpCreate[mpi.Op](fortran.Reduction(userFn), commute)
+	gotOp, err := reduction.OpCreate[mpi.Op](fortran.Reduction(userFn), commute)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindOp, op, libmpi.Handle(gotOp))
 	}
@@ -653,7 +655,7 @@ func MPI_Reduce_scatter[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, 
 //
 // It is [mpi.Comm.ReduceScatterBlock] in Fortran's style.
 func MPI_Reduce_scatter_block[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, recvcount int, datatype MPI_Datatype, op MPI_Op, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatterBlock(fortran.Blocks(sendbuf, recvcount, datatype, comm, libmpi.PerMember), fortran.Buffer(recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatterBlock(fortran.Blocks(sendbuf, recvcount, datatype, comm, collective.PerMember), fortran.Buffer(recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	fortran.Report(err, ierror...)
 }
 
@@ -662,7 +664,7 @@ func MPI_Reduce_scatter_block[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Rec
 //
 // It is [mpi.Comm.ReduceScatterBlockInit] in Fortran's style.
 func MPI_Reduce_scatter_block_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, recvcount int, datatype MPI_Datatype, op MPI_Op, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatterBlockInit(fortran.Blocks(sendbuf, recvcount, datatype, comm, libmpi.PerMember), fortran.Buffer(recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatterBlockInit(fortran.Blocks(sendbuf, recvcount, datatype, comm, collective.PerMember), fortran.Buffer(recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -704,7 +706,7 @@ func MPI_Scan_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count
 //
 // It is [mpi.Comm.Scatter] in Fortran's style.
 func MPI_Scatter[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, root int, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Scatter(fortran.Blocks(sendbuf, sendcount, sendtype, comm, libmpi.PerPeer), fortran.Buffer(recvbuf, recvcount, recvtype), root)
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Scatter(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer), fortran.Buffer(recvbuf, recvcount, recvtype), root)
 	fortran.Report(err, ierror...)
 }
 
@@ -712,7 +714,7 @@ func MPI_Scatter[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype 
 //
 // It is [mpi.Comm.ScatterInit] in Fortran's style.
 func MPI_Scatter_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, root int, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ScatterInit(fortran.Blocks(sendbuf, sendcount, sendtype, comm, libmpi.PerPeer), fortran.Buffer(recvbuf, recvcount, recvtype), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ScatterInit(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer), fortran.Buffer(recvbuf, recvcount, recvtype), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}

@@ -23,7 +23,7 @@ import (
 )
 
 // A failure to compile here means that this code and the run time are of different versions.
-const _ = libmpi.IfUndefinedRegenerateWithTheMpigenVersionInGoMod_1
+const _ = libmpi.IfUndefinedRegenerateWithTheMpigenVersionInGoMod_2
 
 // The kinds of integer.
 type (

@@ -6,6 +6,7 @@ import (
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/fortran"
+	"github.com/mpigen/mpigen/libmpi/onesided"
 	"unsafe"
 )
 
@@ -50,7 +51,7 @@ func MPI_Fetch_and_op[Originaddr, Resultaddr any](originAddr Originaddr, resultA
 //
 // It is [mpi.FreeMem] in Fortran's style.
 func MPI_Free_mem[Base any](base Base, ierror ...*int) {
-	err := mpi.FreeMem(libmpi.AllocationAt(fortran.Memory(base)))
+	err := mpi.FreeMem(onesided.AllocationAt(fortran.Memory(base)))
 	fortran.Report(err, ierror...)
 }
 

@@ -5,6 +5,8 @@ package mpit
 import (
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/tools"
 )
 
 // Finalize ends one use of the tools interface.
@@ -20,11 +22,11 @@ import (
 // This is MPI_T_finalize.
 func Finalize() error {
 	c := libmpi.Begin(&procTFinalize)
-	c.InvokeToolsFinalize()
+	tools.InvokeToolsFinalize(c)
 	return c.End()
 }
 
-var procTFinalize = libmpi.Proc{Name: "MPI_T_finalize", When: libmpi.Tools}
+var procTFinalize = proc.Proc{Name: "MPI_T_finalize", When: proc.Tools}
 
 // InitThread starts the tools interface and returns the level of thread support
 // granted.
@@ -39,10 +41,10 @@ func InitThread(required mpi.ThreadLevel) (provided mpi.ThreadLevel, err error) 
 	c := libmpi.Begin(&procTInitThread)
 	c.Enum(0, libmpi.ThreadLevelEnum, int(required))
 	c.Out(1)
-	if c.InvokeToolsInit(0) {
+	if tools.InvokeToolsInit(c, 0) {
 		provided = mpi.ThreadLevel(c.GotEnum(1, libmpi.ThreadLevelEnum))
 	}
 	return provided, c.End()
 }
 
-var procTInitThread = libmpi.Proc{Name: "MPI_T_init_thread", When: libmpi.Tools | libmpi.Always}
+var procTInitThread = proc.Proc{Name: "MPI_T_init_thread", When: proc.Tools | proc.Always}

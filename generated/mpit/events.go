@@ -5,6 +5,9 @@ package mpit
 import (
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/tools"
 )
 
 // CallbackGetInfo returns the hints in effect on one callback of an event
@@ -27,7 +30,7 @@ func (eventRegistration EventRegistration) CallbackGetInfo(cbSafety CallbackSafe
 	return infoUsed, c.End()
 }
 
-var procTEventCallbackGetInfo = libmpi.Proc{Name: "MPI_T_event_callback_get_info", When: libmpi.Tools}
+var procTEventCallbackGetInfo = proc.Proc{Name: "MPI_T_event_callback_get_info", When: proc.Tools}
 
 // CallbackSetInfo changes the hints of one callback of an event registration.
 //
@@ -44,7 +47,7 @@ func (eventRegistration EventRegistration) CallbackSetInfo(cbSafety CallbackSafe
 	return c.End()
 }
 
-var procTEventCallbackSetInfo = libmpi.Proc{Name: "MPI_T_event_callback_set_info", When: libmpi.Tools}
+var procTEventCallbackSetInfo = proc.Proc{Name: "MPI_T_event_callback_set_info", When: proc.Tools}
 
 // Copy copies all of an event's data.
 //
@@ -56,12 +59,12 @@ var procTEventCallbackSetInfo = libmpi.Proc{Name: "MPI_T_event_callback_set_info
 func (eventInstance EventInstance) Copy(buffer mpi.Buffer) error {
 	c := libmpi.Begin(&procTEventCopy)
 	c.On(0, libmpi.KindEventInstance, libmpi.Handle(eventInstance))
-	c.EventData(1, libmpi.WholeEvent, buffer)
+	tools.EventData(c, 1, tools.WholeEvent, buffer)
 	c.Invoke()
 	return c.End()
 }
 
-var procTEventCopy = libmpi.Proc{Name: "MPI_T_event_copy", When: libmpi.Tools}
+var procTEventCopy = proc.Proc{Name: "MPI_T_event_copy", When: proc.Tools}
 
 // EventGetIndex returns the index of the event type with a given name.
 //
@@ -83,7 +86,7 @@ func EventGetIndex(name string) (eventIndex int, err error) {
 	return eventIndex, c.End()
 }
 
-var procTEventGetIndex = libmpi.Proc{Name: "MPI_T_event_get_index", When: libmpi.Tools}
+var procTEventGetIndex = proc.Proc{Name: "MPI_T_event_get_index", When: proc.Tools}
 
 // EventGetInfo describes an event type.
 //
@@ -93,13 +96,13 @@ var procTEventGetIndex = libmpi.Proc{Name: "MPI_T_event_get_index", When: libmpi
 // object with [mpi.Info.Free].
 //
 // This is MPI_T_event_get_info.
-func EventGetInfo(eventIndex int) (name string, verbosity Verbosity, datatypes []mpi.Datatype, displacements []int, enumtype Enum, info mpi.Info, desc string, bind Binding, err error) {
+func EventGetInfo(eventIndex int) (name string, verbosity Verbosity, argDatatypes []mpi.Datatype, displacements []int, enumtype Enum, info mpi.Info, desc string, bind Binding, err error) {
 	c := libmpi.Begin(&procTEventGetInfo)
-	c.Item(0, libmpi.ItemEvent, eventIndex)
+	tools.ItemIndex(c, 0, tools.ItemEvent, eventIndex)
 	c.OutString(1)
 	c.StringRoom(2)
 	c.Out(3)
-	c.OutElements(4)
+	tools.OutElements(c, 4)
 	c.OutHandle(7, libmpi.KindEnum)
 	c.OutHandle(8, libmpi.KindInfo)
 	c.OutString(9)
@@ -108,16 +111,16 @@ func EventGetInfo(eventIndex int) (name string, verbosity Verbosity, datatypes [
 	if c.Invoke() {
 		name = c.GotString(1)
 		verbosity = Verbosity(c.GotEnum(3, libmpi.VerbosityEnum))
-		datatypes, displacements = libmpi.GotElements[mpi.Datatype](c, 4)
+		argDatatypes, displacements = tools.GotElements[mpi.Datatype](c, 4)
 		enumtype = Enum(c.GotKnownHandle(7, libmpi.KindEnum))
 		info = mpi.Info(c.GotHandle(8, libmpi.KindInfo))
 		desc = c.GotString(9)
 		bind = Binding(c.GotEnum(11, libmpi.BindingEnum))
 	}
-	return name, verbosity, datatypes, displacements, enumtype, info, desc, bind, c.End()
+	return name, verbosity, argDatatypes, displacements, enumtype, info, desc, bind, c.End()
 }
 
-var procTEventGetInfo = libmpi.Proc{Name: "MPI_T_event_get_info", When: libmpi.Tools}
+var procTEventGetInfo = proc.Proc{Name: "MPI_T_event_get_info", When: proc.Tools}
 
 // EventGetNum returns the number of event types.
 //
@@ -136,7 +139,7 @@ func EventGetNum() (numEvents int, err error) {
 	return numEvents, c.End()
 }
 
-var procTEventGetNum = libmpi.Proc{Name: "MPI_T_event_get_num", When: libmpi.Tools}
+var procTEventGetNum = proc.Proc{Name: "MPI_T_event_get_num", When: proc.Tools}
 
 // GetSource returns the index of the source that raised an event.
 //
@@ -155,7 +158,7 @@ func (eventInstance EventInstance) GetSource() (sourceIndex int, err error) {
 	return sourceIndex, c.End()
 }
 
-var procTEventGetSource = libmpi.Proc{Name: "MPI_T_event_get_source", When: libmpi.Tools}
+var procTEventGetSource = proc.Proc{Name: "MPI_T_event_get_source", When: proc.Tools}
 
 // GetTimestamp returns the time at which an event occurred.
 //
@@ -174,7 +177,7 @@ func (eventInstance EventInstance) GetTimestamp() (eventTimestamp int, err error
 	return eventTimestamp, c.End()
 }
 
-var procTEventGetTimestamp = libmpi.Proc{Name: "MPI_T_event_get_timestamp", When: libmpi.Tools}
+var procTEventGetTimestamp = proc.Proc{Name: "MPI_T_event_get_timestamp", When: proc.Tools}
 
 // EventHandleAlloc makes a registration for events of one type.
 //
@@ -186,13 +189,13 @@ var procTEventGetTimestamp = libmpi.Proc{Name: "MPI_T_event_get_timestamp", When
 // This is MPI_T_event_handle_alloc.
 func EventHandleAlloc(eventIndex int, object Object, info mpi.Info) (eventRegistration EventRegistration, err error) {
 	c := libmpi.Begin(&procTEventHandleAlloc)
-	if got := c.InvokeEventAlloc(0, eventIndex, object, libmpi.Handle(info)); !c.Failed() {
+	if got := tools.InvokeEventAlloc(c, 0, eventIndex, object, libmpi.Handle(info)); !c.Failed() {
 		eventRegistration = EventRegistration(got)
 	}
 	return eventRegistration, c.End()
 }
 
-var procTEventHandleAlloc = libmpi.Proc{Name: "MPI_T_event_handle_alloc", When: libmpi.Tools}
+var procTEventHandleAlloc = proc.Proc{Name: "MPI_T_event_handle_alloc", When: proc.Tools}
 
 // Free ends a registration for events.
 //
@@ -203,12 +206,12 @@ var procTEventHandleAlloc = libmpi.Proc{Name: "MPI_T_event_handle_alloc", When: 
 func (eventRegistration EventRegistration) Free(onFreed func(EventRegistration, CallbackSafety)) error {
 	c := libmpi.Begin(&procTEventHandleFree)
 	c.On(0, libmpi.KindEventRegistration, libmpi.Handle(eventRegistration))
-	libmpi.FreedCallback(c, 1, onFreed)
+	tools.FreedCallback(c, 1, onFreed)
 	c.InvokeFree()
 	return c.End()
 }
 
-var procTEventHandleFree = libmpi.Proc{Name: "MPI_T_event_handle_free", When: libmpi.Tools}
+var procTEventHandleFree = proc.Proc{Name: "MPI_T_event_handle_free", When: proc.Tools}
 
 // GetInfo returns the hints in effect on an event registration.
 //
@@ -228,7 +231,7 @@ func (eventRegistration EventRegistration) GetInfo() (infoUsed mpi.Info, err err
 	return infoUsed, c.End()
 }
 
-var procTEventHandleGetInfo = libmpi.Proc{Name: "MPI_T_event_handle_get_info", When: libmpi.Tools}
+var procTEventHandleGetInfo = proc.Proc{Name: "MPI_T_event_handle_get_info", When: proc.Tools}
 
 // SetInfo changes the hints of an event registration.
 //
@@ -244,7 +247,7 @@ func (eventRegistration EventRegistration) SetInfo(info mpi.Info) error {
 	return c.End()
 }
 
-var procTEventHandleSetInfo = libmpi.Proc{Name: "MPI_T_event_handle_set_info", When: libmpi.Tools}
+var procTEventHandleSetInfo = proc.Proc{Name: "MPI_T_event_handle_set_info", When: proc.Tools}
 
 // Read copies one element of an event's data.
 //
@@ -256,13 +259,13 @@ var procTEventHandleSetInfo = libmpi.Proc{Name: "MPI_T_event_handle_set_info", W
 func (eventInstance EventInstance) Read(elementIndex int, buffer mpi.Buffer) error {
 	c := libmpi.Begin(&procTEventRead)
 	c.On(0, libmpi.KindEventInstance, libmpi.Handle(eventInstance))
-	c.Natural(1, elementIndex, libmpi.ErrArg)
-	c.EventData(2, elementIndex, buffer)
+	c.Natural(1, elementIndex, errs.ErrArg)
+	tools.EventData(c, 2, elementIndex, buffer)
 	c.Invoke()
 	return c.End()
 }
 
-var procTEventRead = libmpi.Proc{Name: "MPI_T_event_read", When: libmpi.Tools}
+var procTEventRead = proc.Proc{Name: "MPI_T_event_read", When: proc.Tools}
 
 // RegisterCallback sets the function that is called for each event of a
 // registration.
@@ -279,12 +282,12 @@ func (eventRegistration EventRegistration) RegisterCallback(cbSafety CallbackSaf
 	c.On(0, libmpi.KindEventRegistration, libmpi.Handle(eventRegistration))
 	c.Enum(1, libmpi.CallbackSafetyEnum, int(cbSafety))
 	c.HandleOrNull(2, libmpi.KindInfo, libmpi.Handle(info))
-	libmpi.EventCallback(c, 3, cbSafety, onEvent)
+	tools.EventCallback(c, 3, cbSafety, onEvent)
 	c.Invoke()
 	return c.End()
 }
 
-var procTEventRegisterCallback = libmpi.Proc{Name: "MPI_T_event_register_callback", When: libmpi.Tools}
+var procTEventRegisterCallback = proc.Proc{Name: "MPI_T_event_register_callback", When: proc.Tools}
 
 // SetDroppedHandler sets the function that is told when events were lost.
 //
@@ -296,12 +299,12 @@ var procTEventRegisterCallback = libmpi.Proc{Name: "MPI_T_event_register_callbac
 func (eventRegistration EventRegistration) SetDroppedHandler(onDropped func(count int, registration EventRegistration, source int, safety CallbackSafety)) error {
 	c := libmpi.Begin(&procTEventSetDroppedHandler)
 	c.On(0, libmpi.KindEventRegistration, libmpi.Handle(eventRegistration))
-	libmpi.DroppedCallback(c, 1, onDropped)
+	tools.DroppedCallback(c, 1, onDropped)
 	c.Invoke()
 	return c.End()
 }
 
-var procTEventSetDroppedHandler = libmpi.Proc{Name: "MPI_T_event_set_dropped_handler", When: libmpi.Tools}
+var procTEventSetDroppedHandler = proc.Proc{Name: "MPI_T_event_set_dropped_handler", When: proc.Tools}
 
 // SourceGetInfo describes an event source and its clock.
 //
@@ -316,7 +319,7 @@ var procTEventSetDroppedHandler = libmpi.Proc{Name: "MPI_T_event_set_dropped_han
 // This is MPI_T_source_get_info.
 func SourceGetInfo(sourceIndex int) (name, desc string, ordering SourceOrder, ticksPerSecond, maxTicks int, info mpi.Info, err error) {
 	c := libmpi.Begin(&procTSourceGetInfo)
-	c.Item(0, libmpi.ItemSource, sourceIndex)
+	tools.ItemIndex(c, 0, tools.ItemSource, sourceIndex)
 	c.OutString(1)
 	c.StringRoom(2)
 	c.OutString(3)
@@ -336,7 +339,7 @@ func SourceGetInfo(sourceIndex int) (name, desc string, ordering SourceOrder, ti
 	return name, desc, ordering, ticksPerSecond, maxTicks, info, c.End()
 }
 
-var procTSourceGetInfo = libmpi.Proc{Name: "MPI_T_source_get_info", When: libmpi.Tools}
+var procTSourceGetInfo = proc.Proc{Name: "MPI_T_source_get_info", When: proc.Tools}
 
 // SourceGetNum returns the number of event sources.
 //
@@ -354,7 +357,7 @@ func SourceGetNum() (numSources int, err error) {
 	return numSources, c.End()
 }
 
-var procTSourceGetNum = libmpi.Proc{Name: "MPI_T_source_get_num", When: libmpi.Tools}
+var procTSourceGetNum = proc.Proc{Name: "MPI_T_source_get_num", When: proc.Tools}
 
 // SourceGetTimestamp returns the present time on an event source's clock.
 //
@@ -365,7 +368,7 @@ var procTSourceGetNum = libmpi.Proc{Name: "MPI_T_source_get_num", When: libmpi.T
 // This is MPI_T_source_get_timestamp.
 func SourceGetTimestamp(sourceIndex int) (timestamp int, err error) {
 	c := libmpi.Begin(&procTSourceGetTimestamp)
-	c.Item(0, libmpi.ItemSource, sourceIndex)
+	tools.ItemIndex(c, 0, tools.ItemSource, sourceIndex)
 	c.Out(1)
 	if c.Invoke() {
 		timestamp = c.GotWord(1)
@@ -373,4 +376,4 @@ func SourceGetTimestamp(sourceIndex int) (timestamp int, err error) {
 	return timestamp, c.End()
 }
 
-var procTSourceGetTimestamp = libmpi.Proc{Name: "MPI_T_source_get_timestamp", When: libmpi.Tools}
+var procTSourceGetTimestamp = proc.Proc{Name: "MPI_T_source_get_timestamp", When: proc.Tools}

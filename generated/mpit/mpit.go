@@ -5,11 +5,14 @@
 // those of package mpi, and always returns its errors.
 package mpit
 
-import "github.com/mpigen/mpigen/libmpi"
+import (
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/tools"
+)
 
 // A failure to compile here means that this code and the run time are of different versions.
-const _ = libmpi.IfUndefinedRegenerateWithTheMpigenVersionInGoMod_1
+const _ = libmpi.IfUndefinedRegenerateWithTheMpigenVersionInGoMod_2
 
 // An Object is the handle, from package mpi, of what a variable or an event is about.
 // It is nil where the [Binding] is [BindNoObject].
-type Object = libmpi.Bindable
+type Object = tools.Bindable

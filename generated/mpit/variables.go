@@ -5,6 +5,9 @@ package mpit
 import (
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/tools"
 )
 
 // CategoryChanged returns a number that grows whenever the categories change.
@@ -22,7 +25,7 @@ func CategoryChanged() (updateNumber int, err error) {
 	return updateNumber, c.End()
 }
 
-var procTCategoryChanged = libmpi.Proc{Name: "MPI_T_category_changed", When: libmpi.Tools}
+var procTCategoryChanged = proc.Proc{Name: "MPI_T_category_changed", When: proc.Tools}
 
 // CategoryGetCategories returns the indices of the categories inside a category.
 //
@@ -33,14 +36,14 @@ var procTCategoryChanged = libmpi.Proc{Name: "MPI_T_category_changed", When: lib
 // This is MPI_T_category_get_categories.
 func CategoryGetCategories(catIndex int) (indices []int, err error) {
 	c := libmpi.Begin(&procTCategoryGetCategories)
-	c.OutListed(0, catIndex, libmpi.CategoryCategories)
+	tools.OutListed(c, 0, catIndex, tools.CategoryCategories)
 	if c.Invoke() {
 		indices = c.GotInts(2)
 	}
 	return indices, c.End()
 }
 
-var procTCategoryGetCategories = libmpi.Proc{Name: "MPI_T_category_get_categories", When: libmpi.Tools}
+var procTCategoryGetCategories = proc.Proc{Name: "MPI_T_category_get_categories", When: proc.Tools}
 
 // CategoryGetCvars returns the indices of the control variables in a category.
 //
@@ -51,14 +54,14 @@ var procTCategoryGetCategories = libmpi.Proc{Name: "MPI_T_category_get_categorie
 // This is MPI_T_category_get_cvars.
 func CategoryGetCvars(catIndex int) (indices []int, err error) {
 	c := libmpi.Begin(&procTCategoryGetCvars)
-	c.OutListed(0, catIndex, libmpi.CategoryCvars)
+	tools.OutListed(c, 0, catIndex, tools.CategoryCvars)
 	if c.Invoke() {
 		indices = c.GotInts(2)
 	}
 	return indices, c.End()
 }
 
-var procTCategoryGetCvars = libmpi.Proc{Name: "MPI_T_category_get_cvars", When: libmpi.Tools}
+var procTCategoryGetCvars = proc.Proc{Name: "MPI_T_category_get_cvars", When: proc.Tools}
 
 // CategoryGetEvents returns the indices of the event types in a category.
 //
@@ -69,14 +72,14 @@ var procTCategoryGetCvars = libmpi.Proc{Name: "MPI_T_category_get_cvars", When: 
 // This is MPI_T_category_get_events.
 func CategoryGetEvents(catIndex int) (indices []int, err error) {
 	c := libmpi.Begin(&procTCategoryGetEvents)
-	c.OutListed(0, catIndex, libmpi.CategoryEvents)
+	tools.OutListed(c, 0, catIndex, tools.CategoryEvents)
 	if c.Invoke() {
 		indices = c.GotInts(2)
 	}
 	return indices, c.End()
 }
 
-var procTCategoryGetEvents = libmpi.Proc{Name: "MPI_T_category_get_events", When: libmpi.Tools}
+var procTCategoryGetEvents = proc.Proc{Name: "MPI_T_category_get_events", When: proc.Tools}
 
 // CategoryGetIndex returns the index of the category with a given name.
 //
@@ -97,7 +100,7 @@ func CategoryGetIndex(name string) (catIndex int, err error) {
 	return catIndex, c.End()
 }
 
-var procTCategoryGetIndex = libmpi.Proc{Name: "MPI_T_category_get_index", When: libmpi.Tools}
+var procTCategoryGetIndex = proc.Proc{Name: "MPI_T_category_get_index", When: proc.Tools}
 
 // CategoryGetInfo returns a category's name, description and numbers of members.
 //
@@ -108,7 +111,7 @@ var procTCategoryGetIndex = libmpi.Proc{Name: "MPI_T_category_get_index", When: 
 // This is MPI_T_category_get_info.
 func CategoryGetInfo(catIndex int) (name, desc string, numCvars, numPvars, numCategories int, err error) {
 	c := libmpi.Begin(&procTCategoryGetInfo)
-	c.Item(0, libmpi.ItemCategory, catIndex)
+	tools.ItemIndex(c, 0, tools.ItemCategory, catIndex)
 	c.OutString(1)
 	c.StringRoom(2)
 	c.OutString(3)
@@ -126,7 +129,7 @@ func CategoryGetInfo(catIndex int) (name, desc string, numCvars, numPvars, numCa
 	return name, desc, numCvars, numPvars, numCategories, c.End()
 }
 
-var procTCategoryGetInfo = libmpi.Proc{Name: "MPI_T_category_get_info", When: libmpi.Tools}
+var procTCategoryGetInfo = proc.Proc{Name: "MPI_T_category_get_info", When: proc.Tools}
 
 // CategoryGetNum returns the number of categories.
 //
@@ -144,7 +147,7 @@ func CategoryGetNum() (numCat int, err error) {
 	return numCat, c.End()
 }
 
-var procTCategoryGetNum = libmpi.Proc{Name: "MPI_T_category_get_num", When: libmpi.Tools}
+var procTCategoryGetNum = proc.Proc{Name: "MPI_T_category_get_num", When: proc.Tools}
 
 // CategoryGetNumEvents returns how many event types a category holds.
 //
@@ -155,7 +158,7 @@ var procTCategoryGetNum = libmpi.Proc{Name: "MPI_T_category_get_num", When: libm
 // This is MPI_T_category_get_num_events.
 func CategoryGetNumEvents(catIndex int) (numEvents int, err error) {
 	c := libmpi.Begin(&procTCategoryGetNumEvents)
-	c.Item(0, libmpi.ItemCategory, catIndex)
+	tools.ItemIndex(c, 0, tools.ItemCategory, catIndex)
 	c.Out(1)
 	if c.Invoke() {
 		numEvents = c.GotInt(1)
@@ -163,7 +166,7 @@ func CategoryGetNumEvents(catIndex int) (numEvents int, err error) {
 	return numEvents, c.End()
 }
 
-var procTCategoryGetNumEvents = libmpi.Proc{Name: "MPI_T_category_get_num_events", When: libmpi.Tools}
+var procTCategoryGetNumEvents = proc.Proc{Name: "MPI_T_category_get_num_events", When: proc.Tools}
 
 // CategoryGetPvars returns the indices of the performance variables in a category.
 //
@@ -174,14 +177,14 @@ var procTCategoryGetNumEvents = libmpi.Proc{Name: "MPI_T_category_get_num_events
 // This is MPI_T_category_get_pvars.
 func CategoryGetPvars(catIndex int) (indices []int, err error) {
 	c := libmpi.Begin(&procTCategoryGetPvars)
-	c.OutListed(0, catIndex, libmpi.CategoryPvars)
+	tools.OutListed(c, 0, catIndex, tools.CategoryPvars)
 	if c.Invoke() {
 		indices = c.GotInts(2)
 	}
 	return indices, c.End()
 }
 
-var procTCategoryGetPvars = libmpi.Proc{Name: "MPI_T_category_get_pvars", When: libmpi.Tools}
+var procTCategoryGetPvars = proc.Proc{Name: "MPI_T_category_get_pvars", When: proc.Tools}
 
 // CvarGetIndex returns the index of the control variable with a given name.
 //
@@ -203,7 +206,7 @@ func CvarGetIndex(name string) (cvarIndex int, err error) {
 	return cvarIndex, c.End()
 }
 
-var procTCvarGetIndex = libmpi.Proc{Name: "MPI_T_cvar_get_index", When: libmpi.Tools}
+var procTCvarGetIndex = proc.Proc{Name: "MPI_T_cvar_get_index", When: proc.Tools}
 
 // CvarGetInfo describes a control variable.
 //
@@ -215,7 +218,7 @@ var procTCvarGetIndex = libmpi.Proc{Name: "MPI_T_cvar_get_index", When: libmpi.T
 // This is MPI_T_cvar_get_info.
 func CvarGetInfo(cvarIndex int) (name string, verbosity Verbosity, datatype mpi.Datatype, enumtype Enum, desc string, bind Binding, scope Scope, err error) {
 	c := libmpi.Begin(&procTCvarGetInfo)
-	c.Item(0, libmpi.ItemCvar, cvarIndex)
+	tools.ItemIndex(c, 0, tools.ItemCvar, cvarIndex)
 	c.OutString(1)
 	c.StringRoom(2)
 	c.Out(3)
@@ -237,7 +240,7 @@ func CvarGetInfo(cvarIndex int) (name string, verbosity Verbosity, datatype mpi.
 	return name, verbosity, datatype, enumtype, desc, bind, scope, c.End()
 }
 
-var procTCvarGetInfo = libmpi.Proc{Name: "MPI_T_cvar_get_info", When: libmpi.Tools}
+var procTCvarGetInfo = proc.Proc{Name: "MPI_T_cvar_get_info", When: proc.Tools}
 
 // CvarGetNum returns the number of control variables.
 //
@@ -256,7 +259,7 @@ func CvarGetNum() (numCvar int, err error) {
 	return numCvar, c.End()
 }
 
-var procTCvarGetNum = libmpi.Proc{Name: "MPI_T_cvar_get_num", When: libmpi.Tools}
+var procTCvarGetNum = proc.Proc{Name: "MPI_T_cvar_get_num", When: proc.Tools}
 
 // CvarHandleAlloc makes a handle for reading and writing a control variable.
 //
@@ -267,13 +270,13 @@ var procTCvarGetNum = libmpi.Proc{Name: "MPI_T_cvar_get_num", When: libmpi.Tools
 // This is MPI_T_cvar_handle_alloc.
 func CvarHandleAlloc(cvarIndex int, object Object) (handle CvarHandle, count int, err error) {
 	c := libmpi.Begin(&procTCvarHandleAlloc)
-	if got, n := c.InvokeVariableAlloc(0, libmpi.KindCvarHandle, cvarIndex, object); !c.Failed() {
+	if got, n := tools.InvokeVariableAlloc(c, 0, libmpi.KindCvarHandle, cvarIndex, object); !c.Failed() {
 		handle, count = CvarHandle(got), n
 	}
 	return handle, count, c.End()
 }
 
-var procTCvarHandleAlloc = libmpi.Proc{Name: "MPI_T_cvar_handle_alloc", When: libmpi.Tools}
+var procTCvarHandleAlloc = proc.Proc{Name: "MPI_T_cvar_handle_alloc", When: proc.Tools}
 
 // Free releases the handle of a control variable.
 //
@@ -287,7 +290,7 @@ func (handle CvarHandle) Free() error {
 	return c.End()
 }
 
-var procTCvarHandleFree = libmpi.Proc{Name: "MPI_T_cvar_handle_free", When: libmpi.Tools}
+var procTCvarHandleFree = proc.Proc{Name: "MPI_T_cvar_handle_free", When: proc.Tools}
 
 // Read reads the value of a control variable.
 //
@@ -298,12 +301,12 @@ var procTCvarHandleFree = libmpi.Proc{Name: "MPI_T_cvar_handle_free", When: libm
 func (handle CvarHandle) Read(buf mpi.Buffer) error {
 	c := libmpi.Begin(&procTCvarRead)
 	c.On(0, libmpi.KindCvarHandle, libmpi.Handle(handle))
-	c.Value(1, libmpi.Handle(handle), buf, false)
+	tools.Value(c, 1, libmpi.Handle(handle), buf, false)
 	c.Invoke()
 	return c.End()
 }
 
-var procTCvarRead = libmpi.Proc{Name: "MPI_T_cvar_read", When: libmpi.Tools}
+var procTCvarRead = proc.Proc{Name: "MPI_T_cvar_read", When: proc.Tools}
 
 // Write changes the value of a control variable.
 //
@@ -318,12 +321,12 @@ var procTCvarRead = libmpi.Proc{Name: "MPI_T_cvar_read", When: libmpi.Tools}
 func (handle CvarHandle) Write(buf mpi.Buffer) error {
 	c := libmpi.Begin(&procTCvarWrite)
 	c.On(0, libmpi.KindCvarHandle, libmpi.Handle(handle))
-	c.Value(1, libmpi.Handle(handle), buf, true)
+	tools.Value(c, 1, libmpi.Handle(handle), buf, true)
 	c.Invoke()
 	return c.End()
 }
 
-var procTCvarWrite = libmpi.Proc{Name: "MPI_T_cvar_write", When: libmpi.Tools}
+var procTCvarWrite = proc.Proc{Name: "MPI_T_cvar_write", When: proc.Tools}
 
 // GetInfo returns the name of an enumeration and its number of items.
 //
@@ -345,7 +348,7 @@ func (enumtype Enum) GetInfo() (num int, name string, err error) {
 	return num, name, c.End()
 }
 
-var procTEnumGetInfo = libmpi.Proc{Name: "MPI_T_enum_get_info", When: libmpi.Tools}
+var procTEnumGetInfo = proc.Proc{Name: "MPI_T_enum_get_info", When: proc.Tools}
 
 // GetItem returns the value and name of one item of an enumeration.
 //
@@ -357,7 +360,7 @@ var procTEnumGetInfo = libmpi.Proc{Name: "MPI_T_enum_get_info", When: libmpi.Too
 func (enumtype Enum) GetItem(index int) (value int, name string, err error) {
 	c := libmpi.Begin(&procTEnumGetItem)
 	c.On(0, libmpi.KindEnum, libmpi.Handle(enumtype))
-	c.Natural(1, index, libmpi.ErrArg)
+	c.Natural(1, index, errs.ErrArg)
 	c.Out(2)
 	c.OutString(3)
 	c.StringRoom(4)
@@ -368,7 +371,7 @@ func (enumtype Enum) GetItem(index int) (value int, name string, err error) {
 	return value, name, c.End()
 }
 
-var procTEnumGetItem = libmpi.Proc{Name: "MPI_T_enum_get_item", When: libmpi.Tools}
+var procTEnumGetItem = proc.Proc{Name: "MPI_T_enum_get_item", When: proc.Tools}
 
 // PvarGetIndex returns the index of the performance variable with a given name and
 // class.
@@ -392,7 +395,7 @@ func PvarGetIndex(name string, varClass PvarClass) (pvarIndex int, err error) {
 	return pvarIndex, c.End()
 }
 
-var procTPvarGetIndex = libmpi.Proc{Name: "MPI_T_pvar_get_index", When: libmpi.Tools}
+var procTPvarGetIndex = proc.Proc{Name: "MPI_T_pvar_get_index", When: proc.Tools}
 
 // PvarGetInfo describes a performance variable.
 //
@@ -405,7 +408,7 @@ var procTPvarGetIndex = libmpi.Proc{Name: "MPI_T_pvar_get_index", When: libmpi.T
 // This is MPI_T_pvar_get_info.
 func PvarGetInfo(pvarIndex int) (name string, verbosity Verbosity, varClass PvarClass, datatype mpi.Datatype, enumtype Enum, desc string, bind Binding, readonly, continuous, atomic bool, err error) {
 	c := libmpi.Begin(&procTPvarGetInfo)
-	c.Item(0, libmpi.ItemPvar, pvarIndex)
+	tools.ItemIndex(c, 0, tools.ItemPvar, pvarIndex)
 	c.OutString(1)
 	c.StringRoom(2)
 	c.Out(3)
@@ -433,7 +436,7 @@ func PvarGetInfo(pvarIndex int) (name string, verbosity Verbosity, varClass Pvar
 	return name, verbosity, varClass, datatype, enumtype, desc, bind, readonly, continuous, atomic, c.End()
 }
 
-var procTPvarGetInfo = libmpi.Proc{Name: "MPI_T_pvar_get_info", When: libmpi.Tools}
+var procTPvarGetInfo = proc.Proc{Name: "MPI_T_pvar_get_info", When: proc.Tools}
 
 // PvarGetNum returns the number of performance variables.
 //
@@ -452,7 +455,7 @@ func PvarGetNum() (numPvar int, err error) {
 	return numPvar, c.End()
 }
 
-var procTPvarGetNum = libmpi.Proc{Name: "MPI_T_pvar_get_num", When: libmpi.Tools}
+var procTPvarGetNum = proc.Proc{Name: "MPI_T_pvar_get_num", When: proc.Tools}
 
 // HandleAlloc makes a handle for a performance variable within a session.
 //
@@ -465,13 +468,13 @@ var procTPvarGetNum = libmpi.Proc{Name: "MPI_T_pvar_get_num", When: libmpi.Tools
 func (peSession PvarSession) HandleAlloc(pvarIndex int, object Object) (handle PvarHandle, count int, err error) {
 	c := libmpi.Begin(&procTPvarHandleAlloc)
 	c.On(0, libmpi.KindPvarSession, libmpi.Handle(peSession))
-	if got, n := c.InvokeVariableAlloc(1, libmpi.KindPvarHandle, pvarIndex, object); !c.Failed() {
+	if got, n := tools.InvokeVariableAlloc(c, 1, libmpi.KindPvarHandle, pvarIndex, object); !c.Failed() {
 		handle, count = PvarHandle(got), n
 	}
 	return handle, count, c.End()
 }
 
-var procTPvarHandleAlloc = libmpi.Proc{Name: "MPI_T_pvar_handle_alloc", When: libmpi.Tools}
+var procTPvarHandleAlloc = proc.Proc{Name: "MPI_T_pvar_handle_alloc", When: proc.Tools}
 
 // HandleFree releases the handle of a performance variable.
 //
@@ -482,13 +485,13 @@ var procTPvarHandleAlloc = libmpi.Proc{Name: "MPI_T_pvar_handle_alloc", When: li
 func (peSession PvarSession) HandleFree(handle PvarHandle) error {
 	c := libmpi.Begin(&procTPvarHandleFree)
 	c.On(0, libmpi.KindPvarSession, libmpi.Handle(peSession))
-	c.Variable(1, libmpi.Handle(handle), false)
+	tools.Variable(c, 1, libmpi.Handle(handle), false)
 	c.OnByRef(1, libmpi.KindPvarHandle, libmpi.Handle(handle))
 	c.InvokeFree()
 	return c.End()
 }
 
-var procTPvarHandleFree = libmpi.Proc{Name: "MPI_T_pvar_handle_free", When: libmpi.Tools}
+var procTPvarHandleFree = proc.Proc{Name: "MPI_T_pvar_handle_free", When: proc.Tools}
 
 // Read reads the value of a performance variable.
 //
@@ -499,13 +502,13 @@ var procTPvarHandleFree = libmpi.Proc{Name: "MPI_T_pvar_handle_free", When: libm
 func (peSession PvarSession) Read(handle PvarHandle, buf mpi.Buffer) error {
 	c := libmpi.Begin(&procTPvarRead)
 	c.On(0, libmpi.KindPvarSession, libmpi.Handle(peSession))
-	c.Variable(1, libmpi.Handle(handle), false)
-	c.Value(2, libmpi.Handle(handle), buf, false)
+	tools.Variable(c, 1, libmpi.Handle(handle), false)
+	tools.Value(c, 2, libmpi.Handle(handle), buf, false)
 	c.Invoke()
 	return c.End()
 }
 
-var procTPvarRead = libmpi.Proc{Name: "MPI_T_pvar_read", When: libmpi.Tools}
+var procTPvarRead = proc.Proc{Name: "MPI_T_pvar_read", When: proc.Tools}
 
 // Readreset reads a performance variable and resets it in one atomic step.
 //
@@ -519,13 +522,13 @@ var procTPvarRead = libmpi.Proc{Name: "MPI_T_pvar_read", When: libmpi.Tools}
 func (peSession PvarSession) Readreset(handle PvarHandle, buf mpi.Buffer) error {
 	c := libmpi.Begin(&procTPvarReadreset)
 	c.On(0, libmpi.KindPvarSession, libmpi.Handle(peSession))
-	c.Variable(1, libmpi.Handle(handle), false)
-	c.Value(2, libmpi.Handle(handle), buf, false)
+	tools.Variable(c, 1, libmpi.Handle(handle), false)
+	tools.Value(c, 2, libmpi.Handle(handle), buf, false)
 	c.Invoke()
 	return c.End()
 }
 
-var procTPvarReadreset = libmpi.Proc{Name: "MPI_T_pvar_readreset", When: libmpi.Tools}
+var procTPvarReadreset = proc.Proc{Name: "MPI_T_pvar_readreset", When: proc.Tools}
 
 // Reset returns a performance variable to its starting value.
 //
@@ -537,11 +540,11 @@ var procTPvarReadreset = libmpi.Proc{Name: "MPI_T_pvar_readreset", When: libmpi.
 func (peSession PvarSession) Reset(handle PvarHandle) error {
 	c := libmpi.Begin(&procTPvarReset)
 	c.On(0, libmpi.KindPvarSession, libmpi.Handle(peSession))
-	c.InvokeOnVariables(1, libmpi.Handle(handle))
+	tools.InvokeOnVariables(c, 1, libmpi.Handle(handle))
 	return c.End()
 }
 
-var procTPvarReset = libmpi.Proc{Name: "MPI_T_pvar_reset", When: libmpi.Tools}
+var procTPvarReset = proc.Proc{Name: "MPI_T_pvar_reset", When: proc.Tools}
 
 // PvarSessionCreate makes a session for measuring with performance variables.
 //
@@ -559,7 +562,7 @@ func PvarSessionCreate() (peSession PvarSession, err error) {
 	return peSession, c.End()
 }
 
-var procTPvarSessionCreate = libmpi.Proc{Name: "MPI_T_pvar_session_create", When: libmpi.Tools}
+var procTPvarSessionCreate = proc.Proc{Name: "MPI_T_pvar_session_create", When: proc.Tools}
 
 // Free releases a measuring session and its handles.
 //
@@ -575,7 +578,7 @@ func (peSession PvarSession) Free() error {
 	return c.End()
 }
 
-var procTPvarSessionFree = libmpi.Proc{Name: "MPI_T_pvar_session_free", When: libmpi.Tools}
+var procTPvarSessionFree = proc.Proc{Name: "MPI_T_pvar_session_free", When: proc.Tools}
 
 // Start lets a performance variable begin or resume measuring.
 //
@@ -587,11 +590,11 @@ var procTPvarSessionFree = libmpi.Proc{Name: "MPI_T_pvar_session_free", When: li
 func (peSession PvarSession) Start(handle PvarHandle) error {
 	c := libmpi.Begin(&procTPvarStart)
 	c.On(0, libmpi.KindPvarSession, libmpi.Handle(peSession))
-	c.InvokeOnVariables(1, libmpi.Handle(handle))
+	tools.InvokeOnVariables(c, 1, libmpi.Handle(handle))
 	return c.End()
 }
 
-var procTPvarStart = libmpi.Proc{Name: "MPI_T_pvar_start", When: libmpi.Tools}
+var procTPvarStart = proc.Proc{Name: "MPI_T_pvar_start", When: proc.Tools}
 
 // Stop pauses a performance variable, which keeps its value.
 //
@@ -603,11 +606,11 @@ var procTPvarStart = libmpi.Proc{Name: "MPI_T_pvar_start", When: libmpi.Tools}
 func (peSession PvarSession) Stop(handle PvarHandle) error {
 	c := libmpi.Begin(&procTPvarStop)
 	c.On(0, libmpi.KindPvarSession, libmpi.Handle(peSession))
-	c.InvokeOnVariables(1, libmpi.Handle(handle))
+	tools.InvokeOnVariables(c, 1, libmpi.Handle(handle))
 	return c.End()
 }
 
-var procTPvarStop = libmpi.Proc{Name: "MPI_T_pvar_stop", When: libmpi.Tools}
+var procTPvarStop = proc.Proc{Name: "MPI_T_pvar_stop", When: proc.Tools}
 
 // Write sets the value of a performance variable.
 //
@@ -620,10 +623,10 @@ var procTPvarStop = libmpi.Proc{Name: "MPI_T_pvar_stop", When: libmpi.Tools}
 func (peSession PvarSession) Write(handle PvarHandle, buf mpi.Buffer) error {
 	c := libmpi.Begin(&procTPvarWrite)
 	c.On(0, libmpi.KindPvarSession, libmpi.Handle(peSession))
-	c.Variable(1, libmpi.Handle(handle), false)
-	c.Value(2, libmpi.Handle(handle), buf, true)
+	tools.Variable(c, 1, libmpi.Handle(handle), false)
+	tools.Value(c, 2, libmpi.Handle(handle), buf, true)
 	c.Invoke()
 	return c.End()
 }
 
-var procTPvarWrite = libmpi.Proc{Name: "MPI_T_pvar_write", When: libmpi.Tools}
+var procTPvarWrite = proc.Proc{Name: "MPI_T_pvar_write", When: proc.Tools}

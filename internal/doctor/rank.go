@@ -8,6 +8,7 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/loader"
+	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
@@ -72,7 +73,7 @@ func Rank(w io.Writer, procedures []string) error {
 	return libmpi.Finalize()
 }
 
-var split = libmpi.Proc{Name: "MPI_Comm_split"}
+var split = proc.Proc{Name: "MPI_Comm_split"}
 
 // exchange reverses the two ranks, which each can do only with the other's key.
 func exchange(world libmpi.Handle) error {

@@ -6,6 +6,8 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/collective"
+	"github.com/mpigen/mpigen/libmpi/errs"
 )
 
 // Memory returns the whole of a choice argument: a slice, a pointer or a
@@ -58,22 +60,22 @@ func boxed(choice any) libmpi.Buffer {
 }
 
 func notMemory(t reflect.Type) libmpi.Buffer {
-	return libmpi.Faulty(libmpi.ErrBuffer, "a buffer must be a slice or a pointer, not %v", t)
+	return libmpi.Faulty(errs.ErrBuffer, "a buffer must be a slice or a pointer, not %v", t)
 }
 
 // Buffer joins a choice argument, a count and a datatype.
 func Buffer[B any, H AnyHandle](choice B, count int, datatype H) libmpi.Buffer {
 	b, t := Memory(choice), Handle(libmpi.KindDatatype, datatype)
 	if libmpi.MismatchedWidth(b, t) {
-		return libmpi.Faulty(libmpi.ErrType, "the numbers in a %v are not as wide as those of the datatype; "+
+		return libmpi.Faulty(errs.ErrType, "the numbers in a %v are not as wide as those of the datatype; "+
 			"MPI_INTEGER and MPI_LOGICAL go with int32, MPI_INTEGER8 with int, and MPI_C_BOOL with bool", reflect.TypeFor[B]())
 	}
 	return libmpi.Retype(b, count, t)
 }
 
 // Blocks is Buffer where count is that of one block, and the communicator says how many there are.
-func Blocks[B any, H, C AnyHandle](choice B, count int, datatype H, comm C, spread libmpi.Spread) libmpi.Buffer {
-	return Buffer(choice, Times(count, libmpi.BlocksOf(Handle(libmpi.KindComm, comm), spread)), datatype)
+func Blocks[B any, H, C AnyHandle](choice B, count int, datatype H, comm C, spread collective.Spread) libmpi.Buffer {
+	return Buffer(choice, Times(count, collective.BlocksOf(Handle(libmpi.KindComm, comm), spread)), datatype)
 }
 
 // Times multiplies counts. What is negative or overflows stays invalid.
@@ -89,7 +91,7 @@ func Times(count, n int) int {
 
 // Total is the count of a buffer that holds the shares of all members of a communicator.
 func Total[C AnyHandle](counts []int, comm C) (total int) {
-	for _, count := range Head(counts, libmpi.BlocksOf(Handle(libmpi.KindComm, comm), libmpi.PerMember)) {
+	for _, count := range Head(counts, collective.BlocksOf(Handle(libmpi.KindComm, comm), collective.PerMember)) {
 		total += min(max(count, 0), math.MaxInt-total)
 	}
 	return total
@@ -113,7 +115,7 @@ func Share[B any, C AnyHandle](send B, counts []int, comm C) int {
 // EqualShare is Share where all counts are the same.
 func EqualShare[B any, C AnyHandle](send B, count int, comm C) int {
 	if libmpi.IsInPlace(Memory(send)) {
-		return Times(count, libmpi.BlocksOf(Handle(libmpi.KindComm, comm), libmpi.PerMember))
+		return Times(count, collective.BlocksOf(Handle(libmpi.KindComm, comm), collective.PerMember))
 	}
 	return count
 }

@@ -5,6 +5,10 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/attribute"
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/fileio"
+	"github.com/mpigen/mpigen/libmpi/reduction"
 )
 
 // The callbacks as Fortran declares them, for handles H and statuses S of either style.
@@ -47,7 +51,7 @@ func NullDelete[H AnyHandle](_ H, _, _, _ int, ierror *int) { Set(ierror, 0) }
 func failure(run func(ierror *int)) error {
 	var ierror int
 	if run(&ierror); ierror != 0 {
-		return libmpi.Code(ierror)
+		return errs.Code(ierror)
 	}
 	return nil
 }
@@ -61,9 +65,9 @@ func Copy[T, K libmpi.AnyHandle, H AnyHandle](k libmpi.Kind, f CopyAttr[H], extr
 		var copied int
 		var flag bool
 		err := failure(func(ierror *int) {
-			f(Number[H](k, libmpi.Handle(object)), libmpi.KeyNumber(libmpi.Handle(key)), extraState, Attr(value), &copied, &flag, ierror)
+			f(Number[H](k, libmpi.Handle(object)), attribute.KeyNumber(libmpi.Handle(key)), extraState, Attr(value), &copied, &flag, ierror)
 		})
-		return libmpi.RawAttr(copied), flag, err
+		return attribute.RawAttr(copied), flag, err
 	}
 }
 
@@ -74,7 +78,7 @@ func Delete[T, K libmpi.AnyHandle, H AnyHandle](k libmpi.Kind, f DeleteAttr[H], 
 	}
 	return func(object T, key K, value any) error {
 		return failure(func(ierror *int) {
-			f(Number[H](k, libmpi.Handle(object)), libmpi.KeyNumber(libmpi.Handle(key)), Attr(value), extraState, ierror)
+			f(Number[H](k, libmpi.Handle(object)), attribute.KeyNumber(libmpi.Handle(key)), Attr(value), extraState, ierror)
 		})
 	}
 }
@@ -98,7 +102,7 @@ func SetAttr(to *int, value any, found bool, on libmpi.Handle) error {
 		return nil
 	}
 	if v := reflect.ValueOf(value); !v.CanInt() && v.Kind() != reflect.Bool && v.Kind() != reflect.UnsafePointer {
-		return libmpi.Refuse("get attribute", on, libmpi.ErrKeyval, "the attribute is a Go value of type %T, not an integer", value)
+		return libmpi.Refuse("get attribute", on, errs.ErrKeyval, "the attribute is a Go value of type %T, not an integer", value)
 	}
 	Set(to, Attr(value))
 	return nil
@@ -109,15 +113,15 @@ func Handler[T libmpi.AnyHandle, H AnyHandle](k libmpi.Kind, f ErrorFunction[H])
 	if f == nil {
 		return nil
 	}
-	return func(object T, err error) { f(Number[H](k, libmpi.Handle(object)), int(libmpi.CodeOf(err))) }
+	return func(object T, err error) { f(Number[H](k, libmpi.Handle(object)), int(errs.CodeOf(err))) }
 }
 
 // Reduction adapts a user's reduction.
-func Reduction[T any, H AnyHandle](f func(invec, inoutvec []T, length int, datatype H)) libmpi.Reduction {
+func Reduction[T any, H AnyHandle](f func(invec, inoutvec []T, length int, datatype H)) reduction.Reduction {
 	if f == nil {
-		return libmpi.Reduction{}
+		return reduction.Reduction{}
 	}
-	return libmpi.ReduceCounted(func(in, inout []T, count int, datatype libmpi.Handle) {
+	return reduction.ReduceCounted(func(in, inout []T, count int, datatype libmpi.Handle) {
 		f(in, inout, count, Number[H](libmpi.KindDatatype, datatype))
 	})
 }
@@ -149,7 +153,7 @@ func Cancel(f CancelFunction, extraState int) func(bool) error {
 }
 
 // Conversion adapts a conversion function of a data representation.
-func Conversion[T libmpi.AnyHandle, H AnyHandle](f ConversionFunction[H], extraState int) libmpi.Conversion[T] {
+func Conversion[T libmpi.AnyHandle, H AnyHandle](f ConversionFunction[H], extraState int) fileio.Conversion[T] {
 	if f == nil {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/errs"
 )
 
 // AnyHandle is a handle of either style. Both are one int in memory.
@@ -106,7 +107,7 @@ func Statuses[T libmpi.AnyStatus, S AnyStatus](statuses []S) []T {
 // Its first result stands in for that of the typed API, which converts the library's own statuses.
 func CopyStatus[From, To AnyStatus](from *From, to *To) (unused struct{}, err error) {
 	if from == nil || to == nil {
-		return unused, libmpi.Refuse("MPI_Status_f2f08", libmpi.Handle{}, libmpi.ErrArg, "a status to convert cannot be ignored")
+		return unused, libmpi.Refuse("MPI_Status_f2f08", libmpi.Handle{}, errs.ErrArg, "a status to convert cannot be ignored")
 	}
 	*StatusAt(to) = *StatusAt(from)
 	return unused, nil

@@ -5,13 +5,14 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/errs"
 )
 
 // Report stores the code of err in ierror. Without an ierror, an error panics.
 func Report(err error, ierror ...*int) {
 	switch {
 	case len(ierror) > 0 && ierror[0] != nil:
-		*ierror[0] = int(libmpi.CodeOf(err))
+		*ierror[0] = int(errs.CodeOf(err))
 	case err != nil:
 		panic(err)
 	}
@@ -21,10 +22,10 @@ func Report(err error, ierror ...*int) {
 func Enough(procedure string, on libmpi.Handle, count int, lengths ...int) error {
 	for _, length := range lengths {
 		if count < 0 {
-			return libmpi.Refuse(procedure, on, libmpi.ErrCount, "the count %d is negative", count)
+			return libmpi.Refuse(procedure, on, errs.ErrCount, "the count %d is negative", count)
 		}
 		if count > length {
-			return libmpi.Refuse(procedure, on, libmpi.ErrArg, "an array has %d elements, and needs %d", length, count)
+			return libmpi.Refuse(procedure, on, errs.ErrArg, "an array has %d elements, and needs %d", length, count)
 		}
 	}
 	return nil
@@ -52,7 +53,7 @@ func Head[T any](array []T, n int) []T { return array[:min(max(n, 0), len(array)
 func Enums[E ~int](values []int) []E { return *(*[]E)(unsafe.Pointer(&values)) }
 
 // SetCodes stores an output array of error codes.
-func SetCodes(to []int, codes []libmpi.Code) { copy(Enums[libmpi.Code](to), codes) }
+func SetCodes(to []int, codes []errs.Code) { copy(Enums[errs.Code](to), codes) }
 
 // Index turns an index from 0 into one from 1.
 func Index(index int) int {
@@ -77,7 +78,7 @@ func NoLargeCounts(procedure string, n int) error {
 	if n == 0 {
 		return nil
 	}
-	return libmpi.Refuse(procedure, libmpi.Handle{}, libmpi.ErrType, "the datatype has large counts; decode it with package mpi")
+	return libmpi.Refuse(procedure, libmpi.Handle{}, errs.ErrType, "the datatype has large counts; decode it with package mpi")
 }
 
 // ContentsFit fails for contents that the arrays of MPI_TYPE_GET_CONTENTS cannot hold.
@@ -86,7 +87,7 @@ func ContentsFit(largeCounts int, fit bool) error {
 	if fit {
 		return NoLargeCounts(procedure, largeCounts)
 	}
-	return libmpi.Refuse(procedure, libmpi.Handle{}, libmpi.ErrArg, "the arrays are shorter than the datatype's envelope asks for")
+	return libmpi.Refuse(procedure, libmpi.Handle{}, errs.ErrArg, "the arrays are shorter than the datatype's envelope asks for")
 }
 
 // Trim drops the blanks that Fortran pads strings with.

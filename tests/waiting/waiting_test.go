@@ -15,6 +15,7 @@ import (
 
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/wait"
 	"github.com/mpigen/mpigen/mpitest"
 	"github.com/mpigen/mpigen/value"
 )
@@ -279,7 +280,7 @@ func testPoll(t *testing.T, _ mpi.Comm) {
 	// later waits until the poller has taken over.
 	later := func(then func() (bool, error)) error {
 		began := time.Now()
-		return libmpi.Poll(t.Context(), func() (bool, error) {
+		return wait.Poll(t.Context(), func() (bool, error) {
 			if time.Since(began) < 5*time.Millisecond {
 				return false, nil
 			}
@@ -301,7 +302,7 @@ func testPoll(t *testing.T, _ mpi.Comm) {
 	var returned atomic.Bool
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Millisecond)
 	defer cancel()
-	err := libmpi.Poll(ctx, func() (bool, error) {
+	err := wait.Poll(ctx, func() (bool, error) {
 		if returned.Load() {
 			t.Error("ready was called after Poll had returned")
 		}

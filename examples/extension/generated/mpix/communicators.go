@@ -5,6 +5,7 @@ package mpix
 import (
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/proc"
 )
 
 // CommIsRevoked tells whether news of a revocation has reached the caller.
@@ -24,7 +25,7 @@ func CommIsRevoked(comm mpi.Comm) (flag bool, err error) {
 	return flag, c.End()
 }
 
-var procCommIsRevoked = libmpi.Proc{Name: "MPIX_Comm_is_revoked"}
+var procCommIsRevoked = proc.Proc{Name: "MPIX_Comm_is_revoked"}
 
 // CommRevoke stops all traffic on a communicator, for every rank.
 //
@@ -40,4 +41,4 @@ func CommRevoke(comm mpi.Comm) error {
 	return c.End()
 }
 
-var procCommRevoke = libmpi.Proc{Name: "MPIX_Comm_revoke"}
+var procCommRevoke = proc.Proc{Name: "MPIX_Comm_revoke"}

@@ -5,6 +5,7 @@ package mpix
 import (
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/proc"
 )
 
 // TypeIovLen counts the unbroken runs of memory in a datatype.
@@ -25,4 +26,4 @@ func TypeIovLen(datatype mpi.Datatype, maxIovBytes int) (iovLen, actualIovBytes 
 	return iovLen, actualIovBytes, c.End()
 }
 
-var procTypeIovLen = libmpi.Proc{Name: "MPIX_Type_iov_len"}
+var procTypeIovLen = proc.Proc{Name: "MPIX_Type_iov_len"}

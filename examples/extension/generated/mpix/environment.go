@@ -2,7 +2,10 @@
 
 package mpix
 
-import "github.com/mpigen/mpigen/libmpi"
+import (
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/proc"
+)
 
 // QueryCudaSupport asks whether buffers may lie in CUDA memory.
 //
@@ -19,4 +22,4 @@ func QueryCudaSupport() (answer int, err error) {
 	return answer, c.End()
 }
 
-var procQueryCudaSupport = libmpi.Proc{Name: "MPIX_Query_cuda_support"}
+var procQueryCudaSupport = proc.Proc{Name: "MPIX_Query_cuda_support"}

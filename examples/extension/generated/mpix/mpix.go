@@ -8,4 +8,4 @@ package mpix
 import "github.com/mpigen/mpigen/libmpi"
 
 // A failure to compile here means that this code and the run time are of different versions.
-const _ = libmpi.IfUndefinedRegenerateWithTheMpigenVersionInGoMod_1
+const _ = libmpi.IfUndefinedRegenerateWithTheMpigenVersionInGoMod_2

@@ -1,0 +1,228 @@
+package collective
+
+import (
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/topology"
+)
+
+
+// A role is what a rank does in a collective with a root.
+type role struct{ isRoot, contributes bool }
+
+// passRoot passes the root. On an intercommunicator, the root's group contributes nothing.
+func passRoot(c *libmpi.Call, i, root int) role {
+	m := c.SubjectComm()
+	switch {
+	case m == nil:
+		return role{}
+	case m.Inter && root == libmpi.Root:
+		c.Word(i, libmpi.Native.Root)
+		return role{isRoot: true}
+	case m.Inter && root == libmpi.ProcNull:
+		c.Word(i, libmpi.Native.ProcNull)
+		return role{}
+	}
+	c.Member(i, root, errs.ErrRoot)
+	return role{isRoot: !m.Inter && root == m.Rank, contributes: true}
+}
+
+// everyRank is the role of all ranks in a collective without a root.
+var everyRank = role{true, true}
+
+// inPlace reports whether b is MPI_IN_PLACE where that is allowed. Elsewhere its use fails.
+func inPlace(c *libmpi.Call, b libmpi.Buffer, r role) bool {
+	return libmpi.IsInPlace(b) && r.isRoot && c.Err == nil && !c.SubjectComm().Inter
+}
+
+// ownBlock passes the caller's one block, and returns its size in bytes, or -1 if there is none.
+func ownBlock(c *libmpi.Call, i int, b libmpi.Buffer, r role) int {
+	switch {
+	case !r.contributes:
+		c.Unused(i, 0)
+	case inPlace(c, b, r):
+		c.Unused(i, libmpi.Native.InPlace)
+	default:
+		if c.Buffer(i, b); c.Err == nil && libmpi.DatatypeOf(b) != nil {
+			c.RetainType(c.Arg[i+2], libmpi.DatatypeOf(b))
+			return b.Len() * libmpi.DatatypeOf(b).Size
+		}
+		return 0
+	}
+	return -1
+}
+
+// blocks passes a buffer of n equal blocks, and returns the size of one in bytes.
+// Where that size is known already, the buffer may be longer; otherwise it is -1.
+func blocks(c *libmpi.Call, i int, b libmpi.Buffer, n, bytes int) int {
+	t := c.TypeOf(b)
+	if t == nil {
+		return 0
+	}
+	count := b.Len() / max(n, 1)
+	switch {
+	case b.Len() < 0:
+		c.Fail(errs.ErrCount, "the count %d is negative", b.Len())
+	case bytes >= 0 && t.Size > 0 && bytes%t.Size != 0:
+		c.Fail(errs.ErrType, "a block of %d bytes is no whole number of elements of %d", bytes, t.Size)
+	case bytes >= 0 && t.Size > 0:
+		if count = bytes / t.Size; n > 0 && count > b.Len()/n {
+			c.Fail(errs.ErrBuffer, "%d blocks of %d elements do not fit a buffer of %d", n, count, b.Len())
+		}
+	case n > 0 && b.Len()%n != 0:
+		c.Fail(errs.ErrBuffer, "a buffer of %d elements does not divide into %d blocks", b.Len(), n)
+	}
+	if c.Place(i, b, count*n) != nil {
+		c.CountAndType(i+1, count, t)
+		c.RetainType(c.Arg[i+2], t)
+	}
+	return count * t.Size
+}
+
+// disjoint refuses one buffer in two roles, which libraries answer with anything from an error to an abort.
+func disjoint(c *libmpi.Call, send, recv libmpi.Buffer) {
+	if libmpi.AddressOf(send) == libmpi.AddressOf(recv) && libmpi.AddressOf(send) != nil && libmpi.BoundOf(send) > 0 && libmpi.BoundOf(recv) > 0 {
+		c.Fail(errs.ErrBuffer, "the send and receive buffers are the same; use MPI_IN_PLACE")
+	}
+}
+
+// matching is the size that blocks from other ranks must have, given the caller's
+// own. The two groups of an intercommunicator may differ.
+func matching(c *libmpi.Call, bytes int) int {
+	if m := c.SubjectComm(); m == nil || m.Inter {
+		return -1
+	}
+	return bytes
+}
+
+// Bcast passes a buffer and a root.
+func Bcast(c *libmpi.Call, i int, b libmpi.Buffer, root int) {
+	r := passRoot(c, i+3, root)
+	ownBlock(c, i, b, role{contributes: r.isRoot || r.contributes})
+	if skippedIfEmpty(c, i+1) {
+		c.OutBytes(i, 1)
+		c.Arg[i+1], c.Arg[i+2] = 1, libmpi.ByteType.Raw
+	}
+}
+
+// skippedIfEmpty reports whether the count at i is zero in a request between two groups.
+// Libraries skip such a call without numbering it, and a bystander, which has no count,
+// would be out of step with the others ever after. So all of them move a dummy.
+func skippedIfEmpty(c *libmpi.Call, i int) bool {
+	return c.Proc.Async && c.Arg[i] == 0 && c.Err == nil && c.SubjectComm().Inter
+}
+
+// Gather passes the caller's block, a buffer of all blocks, and a root.
+func Gather(c *libmpi.Call, i int, send, recv libmpi.Buffer, root int) {
+	gather(c, i, send, recv, passRoot(c, i+6, root))
+}
+
+// Allgather is Gather without a root.
+func Allgather(c *libmpi.Call, i int, send, recv libmpi.Buffer) { gather(c, i, send, recv, everyRank) }
+
+func gather(c *libmpi.Call, i int, send, recv libmpi.Buffer, r role) {
+	if bytes := ownBlock(c, i, send, r); r.isRoot {
+		disjoint(c, send, recv)
+		blocks(c, i+3, recv, c.NumPeers, matching(c, bytes))
+	} else {
+		c.Unused(i+3, 0)
+	}
+}
+
+// Scatter passes a buffer of all blocks, the caller's block, and a root.
+func Scatter(c *libmpi.Call, i int, send, recv libmpi.Buffer, root int) {
+	r := passRoot(c, i+6, root)
+	room := ownBlock(c, i+3, recv, r)
+	if !r.isRoot {
+		c.Unused(i, 0)
+		return
+	}
+	disjoint(c, send, recv)
+	ownBlockFits(c, blocks(c, i, send, c.NumPeers, -1), room, libmpi.DatatypeOf(recv))
+}
+
+// ownBlockFits checks the block that a rank sends to itself, which libraries copy without a look.
+// Its place may be longer only by whole elements of a plain buffer, given as spare.
+func ownBlockFits(c *libmpi.Call, bytes, room int, spare *libmpi.Datatype) {
+	if room < 0 || bytes < 0 || bytes == room || matching(c, 0) != 0 {
+		return
+	}
+	if bytes > room || spare == nil || (room-bytes)%spare.Size != 0 {
+		c.Fail(errs.ErrBuffer, "this rank's own block has %d bytes, and its place %d", bytes, room)
+	}
+}
+
+// Alltoall passes two buffers with a block for each rank.
+func Alltoall(c *libmpi.Call, i int, send, recv libmpi.Buffer) {
+	bytes := -1
+	if inPlace(c, send, everyRank) {
+		c.Unused(i, libmpi.Native.InPlace)
+	} else {
+		disjoint(c, send, recv)
+		bytes = matching(c, blocks(c, i, send, c.NumPeers, -1))
+	}
+	blocks(c, i+3, recv, c.NumPeers, bytes)
+}
+
+// NeighborAllgather passes the caller's block and a buffer with one from each neighbour.
+func NeighborAllgather(c *libmpi.Call, i int, send, recv libmpi.Buffer) {
+	t := topology.Of(c, 0)
+	disjoint(c, send, recv)
+	ownBlock(c, i, send, role{contributes: true})
+	blocks(c, i+3, recv, t.In, -1)
+	matchUnusedDirection(c, i, t)
+}
+
+// NeighborAlltoall passes two buffers with a block for each neighbour.
+func NeighborAlltoall(c *libmpi.Call, i int, send, recv libmpi.Buffer) {
+	t := topology.Of(c, 0)
+	disjoint(c, send, recv)
+	blocks(c, i, send, t.Out, -1)
+	blocks(c, i+3, recv, t.In, -1)
+	matchUnusedDirection(c, i, t)
+}
+
+// matchUnusedDirection gives a direction without neighbours the count and datatype of the other.
+// Open MPI would take an empty one for a mismatch, or for a reason to send nothing.
+func matchUnusedDirection(c *libmpi.Call, i int, t *libmpi.TopologyInfo) {
+	unused, used := i, i+3
+	switch {
+	case t.In == 0:
+		unused, used = used, unused
+	case t.Out > 0:
+		return
+	}
+	c.OutBytes(unused, 1)
+	copy(c.Arg[unused+1:unused+3], c.Arg[used+1:])
+}
+
+// A Spread is how many blocks a buffer of a collective holds.
+type Spread int
+
+// The spreads.
+const (
+	PerPeer Spread = iota
+	PerMember
+	PerSource
+	PerDestination
+)
+
+// BlocksOf returns the number of blocks of a spread on a communicator, and 1 if
+// that has no answer, which the collective itself will report.
+func BlocksOf(h libmpi.Handle, spread Spread) int {
+	if !h.Object().Is(libmpi.KindComm) {
+		return 1
+	}
+	m := libmpi.As[libmpi.Comm](h.Object())
+	switch spread {
+	case PerPeer:
+		return m.Peers
+	case PerMember:
+		return m.Size
+	}
+	t := topology.OfComm(m)
+	if spread == PerSource {
+		return t.In
+	}
+	return t.Out
+}

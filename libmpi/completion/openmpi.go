@@ -1,0 +1,86 @@
+package completion
+
+import (
+	"slices"
+
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/proc"
+)
+
+// GotBuffered is GotPersistent for a buffered send. When Open MPI 4 starts a long
+// one again, it sends what its buffer happens to hold, so each start gets a new request.
+func GotBuffered(c *libmpi.Call, i int) libmpi.Handle {
+	h := c.GotPersistent(i)
+	if r := libmpi.As[libmpi.Request](h.Object()); libmpi.IsOpenMPI4() {
+		r.Flavor |= libmpi.SingleUse
+		r.Extras().Arguments = slices.Clone(c.Arg[:i])
+	}
+	return h
+}
+
+var procBsendInit = proc.Proc{Name: "MPI_Bsend_init"}
+
+// renew replaces r, the call's request at k. The old one keeps the datatype alive until then.
+func renew(c *libmpi.Call, k int, r *libmpi.Request) {
+	if raw := uintptr(c.Ask(&procBsendInit, 1, r.Extras().Arguments...)[0]); c.Err == nil {
+		freeRaw(r)
+		r.Raw = raw
+		c.Claims.Raw.Set(k, raw)
+	}
+}
+
+var (
+	procTestall = proc.Proc{Name: "MPI_Testall"}
+	ProcWaitOne = proc.Proc{Name: "MPI_Wait"}
+)
+
+// waitallPolls is enough for messages that are on their way.
+const waitallPolls = 100
+
+// InvokeWaitall is InvokeCompletion for MPI_Waitall. In Open MPI 4 that never returns
+// if a request has failed already, so there it polls briefly and then waits for each.
+func InvokeWaitall(c *libmpi.Call) bool {
+	if c.Err != nil || !libmpi.IsOpenMPI4() {
+		return Invoke(c)
+	}
+	array := c.Arg[1]
+	c.Fn, c.Arg[3] = libmpi.Resolve(&procTestall), c.StatusArray
+	c.Out(2)
+	for range waitallPolls {
+		if InvokeTestall(c); c.Err != nil || c.GotBool(2) {
+			return true
+		}
+	}
+	c.Fn = libmpi.Resolve(&ProcWaitOne)
+	for k := range c.Claims.List {
+		c.Arg[0], c.Arg[1] = array+uintptr(k*libmpi.Library.HandleSize), statusAddress(c, k)
+		c.Cross()
+		*statusError(c, k) = int32(c.Result)
+	}
+	failIfInStatus(c)
+	return true
+}
+
+// InvokeTestall is InvokeCompletion for MPI_Testall, which in Open MPI 4 reports
+// success although a persistent request has failed.
+func InvokeTestall(c *libmpi.Call) bool {
+	called := Invoke(c)
+	if c.Err == nil && libmpi.IsOpenMPI4() && c.GotBool(2) {
+		failIfInStatus(c)
+	}
+	return called
+}
+
+func failIfInStatus(c *libmpi.Call) {
+	c.Result = 0
+	for k := range c.Claims.List {
+		if *statusError(c, k) != 0 {
+			code, _ := libmpi.NativeCode(errs.ErrInStatus)
+			c.Result = uintptr(code)
+		}
+	}
+	if c.Result != 0 || c.Noted|c.CallbackFailed != 0 {
+		c.CollectFailure()
+	}
+}

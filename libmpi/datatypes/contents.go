@@ -1,0 +1,126 @@
+package datatypes
+
+import (
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/proc"
+)
+
+// The combiners whose integers hold enumerations, by the standard's values.
+const (
+	combinerNamed      = 101
+	combinerSubarray   = 111
+	combinerDarray     = 112
+	combinerF90Real    = 113
+	combinerF90Integer = 115
+	distributeNone     = 16
+	defaultDarg        = 19
+)
+
+// An Envelope says how a datatype was made, and how much Contents returns.
+type Envelope struct{ Integers, Addresses, LargeCounts, Datatypes, Combiner int }
+
+// InvokeEnvelope is Invoke for MPI_Type_get_envelope, whose large form has one more output.
+func InvokeEnvelope(c *libmpi.Call) (e Envelope, ok bool) {
+	c.PreferLarge()
+	for i := range 5 {
+		c.Out(1 + i)
+	}
+	switch {
+	case !c.Invoke():
+		return e, false
+	case c.Large:
+		return Envelope{c.GotWord(1), c.GotWord(2), c.GotWord(3), c.GotWord(4), c.GotEnum(5, libmpi.CombinerEnum)}, true
+	}
+	return Envelope{c.GotInt(1), c.GotInt(2), 0, c.GotInt(3), c.GotEnum(4, libmpi.CombinerEnum)}, true
+}
+
+// Contents are the arguments that a datatype was made with.
+type Contents struct {
+	Integers, Addresses, LargeCounts []int
+	Datatypes                        []libmpi.Handle
+}
+
+var procTypeEnvelope = proc.Proc{Name: "MPI_Type_get_envelope", Large: "MPI_Type_get_envelope_c"}
+
+func envelope(c *libmpi.Call) Envelope {
+	if c.Err != nil {
+		return Envelope{}
+	}
+	inner := libmpi.BeginInternal(&procTypeEnvelope)
+	inner.Arg[0] = c.Subject.Raw
+	e, _ := InvokeEnvelope(inner)
+	c.FailWith(inner.EndInternal())
+	return e
+}
+
+// InvokeContents is Invoke for MPI_Type_get_contents, whose large form has one more array.
+func InvokeContents(c *libmpi.Call) (got Contents, ok bool) {
+	e := envelope(c)
+	if e.Combiner == combinerNamed {
+		c.Fail(errs.ErrType, "a predefined datatype has no contents")
+	}
+	c.PreferLarge()
+	sizes := []int{e.Integers, e.Addresses, e.Datatypes}
+	if c.Large {
+		sizes = []int{e.Integers, e.Addresses, e.LargeCounts, e.Datatypes}
+	}
+	for k, n := range sizes {
+		c.Word(1+k, n)
+	}
+	first := 1 + len(sizes)
+	c.OutInts(first, e.Integers)
+	addresses := libmpi.Array[int](c, first+1, e.Addresses)
+	counts := libmpi.Array[int](c, first+2, e.LargeCounts)
+	types := c.HandleArray(2*len(sizes), libmpi.KindDatatype, e.Datatypes)
+	if !c.Invoke() {
+		return got, false
+	}
+	got = Contents{Integers: c.GotInts(first), Addresses: append(got.Addresses, addresses...), LargeCounts: append(got.LargeCounts, counts...)}
+	for k := range e.Datatypes {
+		got.Datatypes = append(got.Datatypes, ownPart(c, types.Get(k)))
+	}
+	standardize(e.Combiner, got.Integers)
+	return got, true
+}
+
+// ownPart is own for a datatype that another was made from. That of a Go type gets
+// a handle of its own, since the caller must free what is not predefined.
+func ownPart(c *libmpi.Call, raw uintptr) libmpi.Handle {
+	known := libmpi.As[libmpi.Datatype](libmpi.Lookup(libmpi.KindDatatype, raw))
+	if known == nil || known.GoType == nil {
+		return c.Own(libmpi.KindDatatype, raw)
+	}
+	t := libmpi.As[libmpi.Datatype](libmpi.NewObject(libmpi.KindDatatype, raw, libmpi.Owned))
+	t.Basic = known.Basic
+	c.FailWith(t.Describe())
+	libmpi.Publish(&t.Object)
+	return t.Handle()
+}
+
+// standardize translates the enumerations among a datatype's integers. Counted
+// from the end, they stand in the same places with and without large counts.
+func standardize(combiner int, integers []int) {
+	if combiner >= combinerF90Real && combiner <= combinerF90Integer {
+		for k, v := range integers {
+			if v == libmpi.Native.Undefined {
+				integers[k] = libmpi.Undefined
+			}
+		}
+	}
+	if combiner != combinerSubarray && combiner != combinerDarray {
+		return
+	}
+	order := len(integers) - 1
+	integers[order] = libmpi.OrderEnum.ToStandard(integers[order])
+	if combiner == combinerDarray {
+		ndims := integers[2]
+		distributions, arguments := integers[order-3*ndims:], integers[order-2*ndims:]
+		for k := range ndims {
+			distributions[k] = libmpi.DistributionEnum.ToStandard(distributions[k])
+			if arguments[k] == libmpi.Constant("MPI_DISTRIBUTE_DFLT_DARG") {
+				arguments[k] = defaultDarg
+			}
+		}
+	}
+}

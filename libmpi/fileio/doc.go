@@ -1,0 +1,3 @@
+// Package fileio owns files: their views, their transfers that are under way, and data
+// representations.
+package fileio

@@ -1,0 +1,226 @@
+package onesided
+
+import (
+	"slices"
+	"sync"
+	"unsafe"
+
+	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/pin"
+	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/process"
+)
+
+// The flavours of window, by the standard's values.
+const (
+	flavorCreate   = 311
+	flavorAllocate = 312
+	flavorDynamic  = 313
+	flavorShared   = 314
+)
+
+type window struct {
+	libmpi.Scope
+	flavor int
+	// targets holds the bounds of each rank's memory, where those are known.
+	targets []target
+
+	mutex sync.Mutex
+	// exposed is the window's own memory and what has been attached to it.
+	exposed []region
+	epochs
+	// partners holds the latest groups that were found to lie within the window's.
+	partners [4]*libmpi.Object
+}
+
+type target struct{ size, unit int }
+
+type region struct {
+	start uintptr
+	size  int
+	pins  []*pin.Pin
+}
+
+// CheckTargetsKey is the info key that, set to "false", stops the exchange of
+// bounds when a window is made. Ranks written in C would not take part in it.
+const CheckTargetsKey = "mpigen_check_targets"
+
+var (
+	procWinGroup  = proc.Proc{Name: "MPI_Win_get_group"}
+	procAllgather = proc.Proc{Name: "MPI_Allgather"}
+)
+
+func (w *window) describe() error {
+	got, err := libmpi.Ask(&procWinGroup, 1, w.Raw)
+	if err != nil {
+		return err
+	}
+	group := libmpi.KindGroup.Trim(uintptr(got[0]))
+	defer libmpi.AskByRef(&libmpi.ProcGroupFree, group) //nolint:errcheck // It is our own reference.
+	if value, found := libmpi.RawAttr(&w.Object, libmpi.PredefinedObject("MPI_WIN_CREATE_FLAVOR").Raw); found {
+		w.flavor = libmpi.WinFlavorEnum.ToStandard(int(*libmpi.PointerTo[int32](value)))
+	}
+	return w.DescribeGroup(group)
+}
+
+func (w *window) discard() {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	for _, r := range w.exposed {
+		pin.ReleaseAll(r.pins)
+	}
+	for _, rank := range w.pending {
+		w.access[rank].pin.Release()
+	}
+	w.exposed, w.access, w.pending = nil, nil, nil
+}
+
+// Exposed passes the address and size of memory for a window.
+func Exposed(c *libmpi.Call, i int, b libmpi.Buffer) {
+	c.NotNegative(errs.ErrSize, b.Len())
+	c.Word(i+1, c.ExtentOf(b))
+	c.Lend(i, b)
+}
+
+// Unit passes the displacement unit of b.
+func Unit(c *libmpi.Call, i int, b libmpi.Buffer) {
+	if t := c.TypeOf(b); t != nil && t.DispUnit != 0 {
+		DisplacementUnit(c, i, t.DispUnit)
+	} else if t != nil {
+		DisplacementUnit(c, i, max(t.Extent, 1))
+	}
+}
+
+// DisplacementUnit passes a displacement unit.
+func DisplacementUnit(c *libmpi.Call, i, unit int) {
+	if unit < 1 {
+		c.Fail(errs.ErrDisp, "the displacement unit %d is not positive", unit)
+	}
+	c.Wide(i, unit)
+}
+
+// InvokeWinCreate is Invoke for MPI_Win_create.
+func InvokeWinCreate(c *libmpi.Call) bool {
+	if c.Invoke() {
+		return true
+	}
+	if c.LibraryFailed && c.Err.Class == errs.ErrWin && c.NumPeers == 1 {
+		c.Err.Text += "; some builds of Open MPI cannot expose existing memory on a single rank, where MPI_Win_allocate works"
+	}
+	return false
+}
+
+// GotWindow reads a new window. The size, displacement unit and info stand in
+// that order from argument sizeAt.
+func GotWindow(c *libmpi.Call, i, sizeAt int) libmpi.Handle {
+	h := c.GotHandle(i, libmpi.KindWin)
+	w := libmpi.As[window](h.Object())
+	w.exposed = []region{{pins: c.Pins.Take(nil)}}
+	if check, _ := libmpi.InfoValue(c.Arg[sizeAt+2], CheckTargetsKey); check == "false" || c.Err != nil {
+		return h
+	}
+	targets := make([]target, w.Size)
+	targets[w.Rank] = target{int(c.Arg[sizeAt]), int(c.Arg[sizeAt+1])}
+	exchange := libmpi.BeginInternal(&procAllgather)
+	exchange.Unused(0, libmpi.Native.InPlace)
+	exchange.Lend(3, libmpi.Slice(targets))
+	exchange.Arg[4], exchange.Arg[5], exchange.Arg[6] = unsafe.Sizeof(target{}), libmpi.ByteType.Raw, c.Subject.Raw
+	if exchange.Invoke() {
+		w.targets = targets
+	}
+	c.FailWith(exchange.EndInternal())
+	return h
+}
+
+func subject(c *libmpi.Call) *window {
+	if c.Err != nil {
+		return nil
+	}
+	return libmpi.As[window](c.Subject)
+}
+
+// Partners passes a group of processes of the call's window. Libraries crash on any other.
+func Partners(c *libmpi.Call, i int, group libmpi.Handle) {
+	c.Handle(i, libmpi.KindGroup, group)
+	w := subject(c)
+	if w == nil {
+		return
+	}
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if slices.Contains(w.partners[:], group.Object()) {
+		return
+	}
+	if process.Within(c, group, &procWinGroup); c.Err == nil {
+		copy(w.partners[1:], w.partners[:])
+		w.partners[0] = group.Object()
+	}
+}
+
+// InvokeAttach passes the address and size of memory for a dynamic window, and is
+// Invoke for MPI_Win_attach. Libraries never see empty memory, which Open MPI cannot detach.
+func InvokeAttach(c *libmpi.Call, i int, b libmpi.Buffer) bool {
+	if w := subject(c); w != nil && w.flavor != flavorDynamic {
+		c.Fail(errs.ErrRmaFlavor, "memory can be attached only to a dynamic window")
+	}
+	Exposed(c, i, b)
+	w := subject(c)
+	if w == nil {
+		return false
+	}
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	added := region{start: c.Arg[i], size: int(c.Arg[i+1])}
+	if slices.ContainsFunc(w.exposed, added.overlaps) {
+		c.Fail(errs.ErrRmaAttach, "part of this memory is attached already")
+	}
+	if added.size > 0 && !c.Invoke() {
+		return false
+	}
+	added.pins = c.Pins.Take(nil)
+	w.exposed = append(w.exposed, added)
+	return true
+}
+
+func (r region) overlaps(other region) bool {
+	return max(r.start, other.start) < min(r.start+uintptr(r.size), other.start+uintptr(other.size))
+}
+
+// InvokeDetach passes the address of attached memory, and is Invoke for MPI_Win_detach.
+func InvokeDetach(c *libmpi.Call, i int, b libmpi.Buffer) bool {
+	w := subject(c)
+	if w == nil {
+		return false
+	}
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	c.Arg[i] = uintptr(libmpi.AddressOf(b))
+	k := slices.IndexFunc(w.exposed, func(r region) bool { return r.start == c.Arg[i] })
+	if w.flavor != flavorDynamic {
+		c.Fail(errs.ErrRmaFlavor, "memory can be detached only from a dynamic window")
+	} else if k < 0 {
+		c.Fail(errs.ErrBase, "this memory is not attached to the window")
+	}
+	if c.Err != nil || w.exposed[k].size > 0 && !c.Invoke() {
+		return false
+	}
+	pin.ReleaseAll(w.exposed[k].pins)
+	w.exposed = slices.Delete(w.exposed, k, k+1)
+	return true
+}
+
+func (w *window) hasAttached(low, high int) bool {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return slices.ContainsFunc(w.exposed, func(r region) bool { return low >= int(r.start) && high <= int(r.start)+r.size })
+}
+
+func init() {
+	libmpi.KindWin.Implement(libmpi.Hooks{
+		New:      libmpi.Allocate[window],
+		Describe: func(o *libmpi.Object) error { return libmpi.As[window](o).describe() },
+		Export:   func(o *libmpi.Object) { libmpi.As[window](o).shared.Store(true) },
+		Discard:  func(o *libmpi.Object) { libmpi.As[window](o).discard() },
+	})
+}

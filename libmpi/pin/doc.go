@@ -1,0 +1,3 @@
+// Package pin keeps Go memory alive and in place for as long as the library may use it,
+// which for a nonblocking call is after the call has returned.
+package pin

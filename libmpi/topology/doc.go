@@ -1,0 +1,3 @@
+// Package topology checks the arguments of Cartesian and graph topologies, and finds the
+// neighbours that collectives on them have.
+package topology

@@ -1,0 +1,150 @@
+package wait
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// MPI has no way to be woken, so one goroutine polls on behalf of all that wait.
+// It runs only while there is something to poll.
+var poller struct {
+	sync.Mutex
+	added   []*Watch
+	running bool
+	stopped atomic.Bool
+	// detached counts the steps of Detach that are not done.
+	detached atomic.Int64
+	// sweeping is held while the poller is in the library.
+	sweeping sync.Mutex
+}
+
+// wakeup cuts the poller's sleep short.
+var wakeup = make(chan struct{}, 1)
+
+// A Watch is polled until check reports true. If MPI ends first, it is told so instead.
+type Watch struct {
+	Check func() bool
+	Ended func()
+	// Urgent is the time until which the poller does not sleep.
+	Urgent time.Time
+}
+
+func StartWatching(w *Watch) {
+	poller.Lock()
+	stopped := poller.stopped.Load()
+	if !stopped {
+		poller.added = append(poller.added, w)
+		if !poller.running {
+			poller.running = true
+			go poll()
+		}
+	}
+	poller.Unlock()
+	if stopped {
+		w.Ended()
+	}
+	wakePoller()
+}
+
+func wakePoller() {
+	select {
+	case wakeup <- struct{}{}:
+	default:
+	}
+}
+
+// These belong to whoever holds poller.sweeping.
+var (
+	watching []*Watch
+	pace     = newPacer()
+)
+
+func poll() {
+	timer := time.NewTimer(time.Hour)
+	defer timer.Stop()
+	for {
+		sleep, more := sweep()
+		if !more {
+			return
+		}
+		if sleep == 0 {
+			runtime.Gosched()
+			continue
+		}
+		timer.Reset(sleep)
+		setAlarm(sleep)
+		select {
+		case <-timer.C:
+		case <-wakeup:
+		}
+	}
+}
+
+// sweep checks each watch once, unless there is none, and says how long to sleep before the next.
+func sweep() (sleep time.Duration, more bool) {
+	poller.sweeping.Lock()
+	defer poller.sweeping.Unlock()
+	poller.Lock()
+	eventful := len(poller.added) > 0
+	watching, poller.added = append(watching, poller.added...), nil
+	poller.running = len(watching) > 0
+	poller.Unlock()
+	if len(watching) == 0 {
+		return 0, false
+	}
+	began, left, urgent := time.Now(), watching[:0], false
+	for _, w := range watching {
+		if !w.Check() {
+			left, urgent = append(left, w), urgent || began.Before(w.Urgent)
+		}
+	}
+	clear(watching[len(left):])
+	eventful, watching = eventful || len(left) < len(watching), left
+	now := time.Now()
+	pace.largePending = largeTransfers.Load() > 0
+	return pace.after(now, now.Sub(began), len(watching), eventful || urgent), true
+}
+
+// Stop ends all watches, and returns once all that poll have left the library.
+func Stop() {
+	for began := time.Now(); poller.detached.Load() > 0 && time.Since(began) < detachedGrace; {
+		time.Sleep(time.Millisecond)
+	}
+	poller.sweeping.Lock()
+	poller.Lock()
+	poller.stopped.Store(true)
+	all := slices.Concat(watching, poller.added)
+	watching, poller.added = nil, nil
+	poller.Unlock()
+	for _, w := range all {
+		if !w.Check() {
+			w.Ended()
+		}
+	}
+	poller.sweeping.Unlock()
+	for began := time.Now(); waitersInLibrary() && time.Since(began) < detachedGrace; {
+		time.Sleep(spinTime)
+	}
+}
+
+func Resume() { poller.stopped.Store(false) }
+
+// detachedGrace is how long the end of MPI waits for duties, whose other party may never come.
+const detachedGrace = 2 * time.Second
+
+// Detach leaves it to the poller to call step, which must not block, until that reports
+// true. It is for what other ranks still need of an operation that was given up.
+func Detach(step func() bool) {
+	poller.detached.Add(1)
+	end := func() { poller.detached.Add(-1) }
+	StartWatching(&Watch{Ended: end, Check: func() bool {
+		done := step()
+		if done {
+			end()
+		}
+		return done
+	}})
+}
