@@ -24,6 +24,9 @@ const usage = `usage:
   mpigen lint [-json] PATH...           find mistakes in the pages
   mpigen import -out DIR PATH...        write the pages as Markdown
   mpigen doctor                         show the MPI library and launcher found
+  mpigen report DIR                     print the call sites in the trace that MPIGEN_TRACE=DIR gave
+    -html FILE                          also write a page with charts
+    -perfetto FILE                      also write a timeline, for ui.perfetto.dev
 `
 
 // A command runs with the arguments after its name.
@@ -36,6 +39,7 @@ var commands = map[string]command{
 	"lint":   runLint,
 	"import": runImport,
 	"doctor": runDoctor,
+	"report": runReport,
 }
 
 var (

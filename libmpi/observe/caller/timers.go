@@ -1,0 +1,68 @@
+//go:build !go1.27 && !goexperiment.staticlockranking
+
+package caller
+
+import (
+	"runtime"
+	"time"
+	"unsafe"
+)
+
+// These mirror the start of the runtime's types, as of Go 1.26.
+type (
+	runtimeTimer struct {
+		_      uintptr
+		_, _   uint8
+		isChan bool
+		_      bool
+		_, _   uint32
+		when   int64
+		_      int64
+		f      uintptr
+		_      [3]uintptr
+		heap   *timerHeap
+	}
+	timerHeap struct {
+		_       uintptr
+		entries []struct {
+			timer *runtimeTimer
+			_     int64
+		}
+	}
+)
+
+//go:linkname procPin runtime.procPin
+func procPin() int
+
+//go:linkname procUnpin runtime.procUnpin
+func procUnpin()
+
+// armedTimers reports whether a function of [time.AfterFunc] is still to run, as at a context's
+// deadline, and whether a goroutine waits for a timer's channel. No stack shows either.
+//
+//go:nocheckptr
+//go:norace
+func armedTimers() (funcs, channels, known bool) {
+	// With one processor there is one heap of timers, and a timer of our own leads to it.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	probe := time.AfterFunc(time.Hour, func() {})
+	defer probe.Stop()
+	ours := &(*struct {
+		time.Timer
+		timer runtimeTimer
+	})(unsafe.Pointer(probe)).timer
+	procPin()
+	defer procUnpin()
+	for _, entry := range ours.heap.entries {
+		switch t := entry.timer; {
+		case t == ours:
+			known = true
+		case t.when == 0:
+		case t.isChan:
+			channels = true
+		case t.f == ours.f:
+			funcs = true
+		}
+	}
+	return funcs, channels, known
+}
