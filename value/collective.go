@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/mpigen/mpigen/generated/mpi"
-	"github.com/mpigen/mpigen/value/internal/codec"
+	"github.com/mpigen/mpigen/internal/codec"
 )
 
 // Bcast returns the root's v on every rank. The other ranks' v is ignored.

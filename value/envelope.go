@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/internal/codec"
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/wait"
-	"github.com/mpigen/mpigen/value/internal/codec"
 )
 
 // An envelope receives one message. Once that is matched, no other receiver can take it.

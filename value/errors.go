@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/mpigen/mpigen/generated/mpi"
-	"github.com/mpigen/mpigen/value/internal/codec"
+	"github.com/mpigen/mpigen/internal/codec"
 )
 
 var (
@@ -44,6 +44,11 @@ func Portable(err error) *PortableError {
 	e := &PortableError{Text: fmt.Sprint(err)}
 	e.add(err)
 	return e
+}
+
+func init() {
+	codec.Portable = func(err error) error { return Portable(err) }
+	Register[*PortableError]()
 }
 
 // maxWrapped bounds the walk, since an error may wrap itself.

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/mpigen/mpigen/generated/mpi"
-	"github.com/mpigen/mpigen/value/internal/codec"
+	"github.com/mpigen/mpigen/internal/codec"
 )
 
 // An exchange is one rank's part in one collective. The first failure sticks: from

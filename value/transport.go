@@ -9,8 +9,8 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/internal/codec"
 	"github.com/mpigen/mpigen/libmpi"
-	"github.com/mpigen/mpigen/value/internal/codec"
 )
 
 const (

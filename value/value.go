@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/mpigen/mpigen/generated/mpi"
-	"github.com/mpigen/mpigen/value/internal/codec"
+	"github.com/mpigen/mpigen/internal/codec"
 )
 
 // Send sends v to the rank dest, as one message with the given tag. The caller may

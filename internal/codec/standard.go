@@ -1,10 +1,37 @@
 package codec
 
 import (
+	"net/url"
+	"reflect"
 	"sync"
 	"time"
 	"unsafe"
 )
+
+// standard holds the coders of the standard library's types that would lose something otherwise.
+var standard = map[reflect.Type]coder{
+	reflect.TypeFor[time.Time]():    {encode: encodeTime, decode: decodeTime},
+	reflect.TypeFor[url.Userinfo](): {encode: encodeUser, decode: decodeUser},
+}
+
+// With these a URL goes field by field. Its text form does not tell all URLs apart.
+
+func encodeUser(e *encoder, p unsafe.Pointer) {
+	user := (*url.Userinfo)(p)
+	password, set := user.Password()
+	e.string(user.Username())
+	if e.length(0, !set); set {
+		e.string(password)
+	}
+}
+
+func decodeUser(d *decoder, p unsafe.Pointer) {
+	user := url.User(d.string())
+	if d.number() != 0 {
+		user = url.UserPassword(user.Username(), d.string())
+	}
+	*(*url.Userinfo)(p) = *user
+}
 
 // A time's own MarshalBinary keeps only the offset of its zone, so that a time in
 // Paris would lose its name and its summers. These keep the location too.

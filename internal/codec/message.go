@@ -37,6 +37,8 @@ type Type struct {
 	stride int
 	// filled is what follows the elements of such a slice when it is not nil.
 	filled []byte
+	// layout is that of a plain type, or of the elements of such a slice.
+	layout layout
 }
 
 var types sync.Map // of reflect.Type to *Type
@@ -68,6 +70,9 @@ func newType(goType reflect.Type) *Type {
 	t.coder = coderOf(goType)
 	if goType.Kind() == reflect.Slice && plain(goType.Elem()) {
 		t.stride, t.filled = int(goType.Elem().Size()), append([]byte{1}, t.trailer...)
+		t.layout = layoutOf(goType.Elem())
+	} else if t.plain {
+		t.layout = layoutOf(goType)
 	}
 	return t
 }
@@ -106,7 +111,7 @@ func Append[T any](t *Type, buffer []byte, v T) ([]byte, error) {
 	default:
 		onHeap := v // so that the other cases do not allocate
 		var err error
-		if buffer, err = encode(t.coder, buffer, unsafe.Pointer(&onHeap)); err != nil {
+		if buffer, err = encode(t.coder, buffer, unsafe.Pointer(&onHeap), false); err != nil {
 			return buffer, fmt.Errorf("%w: %v: %w", ErrUnsendable, t.goType, err)
 		}
 	}
@@ -125,34 +130,66 @@ func Decode[T any](t *Type, message []byte, adopt bool) (v T, err error) {
 		return v, t.mismatch(message)
 	case t.plain:
 		if ok = len(payload) == int(unsafe.Sizeof(v)); ok {
+			if t.layout.bools != nil || t.layout.locks != nil {
+				return decodeNested[T](t, payload) // apart, as it makes the value escape
+			}
 			copy(memory(unsafe.Pointer(&v), len(payload)), payload)
 		}
 	case t.stride > 0:
 		*(*sliceHeader)(unsafe.Pointer(&v)), ok = t.plainSlice(payload, adopt)
 	default:
-		onHeap := new(T)
-		if err := decode(t.coder, payload, unsafe.Pointer(onHeap)); err != nil {
-			return v, fmt.Errorf("%w: %v: %w", ErrType, t.goType, err)
-		}
-		return *onHeap, nil
+		return decodeNested[T](t, payload)
 	}
 	if !ok {
-		return v, fmt.Errorf("%w: %v: %w", ErrType, t.goType, errDamaged)
+		return v, t.damaged()
 	}
+	return v, nil
+}
+
+func decodeNested[T any](t *Type, payload []byte) (v T, err error) {
+	onHeap := new(T)
+	if err := decode(t.coder, payload, unsafe.Pointer(onHeap)); err != nil {
+		return v, fmt.Errorf("%w: %v: %w", ErrType, t.goType, err)
+	}
+	return *onHeap, nil
+}
+
+// Join is the reverse of [Split]. The value keeps the memory of elements, which must be aligned.
+func Join[T any](t *Type, elements, rest []byte) (v T, err error) {
+	if t.refusal != nil {
+		return v, t.refusal
+	}
+	if t.stride == 0 || !bytes.Equal(rest, t.filled) {
+		return v, t.mismatch(rest)
+	}
+	s, ok := t.adopt(elements)
+	if !ok {
+		return v, t.damaged()
+	}
+	*(*sliceHeader)(unsafe.Pointer(&v)) = s
 	return v, nil
 }
 
 func (t *Type) plainSlice(payload []byte, adopt bool) (s sliceHeader, ok bool) {
 	elements, filled := bytes.CutSuffix(payload, []byte{1})
-	if !filled || len(elements)%t.stride != 0 {
+	if !filled {
 		return s, string(payload) == "\x00"
 	}
 	if !adopt || len(elements) == 0 {
 		elements = alignedCopy(elements)
 	}
+	return t.adopt(elements)
+}
+
+func (t *Type) adopt(elements []byte) (s sliceHeader, ok bool) {
+	if len(elements)%t.stride != 0 || !t.layout.admit(elements) {
+		return s, false
+	}
 	n := len(elements) / t.stride
 	return sliceHeader{unsafe.Pointer(unsafe.SliceData(elements)), n, n}, true
 }
+
+func (t *Type) damaged() error { return fmt.Errorf("%w: %v: %w", ErrType, t.goType, errDamaged) }
 
 // Matches reports whether a message is of the type.
 func (t *Type) Matches(message []byte) bool { return bytes.HasSuffix(message, t.trailer) }

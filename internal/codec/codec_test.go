@@ -211,7 +211,7 @@ func TestWhatWouldNotArriveIsRefused(t *testing.T) {
 		Name  string
 	}{}, ".mutex is unexported")
 	refused[any](t, base{}, "value.Register[codec.base]")
-	refused(t, io.EOF, "unexported")
+	refused[any](t, io.EOF, "unexported")
 	refused(t, stubborn{new(false)}, "short write")
 	refused(t, stubborn{new(true)}, "out of ink")
 

@@ -6,25 +6,6 @@ import (
 	"reflect"
 )
 
-// plain reports whether values of t hold no pointers, and so travel as they lie in memory.
-func plain(t reflect.Type) bool {
-	switch kind := t.Kind(); {
-	case t.Size() == 0:
-		return true
-	case kind == reflect.Array:
-		return plain(t.Elem())
-	case kind == reflect.Struct:
-		for field := range t.Fields() {
-			if !plain(field.Type) {
-				return false
-			}
-		}
-		return true
-	default:
-		return kind >= reflect.Bool && kind <= reflect.Complex128
-	}
-}
-
 // describe spells out all that two programs must agree on to exchange values of
 // t: names, fields and layout. It fails if the values would not arrive whole.
 func describe(t reflect.Type) ([]byte, error) {
@@ -45,6 +26,9 @@ func (d *describer) add(t reflect.Type, path string) error {
 	}
 	d.seen[t] = len(d.seen)
 	d.text = fmt.Appendf(d.text, "%q %q %v %d;", t.PkgPath(), t.String(), t.Kind(), t.Size())
+	if _, special := standard[t]; special || isLock(t) {
+		return nil
+	}
 	if m := marshalerOf(t); m != nil {
 		d.text = append(d.text, m.method...)
 		return nil

@@ -40,7 +40,9 @@ func (known compiler) compile(t reflect.Type) *coder {
 	known[t] = c
 	switch m := marshalerOf(t); {
 	case c.plain:
-		c.forMemory(int(t.Size()))
+		c.forMemory(t)
+	case standard[t].encode != nil:
+		c.encode, c.decode = standard[t].encode, standard[t].decode
 	case m != nil:
 		c.forMarshaler(t, m)
 	case t.Kind() == reflect.String:
@@ -53,13 +55,17 @@ func (known compiler) compile(t reflect.Type) *coder {
 		c.encode = func(e *encoder, p unsafe.Pointer) { items.encode(e, p, n) }
 		c.decode = func(d *decoder, p unsafe.Pointer) { items.decode(d, p, n) }
 	case t.Kind() == reflect.Slice && plain(t.Elem()):
-		c.forPlainSlice(int(t.Elem().Size()))
+		c.forPlainSlice(t.Elem())
 	case t.Kind() == reflect.Slice:
 		c.forSlice(t, run{known.compile(t.Elem()), int(t.Elem().Size())})
 	case t.Kind() == reflect.Pointer:
 		c.forPointer(t.Elem(), known.compile(t.Elem()))
 	case t.Kind() == reflect.Map:
-		c.forMap(t, known.compile(t.Key()), known.compile(t.Elem()))
+		key, item := known.compile(t.Key()), known.compile(t.Elem())
+		c.forMap(t, key, item)
+		c.sortWhenCanonical(t, key, item)
+	case t == reflect.TypeFor[error]():
+		c.forError()
 	default:
 		c.forInterface(t)
 	}
@@ -72,18 +78,13 @@ func leastSize(t reflect.Type) (least int) {
 		return int(t.Size())
 	case t.Kind() == reflect.Array:
 		return t.Len() * leastSize(t.Elem())
-	case t.Kind() == reflect.Struct && marshalerOf(t) == nil:
+	case t.Kind() == reflect.Struct && marshalerOf(t) == nil && standard[t].encode == nil:
 		for field := range t.Fields() {
 			least += leastSize(field.Type)
 		}
 		return least
 	}
 	return 1
-}
-
-func (c *coder) forMemory(size int) {
-	c.encode = func(e *encoder, p unsafe.Pointer) { e.bytes(memory(p, size)) }
-	c.decode = func(d *decoder, p unsafe.Pointer) { copy(memory(p, size), d.take(size)) }
 }
 
 func (c *coder) forStruct(t reflect.Type, known compiler) {
@@ -124,19 +125,6 @@ func (r run) encode(e *encoder, p unsafe.Pointer, n int) {
 func (r run) decode(d *decoder, p unsafe.Pointer, n int) {
 	for k := range n {
 		r.item.decode(d, unsafe.Add(p, k*r.stride))
-	}
-}
-
-func (c *coder) forPlainSlice(stride int) {
-	c.encode = func(e *encoder, p unsafe.Pointer) {
-		s := (*sliceHeader)(p)
-		e.length(s.len, s.data == nil)
-		e.bytes(memory(s.data, s.len*stride))
-	}
-	c.decode = func(d *decoder, p unsafe.Pointer) {
-		if n, isNil := d.length(stride); !isNil {
-			*(*sliceHeader)(p) = sliceHeader{unsafe.Pointer(unsafe.SliceData(alignedCopy(d.take(n * stride)))), n, n}
-		}
 	}
 }
 

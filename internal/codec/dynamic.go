@@ -1,9 +1,13 @@
 package codec
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 	"unsafe"
@@ -67,10 +71,8 @@ func (c *coder) forInterface(t reflect.Type) {
 			panic(fmt.Errorf("an interface holds a %v; call value.Register[%[1]v] on every rank", held.Type()))
 		}
 		e.word(dynamic.fingerprint)
-		room := reflect.New(held.Type())
-		room.Elem().Set(held)
 		e.descend()
-		dynamic.encode(e, room.UnsafePointer())
+		dynamic.encode(e, addressOf(addressable(held)))
 		e.depth--
 	}
 	c.decode = func(d *decoder, p unsafe.Pointer) {
@@ -90,5 +92,43 @@ func (c *coder) forInterface(t reflect.Type) {
 		dynamic.decode(d, room.UnsafePointer())
 		d.depth--
 		reflect.NewAt(t, p).Elem().Set(room.Elem())
+	}
+}
+
+// Portable turns an error of an unregistered type into one of a registered type. Package value sets it.
+var Portable func(error) error
+
+// sentinels arrive as themselves, since programs compare them with ==. Their numbers are stored.
+var sentinels = []error{
+	io.EOF, io.ErrUnexpectedEOF, context.Canceled, context.DeadlineExceeded, errors.ErrUnsupported,
+	fs.ErrInvalid, fs.ErrPermission, fs.ErrExist, fs.ErrNotExist, fs.ErrClosed,
+}
+
+// forError writes the number of a sentinel, from 1, or else 0 and an interface.
+func (c *coder) forError() {
+	var other coder
+	other.forInterface(reflect.TypeFor[error]())
+	c.encode = func(e *encoder, p unsafe.Pointer) {
+		err := *(*error)(p)
+		number := 1 + slices.Index(sentinels, err)
+		if e.number(number); number > 0 {
+			return
+		}
+		if err != nil {
+			if t := typeOf(reflect.TypeOf(err)); t.refusal != nil || lookUp(t.fingerprint) != t {
+				err = Portable(err)
+			}
+		}
+		other.encode(e, unsafe.Pointer(&err))
+	}
+	c.decode = func(d *decoder, p unsafe.Pointer) {
+		switch number := d.number(); {
+		case number == 0:
+			other.decode(d, p)
+		case number <= len(sentinels):
+			*(*error)(p) = sentinels[number-1]
+		default:
+			panic(errDamaged)
+		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"strings"
 	"sync"
 	"unsafe"
 )
@@ -26,10 +27,21 @@ type sliceHeader struct {
 
 func memory(p unsafe.Pointer, size int) []byte { return unsafe.Slice((*byte)(p), size) }
 
-// alignedCopy copies b into memory that suits any plain type. The copy is never nil.
+// Room returns memory that suits any plain type, for the caller to fill. It is never nil.
+// Large memory is not cleared, which would cost as much as a copy: a Builder's is not.
+func Room(size int) []byte {
+	words := (size + 7) / 8
+	if size < 1<<10 {
+		return memory(unsafe.Pointer(unsafe.SliceData(make([]uint64, words))), size)
+	}
+	var uncleared strings.Builder
+	uncleared.Grow(8 * words)
+	uncleared.WriteByte(0)
+	return unsafe.Slice(unsafe.StringData(uncleared.String()), size)
+}
+
 func alignedCopy(b []byte) []byte {
-	words := make([]uint64, (len(b)+7)/8)
-	aligned := memory(unsafe.Pointer(unsafe.SliceData(words)), len(b))
+	aligned := Room(len(b))
 	copy(aligned, b)
 	return aligned
 }
@@ -52,6 +64,8 @@ type place struct {
 type encoder struct {
 	out   []byte
 	depth int
+	// canonical asks for the stored form.
+	canonical bool
 	// pointers numbers the targets of pointers from 1, and holds 0 while one is being written.
 	pointers map[place]int
 	written  int
@@ -64,7 +78,7 @@ const uncheckedDepth = 16
 
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
-func encode(c *coder, buffer []byte, p unsafe.Pointer) (out []byte, err error) {
+func encode(c *coder, buffer []byte, p unsafe.Pointer, canonical bool) (out []byte, err error) {
 	e := encoders.Get().(*encoder)
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -73,7 +87,7 @@ func encode(c *coder, buffer []byte, p unsafe.Pointer) (out []byte, err error) {
 		*e = encoder{}
 		encoders.Put(e)
 	}()
-	e.out = buffer
+	e.out, e.canonical = buffer, canonical
 	c.encode(e, p)
 	return e.out, nil
 }
@@ -98,7 +112,7 @@ func (e *encoder) bytes(b []byte) {
 	copy(e.out[at:], b)
 }
 
-func (e *encoder) word(w uint64) { e.bytes(memory(unsafe.Pointer(&w), 8)) }
+func (e *encoder) word(w uint64) { e.out = binary.NativeEndian.AppendUint64(e.out, w) }
 
 // length writes the length of a slice or map so that nil differs from empty.
 func (e *encoder) length(n int, isNil bool) {
@@ -180,6 +194,10 @@ func (d *decoder) take(n int) []byte {
 func (d *decoder) word() uint64 { return binary.NativeEndian.Uint64(d.take(8)) }
 
 func (d *decoder) number() int {
+	if d.at < len(d.in) && d.in[d.at] < 0x80 {
+		d.at++
+		return int(d.in[d.at-1])
+	}
 	n, size := binary.Uvarint(d.in[d.at:])
 	if size <= 0 || int(n) < 0 {
 		panic(errDamaged)
