@@ -2,6 +2,7 @@ package libmpi
 
 import (
 	"errors"
+	"runtime/trace"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -62,13 +63,14 @@ type extras struct {
 	announced *errs.Error
 	// LibraryFailed says that the library was called, and failed there.
 	LibraryFailed bool
+	observation
 }
 
 // The first Call serves whoever finds it free, which is cheaper than the pool.
 var (
-	firstCall  = &Call{Frame: new(Frame)}
+	firstCall  = newCall()
 	firstTaken atomic.Bool
-	calls      = sync.Pool{New: func() any { return &Call{Frame: new(Frame)} }}
+	calls      = sync.Pool{New: func() any { return newCall() }}
 )
 
 func takeCall() *Call {
@@ -88,6 +90,9 @@ func Begin(p *proc.Proc) *Call {
 		if c.Err = admit(p); c.Err == nil {
 			c.resolve()
 		}
+	}
+	if observer != nil || trace.IsEnabled() {
+		c.observe()
 	}
 	return c
 }
@@ -116,8 +121,10 @@ func (c *Call) Invoke() bool {
 	if c.Err != nil {
 		return false
 	}
-	if c.pieces != nil {
-		return c.invokeInPieces()
+	if c.needsCleanup {
+		if c.TellObserver(); c.pieces != nil {
+			return c.invokeInPieces()
+		}
 	}
 	if c.Large || c.NumWide != 0 {
 		c.chooseWidth()
@@ -187,6 +194,9 @@ func (c *Call) endWithCleanup() error {
 func (c *Call) EndInternal() error {
 	if c.Err == nil && !c.needsCleanup {
 		return c.End()
+	}
+	if c.observed {
+		observer.After(c)
 	}
 	c.release()
 	for _, cleanup := range c.cleanups {

@@ -27,6 +27,9 @@ func (c *Call) Exported(k Kind, h Handle) {
 	if hook := kinds[k].hooks.Export; hook != nil && c.Err == nil && h.obj != nil && h.obj.Origin != Permanent {
 		hook(h.obj)
 	}
+	if observer != nil && c.Err == nil && h.obj != nil {
+		observer.Exported(h.obj)
+	}
 }
 
 // Borrow finds or makes the object for a handle that other code made.

@@ -161,6 +161,9 @@ func openWorld(foreign bool) error {
 	}
 	lifecycle.world, lifecycle.foreign = true, foreign
 	phase.Enter(proc.Running)
+	if observer != nil {
+		observer.Opened(foreign)
+	}
 	return watchForFinalize()
 }
 
@@ -187,6 +190,7 @@ func Finalize() error {
 			c.Fail(errs.ErrOther, "Finalize is already under way")
 		} else {
 			stopBackgroundWork()
+			c.TellObserver() // on the caller's goroutine
 			c.invokeOnMainThread()
 			closeWorld(Library.Close)
 		}
@@ -245,6 +249,9 @@ func init() {
 		return nil
 	})
 	onFinalize = NewCallback(func(*Frame, *CallbackArgs) error {
+		if observer != nil {
+			observer.Closing()
+		}
 		if !finalizing.Swap(true) {
 			stopBackgroundWork()
 			closeWorld(Library.Pause) // the library is still at work

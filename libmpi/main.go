@@ -62,6 +62,7 @@ func abortJob(of *Comm, cause string) {
 	}
 	fmt.Fprintf(os.Stderr, "%s: %s\n", who, cause)
 	if of.Is(KindComm) {
+		tellAborting()
 		launcher.AwaitOutput()
 		crossToAbort(Resolve(&procAbort), of.Raw, 1)
 	}
@@ -71,6 +72,7 @@ func abortJob(of *Comm, cause string) {
 // InvokeAbort is Invoke for MPI_Abort.
 func (c *Call) InvokeAbort() bool {
 	if c.Err == nil {
+		tellAborting()
 		launcher.AwaitOutput()
 		crossToAbort(c.Fn, c.Arg[0], int(c.Arg[1]))
 		c.Fail(errs.ErrOther, "the library returned without ending the job")

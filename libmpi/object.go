@@ -30,6 +30,8 @@ type Object struct {
 	Raw    uintptr
 	// Number is the handle of the Fortran-style packages, once one was asked for.
 	Number int64
+	// Note is the observer's own.
+	Note unsafe.Pointer
 }
 
 // The states besides a kind.
@@ -212,6 +214,7 @@ func (c *Call) Own(k Kind, raw uintptr) Handle {
 	o := NewObject(k, raw, Owned)
 	c.FailWith(DescribeObject(o))
 	c.inherit(o)
+	c.TellMade(o)
 	Publish(o)
 	return Handle{o}
 }

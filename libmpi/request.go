@@ -89,6 +89,7 @@ func (c *Call) newRequest(k Kind, raw uintptr) *Request {
 	r := &c.spareRequests[last]
 	c.spareRequests = c.spareRequests[:last]
 	r.state, r.Kind, r.Raw, r.Owner, r.Flavor = uint32(k), k, raw, c.Subject, c.Flavor
+	c.TellMade(&r.Object)
 	return r
 }
 

@@ -114,6 +114,7 @@ func InvokeNeighborAlltoall(c *libmpi.Call, persistent bool) bool {
 	if c.Err != nil || libmpi.Library.Family != abi.OpenMPI || c.Large || !swapsBlocks(c, t) {
 		return c.Invoke()
 	}
+	c.TellObserver()
 	given := c.Arg
 	copy(c.Arg[8:], given[6:])
 	counts, displacements := make([]int, t.In), make([]int, t.In)

@@ -31,6 +31,7 @@ func ifFinished(r *libmpi.Request, then func()) (finished bool) {
 	}
 	defer r.SetState(uint32(libmpi.KindRequest))
 	if finished = idle(r) || peek(r); finished {
+		r.TellFinished()
 		then()
 	}
 	return finished
@@ -120,7 +121,9 @@ func WaitContext(ctx context.Context, h libmpi.Handle) (status libmpi.Status, er
 		over = over || err != nil
 		return over
 	}
-	wait.Spin(test)
+	if wait.Spin(test); !over {
+		defer wait.Observed("WaitContext")()
+	}
 	for !over {
 		select {
 		case <-channelOf(h, false):

@@ -25,6 +25,7 @@ func InvokeIsendrecv(c *libmpi.Call, buffer, source int) bool {
 	if c.Err != nil || libmpi.Library.Family == abi.OpenMPI || !c.HasLarge() {
 		return c.Invoke()
 	}
+	c.TellObserver()
 	given := c.Arg
 	if sendCopy(c, given[0], given[1], given[2], given[3], given[4]); c.Err != nil {
 		return false

@@ -42,5 +42,6 @@ func GotLateComm(c *libmpi.Call, i int, request libmpi.Handle) libmpi.Handle {
 			libmpi.Publish(o)
 		}
 	})
+	c.TellMade(o)
 	return o.Handle()
 }

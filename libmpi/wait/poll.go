@@ -106,6 +106,7 @@ func PollInBackground(ctx context.Context, ready func() (bool, error)) (err erro
 		}
 		return over
 	}
+	defer Observed("Poll")()
 	StartWatching(&Watch{
 		Check: func() bool {
 			return finish(func() (done bool) {

@@ -1,0 +1,13 @@
+package wait
+
+// Observer, if set as a package is initialized, is told when a goroutine begins a long wait, and returns
+// what to call at its end.
+var Observer func(name string) (end func())
+
+// Observed tells the [Observer] of a wait.
+func Observed(name string) (end func()) {
+	if Observer == nil {
+		return func() {}
+	}
+	return Observer(name)
+}
