@@ -1,178 +1,168 @@
 package pool
 
 import (
-	"errors"
+	"cmp"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/value"
 )
 
-// A dispatcher hands out the tasks, on the root.
+// A dispatcher is the part of an executor that hands out tasks. The executor's mutex guards it.
 type dispatcher[In, Out any] struct {
-	comm    mpi.Comm
-	inputs  []In
-	deliver func(Result[Out]) bool
-	workers []standing
-	// next is the first input that has never gone out. The returned ones go before it.
-	next     int
-	returned []int
-	// out counts the tasks that workers hold.
-	out     int
-	stopped bool
-	failure *failure
+	// slots has those of each rank, and none for a rank that has died.
+	slots [][]*standing
+	// waiting are the slots that found nothing to take.
+	waiting []*standing
+	// returned tasks go out before fresh ones, and out are those that slots hold.
+	returned, fresh []*Future[In, Out]
+	out             map[int]*Future[In, Out]
+	queuedBytes     int
+	// slotCount is the number of slots, and appetite the sum of their last batches.
+	slotCount, appetite int
 
-	sending sync.WaitGroup
-	mutex   sync.Mutex
-	sendErr error
+	paused, stopped bool
+	// failure is the outcome of a run that has stopped, and broken the first error of MPI.
+	failure *failure
+	broken  error
 }
 
-// A standing is what the root knows of a worker.
+// A standing is what the root knows of a slot, which runs one task at a time.
 type standing struct {
+	rank, slot      int
 	held, lastBatch int
 	pace            time.Duration
+	waiting         bool
 }
 
-// dispatch returns only the errors of MPI. The outcome of the run reaches the workers.
-func dispatch[In, Out any](comm mpi.Comm, inputs []In, deliver func(Result[Out]) bool) (err error) {
-	d := &dispatcher[In, Out]{comm: comm, inputs: inputs, deliver: deliver, workers: make([]standing, comm.Size())}
-	// Deferred, so that the workers are released if deliver panics.
-	defer func() { err = errors.Join(err, d.finish()) }()
-	d.supplyAll()
-	for d.out > 0 && !d.stopped {
-		if _, err := d.takeReport(); err != nil {
-			return err
+// enlist has the slots wait in turns of one a rank. The root's come last, as it has other work.
+func (d *dispatcher[In, Out]) enlist(parallel []int) {
+	d.slots, d.out = make([][]*standing, len(parallel)), map[int]*Future[In, Out]{}
+	for k := range parallel {
+		rank := (root + 1 + k) % len(parallel)
+		for slot := range max(parallel[rank], 1) {
+			d.slots[rank] = append(d.slots[rank], &standing{rank: rank, slot: slot, lastBatch: 1, waiting: true})
 		}
+		d.waiting = append(d.waiting, d.slots[rank]...)
 	}
-	return nil
+	slices.SortStableFunc(d.waiting, func(a, b *standing) int { return cmp.Compare(a.slot, b.slot) })
+	d.slotCount, d.appetite = len(d.waiting), len(d.waiting)
 }
 
-func (d *dispatcher[In, Out]) left() int { return len(d.returned) + len(d.inputs) - d.next }
+func (d *dispatcher[In, Out]) queued() int { return len(d.returned) + len(d.fresh) }
 
-// supplyAll serves the root last, as it has other work.
-func (d *dispatcher[In, Out]) supplyAll() {
-	for k := range d.workers {
-		d.supply((root + 1 + k) % len(d.workers))
+// wantsMore reports whether the queue is too short for batches to grow.
+func (d *dispatcher[In, Out]) wantsMore() bool {
+	return d.queued() < d.slotCount || d.queued() < 8*d.appetite && d.queuedBytes < queueBytes
+}
+
+// pause holds back the tasks, or lets them go again.
+func (e *Executor[In, Out]) pause(paused bool) {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	e.paused = paused
+	e.supplyWaiting()
+}
+
+func (e *Executor[In, Out]) supplyWaiting() {
+	for len(e.waiting) > 0 && e.queued() > 0 && !e.paused {
+		s := e.waiting[0]
+		e.waiting, s.waiting = e.waiting[1:], false
+		e.supply(s)
 	}
 }
 
-// supply gives a free worker a batch. While tasks are quick and many it gives one in advance too.
-func (d *dispatcher[In, Out]) supply(rank int) {
-	w := &d.workers[rank]
-	for !d.stopped && d.left() > 0 {
-		share := d.left() / (2 * len(d.workers))
-		quick := w.pace > 0 && w.pace < advancePace
-		if w.held > 0 && (!quick || share == 0 || w.held > w.lastBatch) {
+// supply gives a free slot a batch. While tasks are quick and many it gives one in advance too.
+func (e *Executor[In, Out]) supply(s *standing) {
+	for e.queued() > 0 && !e.paused {
+		share := e.queued() / (2 * e.slotCount)
+		quick := s.pace > 0 && s.pace < advancePace
+		if s.held > 0 && (!quick || share == 0 || s.held > s.lastBatch) {
 			return
 		}
 		size := 1
 		if quick {
-			size = max(1, min(int(batchTime/w.pace), 2*w.lastBatch, share))
+			size = max(1, min(int(batchTime/s.pace), 2*s.lastBatch, share))
 		}
-		if tasks := d.nextBatch(size); len(tasks) > 0 {
-			w.held, w.lastBatch, d.out = w.held+len(tasks), len(tasks), d.out+len(tasks)
-			d.post(order{Tasks: tasks}, rank)
-		}
+		tasks := e.nextBatch(s, size)
+		e.appetite += len(tasks) - s.lastBatch
+		s.held, s.lastBatch = s.held+len(tasks), len(tasks)
+		e.post(order{Slot: s.slot, Tasks: tasks, Timeout: e.options.Timeout, FailFast: e.options.failFast}, s.rank)
+		e.changed.Broadcast()
+	}
+	if !s.waiting && (s.held == 0 || e.paused) {
+		e.waiting, s.waiting = append(e.waiting, s), true
 	}
 }
 
-func (d *dispatcher[In, Out]) nextBatch(size int) []item {
+func (d *dispatcher[In, Out]) nextBatch(s *standing, size int) []item {
 	tasks := make([]item, 0, size)
 	for bytes := 0; len(tasks) < size && bytes < batchBytes; {
-		index := d.next
+		queue := &d.fresh
 		if len(d.returned) > 0 {
-			index, d.returned = d.returned[0], d.returned[1:]
-		} else {
-			d.next++
+			queue = &d.returned
 		}
-		input, err := value.Marshal(d.inputs[index])
-		if err != nil {
-			d.fail(&failure{Index: index, Rank: root, Err: value.Portable(err)})
-			return nil
-		}
-		tasks, bytes = append(tasks, item{index, input}), bytes+len(input)
+		f := (*queue)[0]
+		(*queue)[0], *queue = nil, (*queue)[1:]
+		d.out[f.Index], f.holder = f, s
+		tasks, bytes = append(tasks, item{Index: f.Index, Bytes: f.encoded}), bytes+len(f.encoded)
+		d.queuedBytes -= len(f.encoded)
 	}
 	return tasks
 }
 
-// post sends an order without waiting, since a busy worker may be slow to take it.
-func (d *dispatcher[In, Out]) post(o order, rank int) {
-	d.sending.Go(func() {
-		if err := send(d.comm, o, rank, orderTag); err != nil {
-			d.mutex.Lock()
-			defer d.mutex.Unlock()
-			d.sendErr = err
-		}
-	})
+// takeBack ends a slot's hold on a task.
+func (d *dispatcher[In, Out]) takeBack(f *Future[In, Out]) {
+	delete(d.out, f.Index)
+	f.holder.held--
 }
 
-func (d *dispatcher[In, Out]) postToAll(o order) {
-	for rank := range d.workers {
-		d.post(o, rank)
+// requeue has a task go out again, unless the run has stopped.
+func (e *Executor[In, Out]) requeue(f *Future[In, Out]) {
+	if e.stopped {
+		e.complete(f, e.whyStopped())
+		return
 	}
+	e.returned, e.queuedBytes = append(e.returned, f), e.queuedBytes+len(f.encoded)
 }
 
-func (d *dispatcher[In, Out]) fail(f *failure) {
-	if !d.stopped {
-		d.stopped, d.failure = true, f
+// halt lets no more tasks start, and cancels those that are out.
+func (e *Executor[In, Out]) halt(why *failure) {
+	if e.stopped {
+		return
 	}
+	e.stopped, e.failure = true, why
+	cause := e.whyStopped()
+	for _, f := range slices.Concat(e.returned, e.fresh) {
+		e.complete(f, cause)
+	}
+	if e.returned, e.fresh = nil, nil; len(e.out) > 0 {
+		e.postToAll(order{Cancel: true})
+	}
+	e.changed.Broadcast()
 }
 
-func (d *dispatcher[In, Out]) takeReport() (last bool, err error) {
-	r, rank, err := receive[report](d.comm, mpi.AnySource, reportTag)
+// post sends an order without waiting, since a busy worker may be slow to take it. The
+// worker's last report shows that it has arrived.
+func (e *Executor[In, Out]) post(o order, rank int) {
+	message, err := value.Marshal(o)
+	var request mpi.Request
+	if err == nil {
+		request, err = e.comm.Isend(mpi.Slice(message), rank, orderTag)
+	}
+	if err == nil {
+		err = request.Free()
+	}
 	if err != nil {
-		return false, err
+		e.breakDown(err)
 	}
-	w, back := &d.workers[rank], len(r.Results)+len(r.Returned)
-	w.held, w.pace, d.out = w.held-back, r.Pace, d.out-back
-	switch {
-	case r.Failure != nil:
-		// What finished before the failure still counts.
-		defer d.fail(r.Failure)
-	case len(r.Returned) > 0:
-		d.returned = append(d.returned, r.Returned...)
-		slices.Sort(d.returned)
-		d.supplyAll()
-	default:
-		d.supply(rank)
-	}
-	for _, result := range r.Results {
-		if d.stopped {
-			break
-		}
-		output, err := value.Unmarshal[Out](result.Bytes)
-		if err != nil {
-			d.fail(&failure{Index: result.Index, Rank: rank, Err: value.Portable(err)})
-		} else if !d.deliver(Result[Out]{result.Index, rank, output}) {
-			d.stopped = true
-		}
-	}
-	return r.Last, nil
 }
 
-// finish cancels the tasks that are out, waits for them, and dismisses the workers.
-func (d *dispatcher[In, Out]) finish() error {
-	if d.stopped = true; d.out > 0 {
-		d.postToAll(order{Cancel: true})
-	}
-	for d.out > 0 {
-		if _, err := d.takeReport(); err != nil {
-			return err
+func (e *Executor[In, Out]) postToAll(o order) {
+	for rank, slots := range e.slots {
+		if slots != nil {
+			e.post(o, rank)
 		}
 	}
-	d.sending.Wait()
-	d.postToAll(order{Last: true, Failure: d.failure})
-	for working := len(d.workers); working > 0; {
-		last, err := d.takeReport()
-		if err != nil {
-			return err
-		}
-		if last {
-			working--
-		}
-	}
-	d.sending.Wait()
-	return d.sendErr
 }

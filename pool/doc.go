@@ -7,4 +7,7 @@
 // Every rank makes the call. Rank 0 has the inputs and gets the results; it hands out
 // tasks as ranks come free, and runs tasks itself. Inputs and results are copied as by
 // package value, on a private duplicate of the communicator.
+//
+// [Map] and [Stream] take a slice and end at the first failure. [Run] gives rank 0 an
+// [Executor], which takes tasks at any time, goes on after a failure, and can keep a journal.
 package pool

@@ -47,6 +47,8 @@ func runAll(t *testing.T, comm mpi.Comm) {
 	}{
 		{"order", testOrder}, {"large", testLarge}, {"private", testPrivate}, {"slow task", testSlowTask},
 		{"failure", testFailure}, {"unsendable", testUnsendable}, {"context", testContext}, {"leaving", testLeaving},
+		{"finished results", testFinishedResults}, {"futures", testFutures}, {"adaptive", testAdaptive}, {"endless", testEndless},
+		{"task failures", testTaskFailures}, {"timeout", testTimeout}, {"parallel", testParallel}, {"ending", testEnding}, {"journal", testJournal},
 	} {
 		t.Run(s.name, func(t *testing.T) { s.run(t, comm) })
 	}
@@ -204,7 +206,7 @@ func testFailure(t *testing.T, comm mpi.Comm) {
 				t.Errorf("%s came with the stack %q", text, failure.Stack)
 			case errors.Is(err, errTask) == (text == "runtime.Goexit") || errors.Is(err, context.Canceled):
 				t.Errorf("%v matches the wrong errors", err)
-			case got != nil || calls > 1 || running.Load() != 0:
+			case (got != nil) != (comm.Rank() == 0) || calls > 1 || running.Load() != 0:
 				t.Errorf("got %v after %d calls, with %d running", got, calls, running.Load())
 			}
 		}
@@ -272,5 +274,36 @@ func testLeaving(t *testing.T, comm mpi.Comm) {
 				break
 			}
 		}()
+	}
+}
+
+// Tasks that succeed, even after the run has failed, are delivered before its error.
+func testFinishedResults(t *testing.T, comm mpi.Comm) {
+	for _, cancels := range []bool{false, true} {
+		ctx, cancel := context.WithCancel(t.Context())
+		finished := 0
+		got, err := pool.Map(ctx, comm, upTo(500), func(ctx context.Context, x int) (int, error) {
+			switch {
+			case x == 100 && cancels:
+				cancel()
+			case x == 100:
+				return 0, errTask
+			case x > 100 && comm.Size() > 1:
+				select {
+				case <-ctx.Done():
+				case <-time.After(100 * time.Millisecond):
+				}
+			}
+			finished += x + 1
+			return x + 1, nil
+		})
+		cancel()
+		delivered := 0
+		for _, y := range got {
+			delivered += y
+		}
+		if finished = total(t, comm, finished); err == nil || comm.Rank() == 0 && delivered != finished {
+			t.Errorf("results worth %d of %d came with %v", delivered, finished, err)
+		}
 	}
 }

@@ -27,6 +27,10 @@ const (
 	// When a batch is this much later than twice the pace, its worker reports what it has
 	// and gives back what it has not begun. So nothing waits long behind a slow task.
 	patience = 25 * time.Millisecond
+	// Feed reads no further ahead than queueBytes of inputs, or else one for each slot.
+	queueBytes = 32 << 20
+	// A task is left behind when it has outlasted its timeout by lenience.
+	lenience = time.Second
 )
 
 // An item is the input or the result of a task. Each is encoded on its own, so that
@@ -34,10 +38,17 @@ const (
 type item struct {
 	Index int
 	Bytes []byte
+	// Failure takes the place of a result.
+	Failure *failure
 }
 
 type order struct {
-	Tasks  []item
+	Slot    int
+	Tasks   []item
+	Timeout time.Duration
+	// FailFast halts the worker when one of the tasks fails.
+	FailFast bool
+
 	Cancel bool
 	Last   bool
 	// Failure is the outcome of the run, in the last order.
@@ -45,22 +56,28 @@ type order struct {
 }
 
 type report struct {
+	Slot    int
 	Results []item
 	// Returned are the tasks that have no result.
 	Returned []int
 	// Pace is how long a task takes of late, or zero if that is not known.
-	Pace    time.Duration
+	Pace time.Duration
+	// Failure ends the run.
 	Failure *failure
 	Last    bool
 }
 
-// noTask is the index of a failure that is a rank's and not a task's: its context ended.
+// noTask is the index of a failure that is a rank's and not a task's, as when its context has ended.
 const noTask = -1
 
 type failure struct {
 	Index, Rank int
 	Err         *value.PortableError
 	Stack       string
+}
+
+func failureOf(index, rank int, err error) *failure {
+	return &failure{Index: index, Rank: rank, Err: value.Portable(err)}
 }
 
 // asError returns the failure with the given cause.

@@ -3,248 +3,252 @@ package pool
 import (
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/mpigen/mpigen/generated/mpi"
-	"github.com/mpigen/mpigen/value"
 )
 
-// A worker runs the tasks of one rank. Three goroutines share it: one takes orders,
-// one runs tasks, and one reports when a task is slow or the context ends.
-type worker[In, Out any] struct {
+// A worker runs the tasks of one rank. One goroutine takes orders, one for each slot runs
+// tasks, and one reports when a task is slow or the context ends.
+type worker struct {
 	comm mpi.Comm
-	task func(context.Context, In) (Out, error)
-	// wake tells the goroutine that runs tasks of a new batch.
-	wake chan struct{}
-	// progressed says that a batch has come or ended since watch last looked.
-	progressed atomic.Bool
-	pace       atomic.Int64
+	// ctx is the caller's. That of the tasks also ends when the root cancels.
+	ctx, tasksCtx context.Context
+	task          encodedTask
+	slots         []*slot
+	helpers       sync.WaitGroup
 
-	mutex   sync.Mutex
-	batches [][]item
-	pending report
-	// own is this rank's first failure, and cause its error. No task starts once halted.
+	// No task starts once halted. own is the failure that halted this rank, and cause its error.
+	halted atomic.Bool
 	own    *failure
 	cause  error
-	halted bool
 
 	// reporting keeps reports in order, and guards sendErr.
 	reporting sync.Mutex
 	sendErr   error
 }
 
+// A slot runs one task at a time.
+type slot struct {
+	*worker
+	number int
+	// wake tells of a new batch.
+	wake chan struct{}
+	// progressed says that a batch has come or ended since watch last looked, at quietSince or later.
+	progressed atomic.Bool
+	quietSince time.Time
+	pace       atomic.Int64
+
+	mutex   sync.Mutex
+	batches []order
+	pending report
+}
+
 // work serves the root until it is dismissed, and returns the outcome of the run.
-func work[In, Out any](ctx context.Context, comm mpi.Comm, task func(context.Context, In) (Out, error)) error {
-	w := &worker[In, Out]{comm: comm, task: task, wake: make(chan struct{}, 1)}
+func work[In, Out any](ctx context.Context, comm mpi.Comm, task func(context.Context, In) (Out, error), parallel int) error {
 	tasksCtx, cancel := context.WithCancel(ctx)
+	w := &worker{comm: comm, ctx: ctx, tasksCtx: tasksCtx, task: encoded(task)}
+	for number := range max(parallel, 1) {
+		s := &slot{worker: w, number: number, wake: make(chan struct{}, 1), quietSince: time.Now()}
+		w.slots = append(w.slots, s)
+		w.helpers.Go(s.serve)
+	}
 	dismissed := make(chan struct{})
-	var helpers sync.WaitGroup
-	helpers.Go(func() { w.runTasks(ctx, tasksCtx) })
-	helpers.Go(func() { w.watch(ctx, dismissed) })
+	w.helpers.Go(func() { w.watch(dismissed) })
 	outcome, err := w.takeOrders(cancel)
+	w.halted.Store(true)
 	cancel()
 	close(dismissed)
-	close(w.wake)
-	helpers.Wait()
-	w.report(func(r *report) { r.Last = true })
-	switch err = errors.Join(err, w.sendErr); {
+	for _, s := range w.slots {
+		close(s.wake)
+	}
+	w.helpers.Wait()
+	switch err = errors.Join(err, w.sendErr, send(comm, report{Last: true}, root, reportTag)); {
 	case err != nil || outcome == nil:
 		return err
-	case w.own != nil && outcome.Rank == w.own.Rank && outcome.Index == w.own.Index:
+	case w.own != nil && outcome.Rank == w.own.Rank && outcome.Index == w.own.Index && outcome.Err.Text == w.own.Err.Text:
 		return outcome.asError(w.cause)
 	}
 	return outcome.asError(outcome.Err)
 }
 
-func (w *worker[In, Out]) takeOrders(cancel func()) (*failure, error) {
+func (w *worker) takeOrders(cancel func()) (*failure, error) {
 	for {
 		o, _, err := receive[order](w.comm, root, orderTag)
 		if err != nil || o.Last {
 			return o.Failure, err
 		}
-		w.mutex.Lock()
-		if w.halted = w.halted || o.Cancel; len(o.Tasks) > 0 {
-			w.batches = append(w.batches, o.Tasks)
-		}
-		halted := w.halted
-		w.mutex.Unlock()
-		if halted {
-			if o.Cancel {
-				cancel()
-			}
-			w.report(w.giveBack)
+		if o.Cancel {
+			w.halted.Store(true)
+			cancel()
+			w.giveAllBack()
 			continue
 		}
-		w.progressed.Store(true)
+		s := w.slots[o.Slot]
+		s.mutex.Lock()
+		s.batches = append(s.batches, o)
+		s.mutex.Unlock()
+		if w.halted.Load() {
+			s.report(s.giveBack)
+			continue
+		}
+		s.progressed.Store(true)
 		select {
-		case w.wake <- struct{}{}:
+		case s.wake <- struct{}{}:
 		default:
 		}
 	}
 }
 
-// runTasks runs each task in tasksCtx, which ends when ctx does or the root cancels.
-func (w *worker[In, Out]) runTasks(ctx, tasksCtx context.Context) {
-	for range w.wake {
-		began, count := time.Now(), 0
-		for {
-			w.checkContext(ctx)
-			next, endsBatch, ok := w.nextTask()
-			if !ok {
-				break
-			}
-			w.runTask(ctx, tasksCtx, next)
-			if count++; endsBatch {
-				pace := max(1, time.Since(began)/time.Duration(count))
-				w.progressed.Store(true)
-				w.pace.Store(int64(pace))
-				w.report(func(r *report) { r.Pace = pace })
-				// With one processor, orders are taken and the root hands out tasks only now.
-				runtime.Gosched()
-				began, count = time.Now(), 0
-			}
+// serve runs the slot's tasks until the worker is dismissed.
+func (s *slot) serve() {
+	open := true
+	defer func() {
+		if open { // a task has called runtime.Goexit
+			s.helpers.Go(s.serve)
 		}
+	}()
+	for ; open; _, open = <-s.wake {
+		s.runBatches()
 		// The rest of a batch may have been given back.
-		w.report(func(r *report) {
-			if w.halted {
-				w.giveBack(r)
+		s.report(func(r *report) {
+			if s.halted.Load() {
+				s.giveBack(r)
 			}
 		})
 	}
 }
 
-func (w *worker[In, Out]) nextTask() (next item, endsBatch, ok bool) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	if w.halted || len(w.batches) == 0 {
-		return next, false, false
-	}
-	next, w.batches[0] = w.batches[0][0], w.batches[0][1:]
-	if endsBatch = len(w.batches[0]) == 0; endsBatch {
-		w.batches[0], w.batches = nil, w.batches[1:]
-	}
-	return next, endsBatch, true
-}
-
-func (w *worker[In, Out]) runTask(ctx, tasksCtx context.Context, t item) {
-	var (
-		result []byte
-		err    = errGoexit
-	)
-	defer func() {
-		var stack string
-		panicked := recover()
-		exiting := panicked == nil && err == errGoexit //nolint:errorlint // it is never wrapped
-		if panicked != nil {
-			err, stack = panicError(panicked), string(debug.Stack())
-		} else if err != nil {
-			// A task that gives up because ctx ended is not at fault.
-			w.checkContext(ctx)
+func (s *slot) runBatches() {
+	for began, count := time.Now(), 0; ; {
+		s.checkContext()
+		next, batch, ok := s.nextTask()
+		if !ok {
+			return
 		}
-		w.record(item{t.Index, result}, err, stack)
-		if exiting {
-			w.report(w.giveBack)
+		s.task.run(s.tasksCtx, next.Bytes, batch.Timeout, func(e ending) { s.record(next.Index, e, batch.FailFast) })
+		if count++; len(batch.Tasks) == 0 {
+			pace := max(1, time.Since(began)/time.Duration(count))
+			s.progressed.Store(true)
+			s.pace.Store(int64(pace))
+			s.report(func(r *report) { r.Pace = pace })
+			// With one processor, orders are taken and the root hands out tasks only now.
+			runtime.Gosched()
+			began, count = time.Now(), 0
 		}
-	}()
-	result, err = w.compute(tasksCtx, t.Bytes)
+	}
 }
 
-var errGoexit = errors.New("the task called runtime.Goexit")
-
-func panicError(panicked any) error {
-	if err, ok := panicked.(error); ok {
-		return fmt.Errorf("panic: %w", err)
+// nextTask returns a task, and what is left of its batch.
+func (s *slot) nextTask() (next item, rest order, ok bool) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.halted.Load() || len(s.batches) == 0 {
+		return next, rest, false
 	}
-	return fmt.Errorf("panic: %v", panicked)
+	batch := &s.batches[0]
+	next, batch.Tasks = batch.Tasks[0], batch.Tasks[1:]
+	if rest = *batch; len(rest.Tasks) == 0 {
+		*batch, s.batches = order{}, s.batches[1:]
+	}
+	return next, rest, true
 }
 
-func (w *worker[In, Out]) compute(ctx context.Context, encoded []byte) ([]byte, error) {
-	input, err := value.Unmarshal[In](encoded)
-	if err != nil {
-		return nil, err
+func (s *slot) record(index int, e ending, failFast bool) {
+	result := item{Index: index, Bytes: e.output}
+	if e.err != nil {
+		result.Failure = failureOf(index, s.comm.Rank(), e.err)
+		if result.Failure.Stack = e.stack; e.stack == "" {
+			s.checkContext() // a task that gives up because the context ended is not at fault
+		}
+		if failFast {
+			s.halt(result.Failure, e.err)
+		}
 	}
-	output, err := w.task(ctx, input)
-	if err != nil {
-		return nil, err
-	}
-	return value.Marshal(output)
-}
-
-func (w *worker[In, Out]) record(result item, err error, stack string) {
-	if err != nil {
-		w.fail(result.Index, err, stack)
-	}
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	if err == nil {
-		w.pending.Results = append(w.pending.Results, result)
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if e.err != nil && s.halted.Load() {
+		s.pending.Returned = append(s.pending.Returned, index)
 	} else {
-		w.pending.Returned = append(w.pending.Returned, result.Index)
+		s.pending.Results = append(s.pending.Results, result)
 	}
 }
 
-func (w *worker[In, Out]) checkContext(ctx context.Context) {
-	if err := ctx.Err(); err != nil {
-		w.fail(noTask, err, "")
+func (w *worker) checkContext() {
+	if err := w.ctx.Err(); err != nil && !w.halted.Load() {
+		w.halt(failureOf(noTask, w.comm.Rank(), err), err)
 	}
 }
 
-func (w *worker[In, Out]) fail(index int, err error, stack string) {
-	f := &failure{index, w.comm.Rank(), value.Portable(err), stack}
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	if !w.halted {
-		w.halted, w.own, w.cause, w.pending.Failure = true, f, err, f
+// halt ends the run, unless it has ended. The root hears of that before it gets any task back.
+func (w *worker) halt(why *failure, cause error) {
+	w.reporting.Lock()
+	defer w.reporting.Unlock()
+	if !w.halted.Swap(true) {
+		w.own, w.cause = why, cause
+		w.send(report{Failure: why})
 	}
 }
 
-// watch reports what the goroutine that runs tasks cannot, because it is in one.
-func (w *worker[In, Out]) watch(ctx context.Context, dismissed <-chan struct{}) {
+// watch reports what the goroutines that run tasks cannot, because they are in one.
+func (w *worker) watch(dismissed <-chan struct{}) {
 	ticker := time.NewTicker(patience)
 	defer ticker.Stop()
-	for ended, quietSince := ctx.Done(), time.Now(); ; {
+	for ended := w.ctx.Done(); ; {
 		select {
 		case <-dismissed:
 			return
 		case <-ended:
 			ended = nil
-			w.checkContext(ctx)
-			w.report(w.giveBack)
+			w.checkContext()
+			w.giveAllBack()
 		case <-ticker.C:
-			if w.progressed.Swap(false) {
-				quietSince = time.Now()
-			} else if time.Since(quietSince) > 2*time.Duration(w.pace.Load()) {
-				w.report(w.giveBack)
+			for _, s := range w.slots {
+				if s.progressed.Swap(false) {
+					s.quietSince = time.Now()
+				} else if time.Since(s.quietSince) > 2*time.Duration(s.pace.Load()) {
+					s.report(s.giveBack)
+				}
 			}
 		}
 	}
 }
 
+func (w *worker) giveAllBack() {
+	for _, s := range w.slots {
+		s.report(s.giveBack)
+	}
+}
+
 // giveBack adds the tasks that have not begun to a report.
-func (w *worker[In, Out]) giveBack(r *report) {
-	for _, batch := range w.batches {
-		for _, t := range batch {
+func (s *slot) giveBack(r *report) {
+	for _, batch := range s.batches {
+		for _, t := range batch.Tasks {
 			r.Returned = append(r.Returned, t.Index)
 		}
 	}
-	w.batches = nil
+	s.batches = nil
 }
 
 // report lets amend change the pending report, under the lock, and sends it unless it is empty.
-func (w *worker[In, Out]) report(amend func(*report)) {
-	w.reporting.Lock()
-	defer w.reporting.Unlock()
-	w.mutex.Lock()
-	amend(&w.pending)
-	r := w.pending
-	w.pending = report{}
-	w.mutex.Unlock()
-	if len(r.Results)+len(r.Returned) > 0 || r.Failure != nil || r.Last {
-		w.sendErr = errors.Join(w.sendErr, send(w.comm, r, root, reportTag))
+func (s *slot) report(amend func(*report)) {
+	s.reporting.Lock()
+	defer s.reporting.Unlock()
+	s.mutex.Lock()
+	amend(&s.pending)
+	r := s.pending
+	s.pending = report{}
+	s.mutex.Unlock()
+	if r.Slot = s.number; len(r.Results)+len(r.Returned) > 0 {
+		s.send(r)
+	}
+}
+
+func (w *worker) send(r report) {
+	if err := send(w.comm, r, root, reportTag); w.sendErr == nil {
+		w.sendErr = err
 	}
 }
