@@ -3,48 +3,54 @@ package value
 import (
 	"context"
 	"fmt"
-	"slices"
+	"math"
 
 	"github.com/mpigen/mpigen/generated/mpi"
-	"github.com/mpigen/mpigen/internal/codec"
 )
 
 // Bcast returns the root's v on every rank. The other ranks' v is ignored.
 func Bcast[T any](ctx context.Context, comm mpi.Comm, v T, root int) (T, error) {
-	return collective(ctx, "Bcast", comm, root, func(x *exchange) T { return broadcast(x, v, root) })
+	return collective(ctx, comm, call{bcast, root}, func(x *exchange) T { return share(x, v, root, everyone) })
 }
 
 // Gather returns every rank's v, in rank order, at the root, and nil elsewhere.
 func Gather[T any](ctx context.Context, comm mpi.Comm, v T, root int) ([]T, error) {
-	return collective(ctx, "Gather", comm, root, func(x *exchange) []T { return gather(x, v, root) })
+	return collective(ctx, comm, call{gather, root}, func(x *exchange) []T {
+		x.post(write(x, v, root, maxText))
+		if x.complete(); x.rank != root {
+			return nil
+		}
+		return openAll[T](x)
+	})
 }
 
 // Allgather returns every rank's v, in rank order, on every rank.
 func Allgather[T any](ctx context.Context, comm mpi.Comm, v T) ([]T, error) {
-	return collective(ctx, "Allgather", comm, 0, func(x *exchange) []T {
-		if x.size > fewRanks {
-			return broadcast(x, gather(x, v, 0), 0)
-		}
-		return collect(x, handOut[T](x, slices.Repeat([]*message{encode(x, v)}, x.size)))
+	return collective(ctx, comm, call{kind: allgather}, func(x *exchange) []T {
+		x.post(write(x, v, everyone, maxText))
+		x.complete()
+		return openAll[T](x)
 	})
 }
 
-// Up to fewRanks, each pair exchanges a message, which is one step where a way through one rank is two.
-const fewRanks = 4
-
 // Scatter returns the root's values[k] on rank k. The other ranks' values are ignored.
 func Scatter[T any](ctx context.Context, comm mpi.Comm, values []T, root int) (T, error) {
-	return collective(ctx, "Scatter", comm, root, func(x *exchange) T {
-		if x.rank != root {
-			return receiveValue[T](x, root)
+	return collective(ctx, comm, call{scatter, root}, func(x *exchange) T {
+		if x.rank == root {
+			deal(x, values)
 		}
-		return deal(x, values)
+		x.complete()
+		return openFrom[T](x, root)
 	})
 }
 
 // Alltoall sends values[k] to rank k, and returns what each rank sent to this one.
 func Alltoall[T any](ctx context.Context, comm mpi.Comm, values []T) ([]T, error) {
-	return collective(ctx, "Alltoall", comm, 0, func(x *exchange) []T { return collect(x, deal(x, values)) })
+	return collective(ctx, comm, call{kind: alltoall}, func(x *exchange) []T {
+		deal(x, values)
+		x.complete()
+		return openAll[T](x)
+	})
 }
 
 // Reduce combines every rank's v with op, in rank order. It returns the result at the
@@ -52,124 +58,87 @@ func Alltoall[T any](ctx context.Context, comm mpi.Comm, values []T) ([]T, error
 // Its arguments are copies, which it may change and return. If it panics, the ranks
 // that needed its result get an error before the panic goes on.
 func Reduce[T any](ctx context.Context, comm mpi.Comm, v T, op func(a, b T) T, root int) (T, error) {
-	return reduce(ctx, "Reduce", comm, v, op, root, func(x *exchange, total T) (result T) {
-		switch {
-		case x.rank == root && root == 0:
-			return total
-		case x.rank == root:
-			return receiveValue[T](x, 0)
-		case x.rank == 0:
-			x.send(encode(x, total), root)
-		}
-		return result
-	})
+	return reduction(ctx, comm, call{reduce, root}, v, op, root)
 }
 
 // Allreduce is [Reduce] with the same result on every rank.
 func Allreduce[T any](ctx context.Context, comm mpi.Comm, v T, op func(a, b T) T) (T, error) {
-	return reduce(ctx, "Allreduce", comm, v, op, 0, func(x *exchange, total T) T { return broadcast(x, total, 0) })
+	return reduction(ctx, comm, call{kind: allreduce}, v, op, everyone)
 }
 
-// broadcast passes the root's bytes down a binomial tree.
-func broadcast[T any](x *exchange, v T, root int) T {
-	var m *message
-	position, span := (x.rank-root+x.size)%x.size, 1
-	for span < x.size && position&span == 0 {
-		span *= 2
-	}
-	if x.rank == root {
-		m = encode(x, v)
-	} else {
-		m = x.receive(codec.For[T](), (x.rank-span+x.size)%x.size)
-	}
-	for span /= 2; span > 0; span /= 2 {
-		if position+span < x.size {
-			x.send(m, (x.rank+span)%x.size)
+// collective runs a rank's part in one exchange.
+func collective[R any](ctx context.Context, comm mpi.Comm, what call, part func(*exchange) R) (result R, err error) {
+	x, err := begin(ctx, comm, what)
+	if err == nil {
+		got := part(x)
+		if err = x.end(); err == nil {
+			return got, nil
 		}
 	}
-	if x.flush(); x.rank != root {
-		return decode[T](x, m)
-	}
-	return v
+	return result, in(what.kind.String(), err)
 }
 
-func gather[T any](x *exchange, v T, root int) []T {
-	if x.rank == root {
-		return collect(x, copyOf[T](x, encode(x, v)))
+// share takes one rank's v to another, or to everyone.
+func share[T any](x *exchange, v T, from, to int) (got T) {
+	if x.rank == from {
+		x.post(write(x, v, to, maxText))
 	}
-	x.send(encode(x, v), root)
-	return nil
+	if x.complete(); x.rank == from && to == everyone {
+		return v
+	}
+	return openFrom[T](x, from)
 }
 
-// collect receives a value from each other rank.
-func collect[T any](x *exchange, own T) []T {
-	values := make([]T, x.size)
-	values[x.rank] = own
-	for step := 1; step < x.size; step++ {
-		source := (x.rank - step + x.size) % x.size
-		values[source] = receiveValue[T](x, source)
+// reduction combines the values on their way to rank 0. Unless that is where the total is
+// wanted, a second exchange takes it on.
+func reduction[T any](ctx context.Context, comm mpi.Comm, what call, v T, op func(a, b T) T, to int) (result T, err error) {
+	x, err := begin(ctx, comm, what)
+	if err != nil {
+		return result, in(what.kind.String(), err)
 	}
-	return values
-}
-
-// deal sends each other rank its value, and returns a copy of this rank's. If one
-// cannot be sent, none is.
-func deal[T any](x *exchange, values []T) T {
-	if len(values) != x.size {
-		x.fail(fmt.Errorf("there are %d values for %d ranks (%w)", len(values), x.size, mpi.ErrCount))
-		values = make([]T, x.size)
-	}
-	encoded := make([]*message, x.size)
-	for k, v := range values {
-		encoded[k] = encode(x, v)
-	}
-	return handOut[T](x, encoded)
-}
-
-// handOut sends each other rank its message, and returns the value in this rank's.
-func handOut[T any](x *exchange, encoded []*message) T {
-	own := copyOf[T](x, encoded[x.rank])
-	for step := 1; step < x.size; step++ {
-		dest := (x.rank + step) % x.size
-		x.send(encoded[dest], dest)
-	}
-	return own
-}
-
-// reduce combines values up a binomial tree, which keeps them in rank order, and
-// then calls share, in which rank 0 has the total.
-func reduce[T any](ctx context.Context, name string, comm mpi.Comm, v T, op func(a, b T) T, root int,
-	share func(x *exchange, total T) T,
-) (T, error) {
-	var panicked any
-	result, err := collective(ctx, name, comm, root, func(x *exchange) T {
-		combine := func(a, b T) T {
-			defer func() {
-				if panicked = recover(); panicked != nil {
-					x.fail(fmt.Errorf("the operation panicked: %v", panicked))
-				}
-			}()
-			return op(a, b)
-		}
-		total := v
-		if x.rank%2 == 0 {
-			total = copyOf[T](x, encode(x, v))
-		}
-		for span := 1; span < x.size; span *= 2 {
-			if x.rank&span != 0 {
-				x.send(encode(x, total), x.rank-span)
-				break
+	total, panicked := combine(x, v, op)
+	goesOn := to != 0 && x.hasRoot() && !x.disagrees() && !x.broken
+	if first := x.end(); goesOn {
+		result, err = collective(ctx, comm, what, func(x *exchange) T {
+			if x.sequel = true; first != nil {
+				x.err = first
 			}
-			if x.rank+span < x.size {
-				if next := receiveValue[T](x, x.rank+span); x.err == nil {
-					total = combine(total, next)
-				}
-			}
-		}
-		return share(x, total)
-	})
+			return share(x, total, 0, to)
+		})
+	} else if err = in(what.kind.String(), first); err == nil && comm.Rank() == 0 {
+		result = total
+	}
 	if panicked != nil {
 		panic(panicked)
 	}
 	return result, err
+}
+
+// combine reduces up a binomial tree, which keeps the values in rank order. Its edges are among those of the roll call.
+func combine[T any](x *exchange, total T, op func(a, b T) T) (_ T, panicked any) {
+	apply := func(a, b T) T {
+		defer func() {
+			if panicked = recover(); panicked != nil {
+				x.fail(fmt.Errorf("the operation panicked: %v", panicked))
+			}
+		}()
+		return op(a, b)
+	}
+	if x.rank%2 == 0 {
+		own := write(x, total, x.rank, maxText)
+		total = open[T](x, &own)
+	}
+	for span := 1; span < x.size; span *= 2 {
+		if x.rank&span != 0 {
+			x.post(write(x, total, x.rank-span, math.MaxInt))
+			break
+		}
+		if x.advance(span); x.rank+span < x.size {
+			if next := openFrom[T](x, x.rank+span); x.err == nil {
+				total = apply(total, next)
+			}
+		}
+	}
+	x.complete()
+	return total, panicked
 }

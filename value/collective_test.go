@@ -1,9 +1,14 @@
 package value_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"math/rand"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +21,7 @@ import (
 var collectives = []subtest{
 	{"results", testResults}, {"copies", testCopies}, {"private", testPrivate}, {"misuse", testMisuse},
 	{"unsendable", testUnsendable}, {"ended context", testEndedContext}, {"late rank", testLateRank}, {"panic", testPanickingOp},
+	{"different calls", testDifferentCalls}, {"ragged slices", testRaggedSlices}, {"giving up", testGivingUp},
 }
 
 // Five ranks make trees with inner ranks and a lone leaf.
@@ -227,4 +233,107 @@ func TestFinalizeAfterGivingUp(t *testing.T) {
 		_, err = value.Bcast(ctx, lonely, 0, 0)
 		is(t, err, context.DeadlineExceeded)
 	})
+}
+
+// One rank makes another call than the rest, for each pair of calls.
+func testDifferentCalls(t *testing.T, comm mpi.Comm) {
+	failure := func(_ any, err error) error { return err }
+	v, first := ramp(1000), func(a, _ []int32) []int32 { return a }
+	all := each(comm, func(int) []int32 { return v })
+	calls := []func(context.Context) error{
+		func(ctx context.Context) error { return failure(value.Bcast(ctx, comm, v, 0)) },
+		func(ctx context.Context) error { return failure(value.Bcast(ctx, comm, v, 1)) },
+		func(ctx context.Context) error { return failure(value.Gather(ctx, comm, v, 0)) },
+		func(ctx context.Context) error { return failure(value.Scatter(ctx, comm, all, 0)) },
+		func(ctx context.Context) error { return failure(value.Allgather(ctx, comm, v)) },
+		func(ctx context.Context) error { return failure(value.Alltoall(ctx, comm, all)) },
+		func(ctx context.Context) error { return failure(value.Reduce(ctx, comm, v, first, 1)) },
+		func(ctx context.Context) error { return failure(value.Allreduce(ctx, comm, v, first)) },
+	}
+	for a, rest := range calls {
+		for b, odd := range calls {
+			switch {
+			case a == b:
+			case comm.Rank() != (a+b)%comm.Size():
+				is(t, rest(background), mpi.ErrNotSame)
+			case a == 0:
+				is(t, odd(ended()), context.Canceled)
+			default:
+				is(t, odd(background), mpi.ErrNotSame)
+			}
+		}
+	}
+	inStep(t, comm)
+}
+
+// Nil, short and long slices meet in one call, with and without a context that can end.
+func testRaggedSlices(t *testing.T, comm mpi.Comm) {
+	of := func(k int) []byte {
+		if k %= 4; k > 0 {
+			return bytes.Repeat([]byte{byte(k)}, []int{1: 5003, 2: 9, 3: 70_001}[k])
+		}
+		return nil
+	}
+	me := comm.Rank()
+	for round, ctx := range []context.Context{background, t.Context()} {
+		all := each(comm, func(rank int) []byte { return of(rank + round) })
+		got, err := value.Allgather(ctx, comm, all[me])
+		for k := range got {
+			_ = append(got[k], make([]byte, 16)...) // must not reach the next
+		}
+		gives(t, all)(got, err)
+		gives(t, each(comm, func(int) []byte { return of(1) }))(value.Allgather(ctx, comm, of(1)))
+		gives(t, at(comm, 1, all))(value.Gather(ctx, comm, all[me], 1))
+		own, err := value.Scatter(ctx, comm, all, 1)
+		gives(t, of(me+round))(own, err)
+		clear(own)
+		gives(t, each(comm, func(from int) []byte { return of(me + round) }))(value.Alltoall(ctx, comm, all))
+	}
+}
+
+// Ranks give up at all stages, and spoil what they passed. The others get it whole, or an error.
+func testGivingUp(t *testing.T, comm mpi.Comm) {
+	random, want := rand.New(rand.NewSource(int64(comm.Rank()))), ramp(large/8)
+	check := func(err error, got ...[]int32) {
+		if err != nil {
+			is(t, err, context.DeadlineExceeded)
+		} else if slices.ContainsFunc(got, func(got []int32) bool { return !slices.Equal(got, want) }) {
+			t.Error("a spoilt value arrived")
+		}
+	}
+	for round := range 40 {
+		mine := slices.Clone(want)
+		ctx, cancel := context.WithTimeout(background, time.Duration(random.Intn(1<<(round/4)))*20*time.Microsecond)
+		switch round % 4 {
+		case 0:
+			got, err := value.Bcast(ctx, comm, mine, 1)
+			check(err, got)
+		case 1:
+			got, err := value.Allgather(ctx, comm, mine)
+			check(err, got...)
+		case 2:
+			got, err := value.Alltoall(ctx, comm, each(comm, func(int) []int32 { return mine }))
+			check(err, got...)
+		case 3:
+			got, err := value.Allreduce(ctx, comm, mine, func(_, b []int32) []int32 { return b })
+			check(err, got)
+		}
+		clear(mine)
+		cancel()
+	}
+	inStep(t, comm)
+}
+
+func TestErrorFields(t *testing.T) {
+	type report struct{ Nil, Sentinel, Wrapped, Own error }
+	value.Register[*strconv.NumError]()
+	own := &strconv.NumError{Func: "f", Err: io.ErrUnexpectedEOF}
+	message, err := value.Marshal(report{nil, io.EOF, fmt.Errorf("a: %w, %w", io.ErrClosedPipe, mpi.ErrRank), own})
+	ok(t, err)
+	got, err := value.Unmarshal[report](message)
+	is(t, got.Wrapped, io.ErrClosedPipe, mpi.ErrRank)
+	if got.Wrapped = nil; got.Sentinel != io.EOF { //nolint:errorlint // callers of Read compare so
+		t.Errorf("io.EOF became a %T", got.Sentinel)
+	}
+	gives(t, report{Sentinel: io.EOF, Own: own})(got, err)
 }

@@ -14,8 +14,8 @@
 // All ranks of an intracommunicator call the same collectives in the same order, one
 // at a time. Their messages travel on a private duplicate of the communicator.
 //
-// A rank that fails, or whose context ends, returns at once and sends its error in place
-// of what it still owed. Each other rank gets either the right result or a [RankError],
-// and the communicator stays in step. So every rank must make the call, even with a
-// context that has ended.
+// A rank that fails sends its error in place of what it still owed, and one whose context
+// ends returns at once. Each other rank gets either the right result or a [RankError], and
+// the communicator stays in step. So every rank must make the call, even with a context that
+// has ended. If they call different collectives, or name different roots, all get [mpi.ErrNotSame].
 package value

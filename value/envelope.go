@@ -33,30 +33,16 @@ func (e *envelope) probe(comm mpi.Comm, source, tag, tries int) (found bool, err
 	return e.ReceiveShort(libmpi.Handle(comm), e.room.bytes, source, tag, tries)
 }
 
-// A place is where a message is expected: a channel, or else a communicator and a tag.
-type place struct {
-	channel     *channel
-	comm        mpi.Comm
-	source, tag int
-}
-
-func (e *envelope) probeAt(p place, tries int) (found bool, err error) {
-	if p.channel != nil {
-		return p.channel.probe(e, p.source, tries)
-	}
-	return e.probe(p.comm, p.source, p.tag, tries)
-}
-
 // await waits for a message. It is wait.Poll, without an allocation for a prompt one.
-func (e *envelope) await(ctx context.Context, p place) error {
-	done, err := wait.PollBriefly(ctx, func() (bool, error) { return e.probeAt(p, manyTries) })
+func (e *envelope) await(ctx context.Context, comm mpi.Comm, source, tag int) error {
+	done, err := wait.PollBriefly(ctx, func() (bool, error) { return e.probe(comm, source, tag, manyTries) })
 	if !done {
 		// A long wait should not keep a pooled buffer, which may be huge.
 		late := envelope{room: &message{bytes: make([]byte, eagerSize)}}
 		if e.room != nil {
 			e.room.recycle()
 		}
-		err = wait.PollInBackground(ctx, func() (bool, error) { return late.probeAt(p, fewTries) })
+		err = wait.PollInBackground(ctx, func() (bool, error) { return late.probe(comm, source, tag, fewTries) })
 		*e = late
 	}
 	return err
@@ -77,7 +63,7 @@ func (e *envelope) begin(adoptable bool) (m *message, request mpi.Request, err e
 	}
 	if adoptable && size >= adoptSize {
 		m.recycle()
-		m = &message{make([]byte, size), true}
+		m = &message{codec.Room(size), true}
 	} else {
 		m.resize(size)
 	}
@@ -90,36 +76,24 @@ func (e *envelope) begin(adoptable bool) (m *message, request mpi.Request, err e
 func (e *envelope) open(t *codec.Type) (*message, error) {
 	m, request, err := e.begin(t.IsPlainSlice())
 	if request != (mpi.Request{}) {
-		err = finishReceive(request, len(m.bytes))
+		err = finish(context.Background(), request, len(m.bytes))
 	}
 	return m, err
 }
 
-// finishReceive waits for a message that is known to be on its way. It polls without
-// a pause for as long as a slow network would take, since a pause holds up the sender.
-func finishReceive(request mpi.Request, size int) error {
+// finish waits for a transfer of some bytes that both ends have begun. It polls without
+// a pause for as long as a slow network would take, since a pause holds up the other end.
+func finish(ctx context.Context, request mpi.Request, size int) error {
 	const perByte = 20 * time.Nanosecond
 	test := func() (done bool, err error) {
 		done, _, err = request.Test()
 		return done, err
 	}
 	for began := time.Now(); time.Since(began) < time.Duration(size)*perByte; runtime.Gosched() {
-		if done, err := wait.PollBriefly(context.Background(), test); done {
+		if done, err := wait.PollBriefly(ctx, test); done {
 			return err
 		}
 	}
-	_, err := request.WaitContext(context.Background())
-	return err
-}
-
-// discard receives the message in the background, and drops it.
-func (e *envelope) discard() error {
-	_, request, err := e.begin(false)
-	if request != (mpi.Request{}) {
-		wait.Detach(func() bool {
-			done, _, err := request.Test()
-			return done || err != nil
-		})
-	}
+	_, err := request.WaitContext(ctx)
 	return err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/internal/codec"
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/wait"
 )
 
 const (
@@ -60,11 +61,14 @@ func start(comm mpi.Comm, bytes []byte, dest, tag int) (mpi.Request, error) {
 	return mpi.Request(request), err
 }
 
-// finishSend waits for a send. If ctx ends first, it leaves the send to the poller.
+// finishSend waits for a send. If ctx ends first, it leaves the send to the poller, which Finalize waits for.
 func finishSend(ctx context.Context, request mpi.Request) error {
 	_, err := request.WaitContext(ctx)
 	if err != nil && err == ctx.Err() { //nolint:errorlint // only the wait's own error leaves the request active
-		_ = request.Free()
+		wait.Detach(func() bool {
+			done, _, err := request.Test()
+			return done || err != nil
+		})
 	}
 	return err
 }

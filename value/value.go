@@ -52,7 +52,7 @@ func Recv[T any](ctx context.Context, comm mpi.Comm, source, tag int) (v T, stat
 		return v, status, in("Recv", err)
 	}
 	var e envelope
-	if err := e.await(ctx, place{comm: comm, source: source, tag: tag}); err != nil {
+	if err := e.await(ctx, comm, source, tag); err != nil {
 		return v, status, err
 	}
 	m, err := e.open(t)
