@@ -13,6 +13,8 @@
 // launcher that the MPIEXECS variable lists, or for the one on PATH. Without a
 // launcher the test is skipped, unless CI is set.
 //
+// [Benchmark] does the same for benchmarks. With -cpuprofile and its kin, each rank writes a profile.
+//
 // [Each], [Library.Call] and [Library.Exec] serve tests that start MPI
 // themselves, run other programs, or expect the job to fail.
 package mpitest

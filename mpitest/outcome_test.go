@@ -38,7 +38,8 @@ func (o outcome) check(t *testing.T, cmd *exec.Cmd, env ...string) {
 	}
 }
 
-func TestOutcomes(t *testing.T) {
+func buildSubject(t *testing.T) string {
+	t.Helper()
 	mpitest.Libraries(t)
 	if testing.Short() {
 		t.Skip("builds the bindings again")
@@ -47,6 +48,11 @@ func TestOutcomes(t *testing.T) {
 	if output, err := exec.CommandContext(t.Context(), "go", "test", "-c", "-o", subject, "./testdata/subject").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
+	return subject
+}
+
+func TestOutcomes(t *testing.T) {
+	subject := buildSubject(t)
 	outcomes := []outcome{
 		{"TestError", false, []string{`rank 1: +subject_test.go:\d+: the wrong sum`, `failed on ranks \[1\] of 2`}},
 		{"TestFatal", false, []string{`rank 1: .*no way on`, `failed on ranks \[1\]`}},

@@ -34,7 +34,7 @@ func (lib Library) Run(t *testing.T, job Job, f func(t *testing.T, world mpi.Com
 		t.SkipNow() // the rest of the test is not the rank's
 	}
 	// Verbose ranks print each message at once, before anything can kill them.
-	result, dir := lib.launchSelf(t, job, "-test.v=true")
+	result, dir := lib.launchTest(t, job, "-test.v=true")
 	_, _ = io.WriteString(t.Output(), result.Output)
 	all := readVerdicts(dir, job.Ranks)
 	verdicts, children := all[:job.Ranks], all[job.Ranks:]

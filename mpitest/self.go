@@ -1,6 +1,7 @@
 package mpitest
 
 import (
+	"cmp"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -27,7 +28,7 @@ const (
 // perRank is a shell script that gives each rank a log of its own, so that lines
 // and stack dumps do not mix, and nothing is lost when the launcher kills a job.
 const perRank = `export ` + rankVariable + `="${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-${PMIX_RANK:-${PMI_ID:-$SLURM_PROCID}}}}"
-exec "$@" >"$` + dirVariable + `/$` + rankVariable + `.log" 2>&1`
+exec "$@" -test.outputdir="$` + dirVariable + `/$` + rankVariable + `" >"$` + dirVariable + `/$` + rankVariable + `.log" 2>&1`
 
 func inRank() bool { return os.Getenv(testVariable) != "" }
 
@@ -53,7 +54,7 @@ func (lib Library) Call(t *testing.T, job Job, f func()) Result {
 		f()
 		t.SkipNow() // the rest of the test is about the result
 	}
-	result, _ := lib.launchSelf(t, job)
+	result, _ := lib.launchTest(t, job)
 	return result
 }
 
@@ -74,7 +75,7 @@ func begin() {
 }
 
 // isTarget reports whether this process is a rank that was launched to run t.
-func isTarget(t *testing.T) bool {
+func isTarget(t testing.TB) bool {
 	t.Helper()
 	if inRank() && (os.Getenv(testVariable) != t.Name() || done.Load()) {
 		t.Fatalf("mpitest: a rank of %s came to another job; give each job a subtest of its own", os.Getenv(testVariable))
@@ -92,18 +93,27 @@ func leaveIfDone(t *testing.T) {
 // launched holds the tests that have a job.
 var launched sync.Map
 
-// launchSelf runs the test binary on the job's ranks, for t alone. It also returns
-// the job's folder.
-func (lib Library) launchSelf(t *testing.T, job Job, flags ...string) (Result, string) {
+// launchTest runs the test binary on the job's ranks, for t alone. It also returns the job's folder.
+func (lib Library) launchTest(t *testing.T, job Job, flags ...string) (Result, string) {
+	t.Helper()
+	if _, again := launched.LoadOrStore(t, true); again {
+		t.Fatal("mpitest: this test already had a job; give each job a subtest of its own")
+	}
+	return lib.launchSelf(t, job, t.Name(), append(flags, "-test.run="+narrow(flagValue("test.run"), t.Name()))...)
+}
+
+// launchSelf runs the test binary with flags that lead its ranks to the job of the test or benchmark target.
+func (lib Library) launchSelf(t testing.TB, job Job, target string, flags ...string) (Result, string) {
 	t.Helper()
 	if job.Ranks < 1 {
 		t.Fatalf("mpitest: a job needs at least one rank, not %d", job.Ranks)
 	}
-	if _, again := launched.LoadOrStore(t, true); again {
-		t.Fatal("mpitest: this test already had a job; give each job a subtest of its own")
-	}
 	dir := t.TempDir()
-	if err := os.Mkdir(filepath.Join(dir, "shared"), 0o700); err != nil {
+	err := os.Mkdir(filepath.Join(dir, "shared"), 0o700)
+	for rank := range job.Ranks {
+		err = cmp.Or(err, os.Mkdir(rankDir(dir, rank), 0o700))
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
 	self, err := os.Executable()
@@ -114,22 +124,34 @@ func (lib Library) launchSelf(t *testing.T, job Job, flags ...string) (Result, s
 	if err != nil {
 		t.Fatal(err)
 	}
-	job.Env = slices.Concat(job.Env, []string{testVariable + "=" + t.Name(), librariesVariable + "=" + string(libraries), dirVariable + "=" + dir})
-	command := slices.Concat([]string{"sh", "-c", perRank, "sh", self}, rankFlags(t.Name()), flags)
+	job.Env = slices.Concat(job.Env, []string{testVariable + "=" + target, librariesVariable + "=" + string(libraries), dirVariable + "=" + dir})
+	if trace := os.Getenv("MPIGEN_TRACE"); trace != "" {
+		job.Env = slices.Insert(job.Env, 0, "MPIGEN_TRACE="+filepath.Join(trace, fileName(t.Name())))
+	}
+	defer collectProfiles(t, dir, t.Name(), job.Ranks)
+	command := slices.Concat([]string{"sh", "-c", perRank, "sh", self}, inheritedFlags(), profileFlags(), flags)
 	return lib.launch(t, job, command, func(output string) string {
 		var logs strings.Builder
 		for rank := range job.Ranks {
-			log, _ := os.ReadFile(filepath.Join(dir, fmt.Sprint(rank, ".log"))) // a rank may never have started
-			logs.WriteString(label(fmt.Sprintf("rank %d: ", rank), t.Name(), string(log)))
+			logs.WriteString(label(fmt.Sprintf("rank %d: ", rank), t.Name(), readLog(dir, rank)))
 		}
 		return logs.String() + label("", t.Name(), output) // spawned processes print there
 	}), dir
 }
 
-// rankFlags returns the flags that make a rank run one test, as this process would.
-func rankFlags(test string) []string {
-	flags := []string{"-test.run=" + narrow(flag.Lookup("test.run").Value.String(), test)}
-	inherited := []string{"test.short", "test.skip", "test.failfast", "test.fullpath", "test.parallel", "test.gocoverdir"}
+func rankDir(dir string, rank int) string { return filepath.Join(dir, fmt.Sprint(rank)) }
+
+func readLog(dir string, rank int) string {
+	log, _ := os.ReadFile(rankDir(dir, rank) + ".log") // a rank may never have started
+	return string(log)
+}
+
+// inheritedFlags returns the flags that make a rank run its test as this process would.
+func inheritedFlags() (flags []string) {
+	inherited := []string{
+		"test.short", "test.skip", "test.failfast", "test.fullpath", "test.parallel", "test.gocoverdir",
+		"test.benchmem", "test.memprofilerate", "test.blockprofilerate", "test.mutexprofilefraction",
+	}
 	flag.Visit(func(f *flag.Flag) {
 		if !strings.HasPrefix(f.Name, "test.") || slices.Contains(inherited, f.Name) {
 			flags = append(flags, "-"+f.Name+"="+f.Value.String())
