@@ -69,7 +69,8 @@ func Raw(address unsafe.Pointer, count int, datatype Handle) Buffer {
 func Retype(b Buffer, count int, datatype Handle) Buffer { return b.as(count, datatype) }
 
 func (b Buffer) as(count int, h Handle) Buffer {
-	switch b.count = count; {
+	b.count = count
+	switch {
 	case b.typ == inPlace, b.typ == automatic:
 	case b.typ != nil && b.typ.Fault != nil:
 	case h.obj == nil || h.obj.Kind != KindDatatype:

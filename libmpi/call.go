@@ -54,8 +54,8 @@ type Call struct {
 type extras struct {
 	// handler is an error handler among the arguments.
 	handler *errhandler
-	// pieces splits a reduction that is too long for the library.
-	pieces *pieces
+	// substitute stands in for the next Invoke.
+	substitute func(*Call) bool
 	// cleanups run when the call ends, whatever its outcome.
 	cleanups []func()
 	Panicked *callbackPanic
@@ -87,7 +87,8 @@ func Begin(p *proc.Proc) *Call {
 	c.reset(p)
 	c.Fn = p.Address.Load()
 	if c.Fn == 0 || !phase.Allows(p.When) {
-		if c.Err = admit(p); c.Err == nil {
+		c.Err = admit(p)
+		if c.Err == nil {
 			c.resolve()
 		}
 	}
@@ -111,7 +112,8 @@ func (c *Call) reset(p *proc.Proc) {
 }
 
 func (c *Call) resolve() {
-	if c.Fn = Resolve(c.Proc); c.Fn == 0 {
+	c.Fn = Resolve(c.Proc)
+	if c.Fn == 0 {
 		c.Err = Unsupported(c.Proc)
 	}
 }
@@ -122,8 +124,9 @@ func (c *Call) Invoke() bool {
 		return false
 	}
 	if c.needsCleanup {
-		if c.TellObserver(); c.pieces != nil {
-			return c.invokeInPieces()
+		c.TellObserver()
+		if c.substitute != nil {
+			return c.invokeSubstitute()
 		}
 	}
 	if c.Large || c.NumWide != 0 {
@@ -131,6 +134,15 @@ func (c *Call) Invoke() bool {
 	}
 	c.Cross()
 	return int32(c.Result)|c.Noted|c.CallbackFailed == 0 || c.CollectFailure()
+}
+
+// Substitute makes the next Invoke call f, which sees all the arguments and may itself call Invoke.
+func (c *Call) Substitute(f func(*Call) bool) { c.needsCleanup, c.substitute = true, f }
+
+func (c *Call) invokeSubstitute() bool {
+	f := c.substitute
+	c.substitute = nil
+	return f(c)
 }
 
 // InvokeForValue is Invoke for a procedure whose result is no error code.

@@ -116,7 +116,8 @@ func (c *Call) releaseClaims() {
 			r.SetState(uint32(KindRequest))
 		}
 	}
-	if clear(set.List); len(set.List) > keptWords {
+	clear(set.List)
+	if len(set.List) > keptWords {
 		set.List = nil
 	}
 	set.List = set.List[:0]

@@ -34,7 +34,8 @@ func (c *Call) Exported(k Kind, h Handle) {
 
 // Borrow finds or makes the object for a handle that other code made.
 func (c *Call) Borrow(k Kind, raw uintptr) Handle {
-	if raw = k.Trim(raw); c.Err != nil || raw == k.Null() {
+	raw = k.Trim(raw)
+	if c.Err != nil || raw == k.Null() {
 		return Handle{}
 	}
 	if raw == 0 && !k.has(isKey) {
@@ -50,7 +51,8 @@ func (c *Call) Borrow(k Kind, raw uintptr) Handle {
 		o = NewObject(k, raw, Borrowed)
 	}
 	// Other code may have freed the object, and the library reused its handle.
-	if c.FailWith(DescribeObject(o)); c.Err != nil {
+	c.FailWith(DescribeObject(o))
+	if c.Err != nil {
 		return Handle{}
 	}
 	switch {

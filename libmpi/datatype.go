@@ -60,7 +60,8 @@ func (t *Datatype) Classify(name string) {
 		}
 		return false
 	}
-	switch t.Basic = t; {
+	t.Basic = t
+	switch {
 	case has("MPI_2", "FLOAT_INT", "DOUBLE_INT", "MPI_LONG_INT", "SHORT_INT"):
 		t.Family, t.Paired = Pairs, strings.HasSuffix(name, "_INT")
 	case has("COMPLEX"):

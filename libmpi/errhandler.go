@@ -6,6 +6,7 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 // Handlers run in Go, after the failed call has returned. That gives one
@@ -180,7 +181,7 @@ func (c *Call) HandlerFor(k Kind) *errhandler {
 // countDefaultHandler takes the reference that older MPICH forgets when a new file
 // inherits the default handler. It would free the handler while that is in use.
 func countDefaultHandler(file *Object) {
-	if IsMPICH4() && nullFile.currentHandler() != errorsReturn {
+	if workaround.FileHandlerUncounted.On() && nullFile.currentHandler() != errorsReturn {
 		_, _ = Ask(procsGetErrhandler[KindFile], 1, file.Raw)
 	}
 }

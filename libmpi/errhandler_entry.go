@@ -3,8 +3,8 @@ package libmpi
 import (
 	"weak"
 
-	"github.com/mpigen/mpigen/libmpi/abi"
 	"github.com/mpigen/mpigen/libmpi/tokens"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 // closures finds users' handlers by the library's handle, also after they are freed:
@@ -47,14 +47,13 @@ func noticeError(caller *Frame, k Kind, args *CallbackArgs, fatal bool) {
 		recognizeHandler(on)
 		return
 	}
-	// Only Open MPI can be asked about an object from inside a handler; MPICH holds its lock.
-	if on == nil && raw != k.Null() && !fatal && Library.Family == abi.OpenMPI {
+	if on == nil && raw != k.Null() && !fatal && !workaround.HandlerHoldsLock.On() {
 		on = NewObject(k, raw, Borrowed)
 		defer Retire(on)
 		if DescribeObject(on) == nil && As[Scope](on).adoptHandler() == nil {
 			on.SetState(uint32(k))
 		}
-	} else if on != nil && !fatal && Library.Family == abi.OpenMPI && As[Scope](on).currentHandler().run == nil {
+	} else if on != nil && !fatal && !workaround.HandlerHoldsLock.On() && As[Scope](on).currentHandler().run == nil {
 		_ = As[Scope](on).adoptHandler() // other code has installed a closure
 	}
 	recognizeHandler(on)

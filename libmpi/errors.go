@@ -36,7 +36,8 @@ func LibraryError(procedure string, code int) *errs.Error {
 	c.OutString(1)
 	c.Out(2)
 	if c.Invoke() && c.GotString(1) != "" {
-		if e.Text = strings.TrimSpace(c.GotString(1)); e.Code < errs.LastCode {
+		e.Text = strings.TrimSpace(c.GotString(1))
+		if e.Code < errs.LastCode {
 			classTexts.Store(e.Code, e.Text)
 		}
 	}
@@ -86,7 +87,8 @@ func NativeCode(code errs.Code) (value int, ok bool) {
 		_, added := addedCodes.Load(value)
 		return value, value < mpichAddedCode || added
 	}
-	if value, ok = errorClasses.toNative(int(code)); ok {
+	value, ok = errorClasses.toNative(int(code))
+	if ok {
 		return value, true
 	}
 	value, _ = errorClasses.toNative(int(errs.ErrOther))

@@ -95,7 +95,8 @@ func (a *Arrival) ReceiveShort(comm Handle, room []byte, source, tag, tries int)
 	if c.Err == nil {
 		c.Fn, c.Arg[11], c.Arg[12], c.Arg[13] = probeAndReceive, c.Fn, Resolve(&procGetCount), Resolve(&procFusedMrecv)
 	}
-	if found = c.Invoke() && c.GotBool(3); found {
+	found = c.Invoke() && c.GotBool(3)
+	if found {
 		a.Status, a.Size, a.Matched = c.GotStatus(), c.GotInt(6), Handle{}
 		if a.Size < 0 || a.Size > len(room) {
 			a.Matched = c.GotMessage(4)

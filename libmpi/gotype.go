@@ -241,7 +241,8 @@ func (c *Call) Compose(parts []Part, lb, extent int) uintptr {
 	inner.OutHandle(4, KindDatatype)
 	inner.Invoke()
 	unsized := inner.GotRaw(4, KindDatatype)
-	if c.FailWith(inner.EndInternal()); c.Err != nil {
+	c.FailWith(inner.EndInternal())
+	if c.Err != nil {
 		return 0
 	}
 	raw := KindDatatype.Trim(uintptr(c.Ask(&procTypeResized, 1, unsized, uintptr(lb), uintptr(extent))[0]))

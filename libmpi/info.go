@@ -36,7 +36,8 @@ func (c *Call) InfoValue(i int, value string) {
 
 // PresentKey passes a key that the call's info object must have.
 func (c *Call) PresentKey(i int, key string) {
-	if c.InfoKey(i, key); c.Err != nil {
+	c.InfoKey(i, key)
+	if c.Err != nil {
 		return
 	}
 	if _, found := InfoValue(c.Subject.Raw, key); !found {
@@ -68,7 +69,8 @@ func InfoValue(info uintptr, key string) (value string, found bool) {
 	c.InfoValueRoom(2)
 	c.OutString(3)
 	c.Out(4)
-	if found = c.Invoke() && c.GotBool(4); found {
+	found = c.Invoke() && c.GotBool(4)
+	if found {
 		value = c.GotString(3)
 	}
 	_ = c.EndInternal()
@@ -77,7 +79,8 @@ func InfoValue(info uintptr, key string) (value string, found bool) {
 
 // Hints passes an info object to a procedure that refuses the null one, which stands for no hints.
 func (c *Call) Hints(i int, info Handle) {
-	if c.HandleOrNull(i, KindInfo, info); info.obj == nil {
+	c.HandleOrNull(i, KindInfo, info)
+	if info.obj == nil {
 		c.copyInfo(i)
 	}
 }
@@ -100,7 +103,8 @@ func (c *Call) copyInfo(i int) {
 
 // amendInfo is copyInfo with one more entry.
 func (c *Call) amendInfo(i int, key, value string) {
-	if c.copyInfo(i); c.Err != nil {
+	c.copyInfo(i)
+	if c.Err != nil {
 		return
 	}
 	set := BeginInternal(&procInfoSet)

@@ -19,7 +19,8 @@ func (c *Call) HasLarge() bool { return c.Proc.LargeAddress.Load() != 0 }
 // Widen selects the large form if v needs it.
 func (c *Call) Widen(v int) {
 	if v > IntLimit || v < math.MinInt32 {
-		if c.Large = true; !c.HasLarge() {
+		c.Large = true
+		if !c.HasLarge() {
 			c.Fail(errs.ErrCount, "%d is past 2^31, and %s has no large-count form of this procedure", v, libraryName())
 		}
 	}
@@ -129,33 +130,26 @@ func (c *Call) Repeat(count int, t *Datatype) uintptr {
 	return c.Compose([]Part{{0, runs, run}, {(count - rest) * t.Extent, rest, t}}, lb, count*t.Extent)
 }
 
-// pieces describes a blocking reduction that goes in several calls. That is
-// exact, since elements are reduced one by one and all ranks have the same count.
-type pieces struct {
-	// at is the position of the count, which follows the two addresses.
-	at, count, extent int
-}
-
 // ReducedCount passes the count of an elementwise reduction.
 func (c *Call) ReducedCount(i, count, extent int) {
 	if count > IntLimit && !c.HasLarge() && !c.Proc.Async {
-		c.needsCleanup, c.pieces = true, &pieces{i, count, extent}
+		c.Substitute(func(c *Call) bool { return c.invokeInPieces(i, count, extent) })
 	} else {
 		c.Wide(i, count)
 	}
 }
 
-func (c *Call) invokeInPieces() bool {
-	p := c.pieces
-	c.pieces = nil
-	for left := p.count; left > 0; left -= IntLimit {
-		c.Arg[p.at] = uintptr(min(left, IntLimit))
+// invokeInPieces makes a blocking reduction in several calls. That is exact, since elements are
+// reduced one by one and all ranks have the same count. Argument at, the count, follows the two addresses.
+func (c *Call) invokeInPieces(at, count, extent int) bool {
+	for left := count; left > 0; left -= IntLimit {
+		c.Arg[at] = uintptr(min(left, IntLimit))
 		if !c.Invoke() {
 			return false
 		}
-		for _, address := range []*uintptr{&c.Arg[p.at-2], &c.Arg[p.at-1]} {
+		for _, address := range []*uintptr{&c.Arg[at-2], &c.Arg[at-1]} {
 			if *address != 0 && *address != Native.InPlace {
-				*address += uintptr(IntLimit * p.extent)
+				*address += uintptr(IntLimit * extent)
 			}
 		}
 	}

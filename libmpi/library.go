@@ -29,7 +29,8 @@ const (
 // Load loads the library and learns its constants.
 var Load = sync.OnceValue(func() error {
 	var err error
-	if Library, err = loader.Load(); err != nil {
+	Library, err = loader.Load()
+	if err != nil {
 		return err
 	}
 	Native.anySource = Constant("MPI_ANY_SOURCE")
@@ -38,7 +39,6 @@ var Load = sync.OnceValue(func() error {
 	Native.Root = Constant("MPI_ROOT")
 	Native.Undefined = Constant("MPI_UNDEFINED")
 	Native.InPlace = uintptr(Constant("MPI_IN_PLACE"))
-	configureRelease()
 	bindEnums()
 	bindPredefined()
 	phase.Enter(proc.Always)

@@ -11,6 +11,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi/pin"
 	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/wait"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 // The thread levels of the standard that we ask for. Goroutines move between
@@ -237,7 +238,7 @@ func shutDownIfIdle(signOff func()) {
 	}
 	pin.ReleaseAbandoned()
 	wait.Resume()
-	lifecycle.cannotRestart = !Library.CanRestart()
+	lifecycle.cannotRestart = workaround.NoRestart.On()
 	signOff()
 }
 

@@ -92,11 +92,13 @@ func (o *Object) DropNumber() {
 func Numbered(k Kind, number int) Handle {
 	var o *Object
 	if uint(number) < uint(len(predefinedHandles)) {
-		if o = k.predefinedByNumber()[number]; o == nil && (number == 0 || number == numberOfNull[k]) {
+		o = k.predefinedByNumber()[number]
+		if o == nil && (number == 0 || number == numberOfNull[k]) {
 			return Handle{}
 		}
 	} else if slot, chunks := uint32(number), *slots.chunks.Load(); int(slot/chunkSize) < len(chunks) {
-		if o = chunks[slot/chunkSize][slot%chunkSize].Load(); o != nil && atomic.LoadInt64(&o.Number) != int64(number) {
+		o = chunks[slot/chunkSize][slot%chunkSize].Load()
+		if o != nil && atomic.LoadInt64(&o.Number) != int64(number) {
 			o = nil
 		}
 	}

@@ -107,7 +107,8 @@ func (c *Call) checkHandle(k Kind, o *Object) *Object {
 func (c *Call) On(i int, k Kind, h Handle) {
 	o := h.obj
 	if !o.Is(k) {
-		if o = c.checkHandle(k, o); o == nil {
+		o = c.checkHandle(k, o)
+		if o == nil {
 			c.Subject = kinds[k].fallback
 			return
 		}

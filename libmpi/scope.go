@@ -58,7 +58,8 @@ func (m *Comm) describe() error {
 	}
 	m.Topology.Store(nil)
 	inter, err := Ask(&procCommTestInter, 1, m.Raw)
-	if m.Inter = inter[0].Int() != 0; m.Inter {
+	m.Inter = inter[0].Int() != 0
+	if m.Inter {
 		var remote [5]Cell
 		remote, err = Ask(&procCommRemoteSize, 1, m.Raw)
 		m.Peers = remote[0].Int()

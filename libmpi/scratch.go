@@ -46,7 +46,8 @@ func (c *Call) refill(size int) {
 	c.needsCleanup = true
 	if c.Proc.Async {
 		p := c.Pins.New()
-		if c.free = p.Words; size > len(c.free) {
+		c.free = p.Words
+		if size > len(c.free) {
 			c.free = make([]int64, max(size, asyncWords))
 		}
 		if len(c.free) == asyncWords {

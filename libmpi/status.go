@@ -72,7 +72,8 @@ func (c *Call) OutStatus(i int) {
 
 // Status passes a status by reference.
 func (c *Call) Status(i int, s *Status) {
-	if c.OutStatus(i); s == nil {
+	c.OutStatus(i)
+	if s == nil {
 		c.Fail(errs.ErrArg, "the status is nil")
 	} else if c.Err == nil {
 		c.status = s.encode()

@@ -4,9 +4,9 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi"
-	"github.com/mpigen/mpigen/libmpi/abi"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/tokens"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 // A RawAttr is an attribute as C sees it: one address-sized integer. An attribute
@@ -76,9 +76,9 @@ func InvokeSetAttr(c *libmpi.Call, i int, k libmpi.Kind, h libmpi.Handle, value 
 }
 
 // InvokeDeleteAttr passes a key of kind k, and is Invoke. To delete an attribute
-// that is not set succeeds, which only MPICH can be left to do.
+// that is not set succeeds.
 func InvokeDeleteAttr(c *libmpi.Call, i int, k libmpi.Kind, h libmpi.Handle) bool {
-	if key := ownKey(c, i, k, h); key != nil && libmpi.Library.Family != abi.MPICH {
+	if key := ownKey(c, i, k, h); key != nil && workaround.DeleteUnsetFails.On() {
 		if _, found := libmpi.RawAttr(c.Subject, key.Raw); !found {
 			return true
 		}

@@ -6,7 +6,6 @@ import (
 	"github.com/mpigen/mpigen/libmpi/topology"
 )
 
-
 // A role is what a rank does in a collective with a root.
 type role struct{ isRoot, contributes bool }
 
@@ -43,7 +42,8 @@ func ownBlock(c *libmpi.Call, i int, b libmpi.Buffer, r role) int {
 	case inPlace(c, b, r):
 		c.Unused(i, libmpi.Native.InPlace)
 	default:
-		if c.Buffer(i, b); c.Err == nil && libmpi.DatatypeOf(b) != nil {
+		c.Buffer(i, b)
+		if c.Err == nil && libmpi.DatatypeOf(b) != nil {
 			c.RetainType(c.Arg[i+2], libmpi.DatatypeOf(b))
 			return b.Len() * libmpi.DatatypeOf(b).Size
 		}
@@ -66,7 +66,8 @@ func blocks(c *libmpi.Call, i int, b libmpi.Buffer, n, bytes int) int {
 	case bytes >= 0 && t.Size > 0 && bytes%t.Size != 0:
 		c.Fail(errs.ErrType, "a block of %d bytes is no whole number of elements of %d", bytes, t.Size)
 	case bytes >= 0 && t.Size > 0:
-		if count = bytes / t.Size; n > 0 && count > b.Len()/n {
+		count = bytes / t.Size
+		if n > 0 && count > b.Len()/n {
 			c.Fail(errs.ErrBuffer, "%d blocks of %d elements do not fit a buffer of %d", n, count, b.Len())
 		}
 	case n > 0 && b.Len()%n != 0:
@@ -180,6 +181,9 @@ func NeighborAlltoall(c *libmpi.Call, i int, send, recv libmpi.Buffer) {
 	blocks(c, i, send, t.Out, -1)
 	blocks(c, i+3, recv, t.In, -1)
 	matchUnusedDirection(c, i, t)
+	if swapsBlocks(c, t, withEqualBlocks) {
+		c.Substitute(invokeWithDisplacements)
+	}
 }
 
 // matchUnusedDirection gives a direction without neighbours the count and datatype of the other.

@@ -26,7 +26,8 @@ func operands(c *libmpi.Call, i int, send, recv libmpi.Buffer, r role) (lead lib
 		// A bystander on an intercommunicator has no data, but its type must suit the operation.
 		lead = libmpi.EmptyLike(send)
 	}
-	if t = c.TypeOf(lead); t == nil || !c.Holds(lead, t, 0, lead.Len()) {
+	t = c.TypeOf(lead)
+	if t == nil || !c.Holds(lead, t, 0, lead.Len()) {
 		return lead, nil
 	}
 	if sends {

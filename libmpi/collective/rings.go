@@ -1,20 +1,21 @@
 package collective
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/mpigen/mpigen/libmpi"
-	"github.com/mpigen/mpigen/libmpi/abi"
 	"github.com/mpigen/mpigen/libmpi/completion"
+	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/topology"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 // Along a periodic dimension of one or two processes, both neighbours are the same.
-// What goes to the lower one must arrive as from the higher. Some forms of the
-// neighbourhood all-to-all in Open MPI 4 and 5 and MPICH 4.0 swap the two blocks,
-// so there they are received the other way round. Other releases may have mended
-// that, and so the library is tried rather than asked for its version.
+// What goes to the lower one must arrive as from the higher. Which forms of the
+// neighbourhood all-to-all swap the two blocks changes from release to release, so
+// the library is tried.
 
 var (
 	procCartCreate      = proc.Proc{Name: "MPI_Cart_create"}
@@ -22,34 +23,44 @@ var (
 	procCommCreateGroup = proc.Proc{Name: "MPI_Comm_create_group"}
 	procFreeRing        = proc.Proc{Name: "MPI_Comm_free"}
 
+	procNeighborAlltoall      = proc.Proc{Name: "MPI_Neighbor_alltoall"}
+	procIneighborAlltoall     = proc.Proc{Name: "MPI_Ineighbor_alltoall"}
 	procNeighborAlltoallv     = proc.Proc{Name: "MPI_Neighbor_alltoallv"}
 	procIneighborAlltoallv    = proc.Proc{Name: "MPI_Ineighbor_alltoallv"}
 	procNeighborAlltoallvInit = proc.Proc{Name: "MPI_Neighbor_alltoallv_init"}
 )
 
-// swapping holds the outcome of swapsOnTrial for blocking calls, and for requests.
-var swapping [2]struct {
+// A form is how an all-to-all is given its blocks.
+type form int
+
+const (
+	withEqualBlocks form = iota
+	withDisplacements
+)
+
+// swapping holds the outcome of swapsOnTrial for each form, blocking and not.
+var swapping [2][2]struct {
 	sync.Mutex
 	known, swaps bool
 }
 
 // swapsBlocks reports whether the call would swap blocks on its topology.
-func swapsBlocks(c *libmpi.Call, t *libmpi.TopologyInfo) bool {
-	if len(t.ShortRings) == 0 || c.Err != nil {
+func swapsBlocks(c *libmpi.Call, t *libmpi.TopologyInfo, f form) bool {
+	if len(t.ShortRings) == 0 || c.Err != nil || !workaround.SwappedNeighbors.On() {
 		return false
 	}
-	s := &swapping[libmpi.BoolInt(c.Proc.Async)]
+	s := &swapping[f][libmpi.BoolInt(c.Proc.Async)]
 	s.Lock()
 	defer s.Unlock()
 	if !s.known {
-		s.swaps = swapsOnTrial(c)
+		s.swaps = swapsOnTrial(c, f)
 		s.known = c.Err == nil
 	}
 	return s.swaps && s.known
 }
 
 // swapsOnTrial exchanges two bytes on a ring of the calling process alone.
-func swapsOnTrial(c *libmpi.Call) bool {
+func swapsOnTrial(c *libmpi.Call, f form) bool {
 	trial := libmpi.BeginInternal(&procNeighborAlltoallv)
 	var made []func()
 	create := func(p, free *proc.Proc, k libmpi.Kind, words ...uintptr) uintptr {
@@ -71,11 +82,16 @@ func swapsOnTrial(c *libmpi.Call) bool {
 	received := libmpi.Array[byte](trial, 4, 2)
 	trial.Arg[3], trial.Arg[8] = libmpi.ByteType.Raw, ring
 	copy(trial.Arg[5:8], trial.Arg[1:])
+	nonblocking, request := &procIneighborAlltoallv, 9
+	if f == withEqualBlocks {
+		copy(trial.Arg[1:], []uintptr{1, libmpi.ByteType.Raw, trial.Arg[4], 1, libmpi.ByteType.Raw, ring})
+		trial.Fn, nonblocking, request = libmpi.Resolve(&procNeighborAlltoall), &procIneighborAlltoall, 7
+	}
 	if c.Proc.Async {
-		trial.Fn = libmpi.Resolve(&procIneighborAlltoallv)
-		trial.OutHandle(9, libmpi.KindRequest)
+		trial.Fn = libmpi.Resolve(nonblocking)
+		trial.OutHandle(request, libmpi.KindRequest)
 		trial.Invoke()
-		trial.Fn, trial.Arg[0] = libmpi.Resolve(&completion.ProcWaitOne), trial.Arg[9]
+		trial.Fn, trial.Arg[0] = libmpi.Resolve(&completion.ProcWaitOne), trial.Arg[request]
 		trial.OutStatus(1)
 	}
 	swaps := trial.Invoke() && received[0] == 1
@@ -107,29 +123,35 @@ func swapBackVarying(c *libmpi.Call, i int, t *libmpi.TopologyInfo, l layout) {
 	}
 }
 
-// InvokeNeighborAlltoall is Invoke for the forms of MPI_Neighbor_alltoall that make a request.
-// Where Open MPI swaps their blocks, the form with displacements stands in.
-func InvokeNeighborAlltoall(c *libmpi.Call, persistent bool) bool {
-	t := topology.Of(c, 0)
-	if c.Err != nil || libmpi.Library.Family != abi.OpenMPI || c.Large || !swapsBlocks(c, t) {
-		return c.Invoke()
-	}
-	c.TellObserver()
-	given := c.Arg
+// InvokeNeighborAlltoall is Invoke.
+func InvokeNeighborAlltoall(c *libmpi.Call, _ bool) bool { return c.Invoke() }
+
+// invokeWithDisplacements stands in for a form of MPI_Neighbor_alltoall that swaps blocks.
+func invokeWithDisplacements(c *libmpi.Call) bool {
+	t, given := topology.Of(c, 0), c.Arg
+	swaps := swapsBlocks(c, t, withDisplacements)
 	copy(c.Arg[8:], given[6:])
-	counts, displacements := make([]int, t.In), make([]int, t.In)
 	for side := range 2 {
 		count, i := int(given[3*side+1]), 4*side
-		for k := range counts {
-			counts[k], displacements[k] = count, k*count
-		}
 		c.Arg[i], c.Arg[i+3] = given[3*side], given[3*side+2]
-		c.Ints(i+1, counts)
-		c.Ints(i+2, displacements)
+		counts, displacements := libmpi.Array[int32](c, i+1, t.In), libmpi.Array[int32](c, i+2, t.In)
+		for k := range counts {
+			counts[k], displacements[k] = int32(count), int32(k*count)
+		}
+		if !libmpi.FitsInt32(t.In * count) {
+			c.Fail(errs.ErrCount, "%s cannot exchange 2^31 elements along a periodic dimension of one or two processes", libmpi.Library.Version)
+		}
 	}
-	swapBack[int32](c, 6, t)
-	if c.Fn = libmpi.Resolve(&procIneighborAlltoallv); persistent {
+	if swaps {
+		swapBack[int32](c, 6, t)
+	}
+	switch {
+	case strings.HasSuffix(c.Proc.Name, "_init"):
 		c.Fn = libmpi.Resolve(&procNeighborAlltoallvInit)
+	case c.Proc.Async:
+		c.Fn = libmpi.Resolve(&procIneighborAlltoallv)
+	default:
+		c.Fn = libmpi.Resolve(&procNeighborAlltoallv)
 	}
 	return c.Invoke()
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/topology"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 // Varying describes blocks that each have a count and a displacement and, in the w
@@ -46,7 +47,8 @@ func varying(c *libmpi.Call, i int, b libmpi.Buffer, v Varying, n int, l layout,
 	for k := 0; k < n && c.Err == nil; k++ {
 		count, unit := v.Counts[k], 1
 		if l.typed {
-			if t = blockType(c, v.Types[k], count); t == nil {
+			t = blockType(c, v.Types[k], count)
+			if t == nil {
 				return 0
 			}
 			types.Set(k, t.Raw)
@@ -62,7 +64,8 @@ func varying(c *libmpi.Call, i int, b libmpi.Buffer, v Varying, n int, l layout,
 			c.Fail(errs.ErrDisp, "the displacement %d is more than memory can hold", next)
 		}
 		c.Holds(b, t, offset, count)
-		if displacements[k] = int64(next); !l.wordDispls {
+		displacements[k] = int64(next)
+		if !l.wordDispls {
 			c.Widen(next)
 		}
 		if k == own {
@@ -95,7 +98,8 @@ func plainVarying(c *libmpi.Call, i int, b libmpi.Buffer, v *Varying, n int, l l
 	c.Arg[i+2], c.Arg[i+3] = c.Arg[i+1]+uintptr(8*n), t.Raw
 	c.WideArrays[c.NumWide], c.WideArrays[c.NumWide+1] = counts, displacements
 	c.NumWide += 2
-	if c.RetainType(t.Raw, t); own >= 0 && own < n {
+	c.RetainType(t.Raw, t)
+	if own >= 0 && own < n {
 		bytes = v.Counts[own] * t.Size
 	}
 	return bytes, true
@@ -191,7 +195,9 @@ func NeighborAlltoallv(c *libmpi.Call, i int, send libmpi.Buffer, from Varying, 
 
 // NeighborAlltoallw is NeighborAlltoallv with a datatype for each block.
 func NeighborAlltoallw(c *libmpi.Call, i int, send libmpi.Buffer, from Varying, recv libmpi.Buffer, into Varying) {
-	c.PreferLarge() // MPICH 4.0 mixes up the two numbers of neighbours in the ordinary form
+	if workaround.NeighborCountsMixed.On() {
+		c.PreferLarge()
+	}
 	exchange(c, i, send, from, recv, into, layout{typed: true, wordDispls: true})
 }
 
@@ -199,7 +205,7 @@ func exchange(c *libmpi.Call, i int, send libmpi.Buffer, from Varying, recv libm
 	t := topology.Of(c, 0)
 	varying(c, i, send, from, t.Out, l, -1)
 	varying(c, i+4, recv, into, t.In, l, -1)
-	if swapsBlocks(c, t) {
+	if swapsBlocks(c, t, withDisplacements) {
 		swapBackVarying(c, i+4, t, l)
 	}
 }

@@ -30,7 +30,8 @@ func ifFinished(r *libmpi.Request, then func()) (finished bool) {
 		runtime.Gosched()
 	}
 	defer r.SetState(uint32(libmpi.KindRequest))
-	if finished = idle(r) || peek(r); finished {
+	finished = idle(r) || peek(r)
+	if finished {
 		r.TellFinished()
 		then()
 	}
@@ -112,7 +113,8 @@ func WaitContext(ctx context.Context, h libmpi.Handle) (status libmpi.Status, er
 		c.Out(1)
 		c.OutStatus(2)
 		if Invoke(c) {
-			if over = c.GotBool(1); over || c.Err != nil {
+			over = c.GotBool(1)
+			if over || c.Err != nil {
 				status = c.GotStatus()
 			}
 			Completed(c, over)
@@ -121,7 +123,8 @@ func WaitContext(ctx context.Context, h libmpi.Handle) (status libmpi.Status, er
 		over = over || err != nil
 		return over
 	}
-	if wait.Spin(test); !over {
+	wait.Spin(test)
+	if !over {
 		defer wait.Observed("WaitContext")()
 	}
 	for !over {

@@ -9,7 +9,8 @@ import (
 // InvokeRequestFree is Invoke for MPI_Request_free. The memory of an active request
 // is still in use, so the poller keeps the request until it completes.
 func InvokeRequestFree(c *libmpi.Call, i int, h libmpi.Handle) bool {
-	if c.Request(i, h); c.Err != nil {
+	c.Request(i, h)
+	if c.Err != nil {
 		return false
 	}
 	r := c.Claims.List[0]

@@ -71,7 +71,8 @@ func init() {
 	})
 	onFreeRequest = libmpi.NewCallback(func(_ *libmpi.Frame, args *libmpi.CallbackArgs) error {
 		g, _ := generalized.Get(args[0])
-		if generalized.Drop(args[0]); g == nil {
+		generalized.Drop(args[0])
+		if g == nil {
 			return nil
 		}
 		// The request outlives this, as long as any that was allocated with it.

@@ -1,10 +1,9 @@
 package convert
 
 import (
-	"strings"
-
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/abi"
+	"github.com/mpigen/mpigen/libmpi/identity"
 	"github.com/mpigen/mpigen/libmpi/proc"
 )
 
@@ -97,7 +96,7 @@ func plausible(k libmpi.Kind, value int) bool {
 	switch {
 	case libmpi.Library.Family == abi.Standard && value >= 0 && value < firstUserHandle:
 		return value == libmpi.Handle{}.Number(k) || libmpi.Numbered(k, value).Valid()
-	case !strings.Contains(libmpi.Library.Version, "MPICH") || k == libmpi.KindFile:
+	case libmpi.Library.Base != identity.MPICH || k == libmpi.KindFile:
 		return true
 	}
 	return value>>26&15 == mpichKinds[k]
@@ -108,7 +107,8 @@ const firstUserHandle = 4096
 
 func fromInt(p *proc.Proc, identity bool, k libmpi.Kind, value int) (libmpi.Handle, error) {
 	c := beginConversion(p, identity)
-	if c.Int(0, value); c.Err == nil && !plausible(k, value) {
+	c.Int(0, value)
+	if c.Err == nil && !plausible(k, value) {
 		c.Fail(k.Class(), "%d is not the handle of a %s", value, k.Noun())
 	}
 	raw := c.Arg[0]

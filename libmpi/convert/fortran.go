@@ -11,7 +11,8 @@ const maxLogical = 16
 // Logicals passes the size of a Fortran logical, and the bytes of its two values.
 func Logicals(c *libmpi.Call, i int, truth, falsehood []byte) {
 	c.Length(i, len(truth), len(falsehood))
-	if OutLogicals(c, i, len(truth)); c.Err == nil {
+	OutLogicals(c, i, len(truth))
+	if c.Err == nil {
 		copy(libmpi.ArrayAt[byte](c, i+1, maxLogical), truth)
 		copy(libmpi.ArrayAt[byte](c, i+2, maxLogical), falsehood)
 	}

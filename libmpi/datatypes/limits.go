@@ -35,7 +35,8 @@ func Scattered(c *libmpi.Call, blocklengths, displacements []int, inBytes bool) 
 	}
 	t, total := libmpi.As[libmpi.Datatype](c.Subject), 0.0
 	for k, displacement := range displacements {
-		if total += reach(t, blocklengths[min(k, len(blocklengths)-1)]); inBytes {
+		total += reach(t, blocklengths[min(k, len(blocklengths)-1)])
+		if inBytes {
 			reaches(c, total+math.Abs(float64(displacement)))
 		} else {
 			reaches(c, total+reach(t, displacement))
@@ -96,7 +97,8 @@ func whole(c *libmpi.Call, sizes []int) {
 	}
 	total := reach(libmpi.As[libmpi.Datatype](c.Subject), 1)
 	for _, size := range sizes {
-		if total *= float64(size); size < 1 {
+		total *= float64(size)
+		if size < 1 {
 			c.Fail(errs.ErrArg, "a dimension has %d elements", size)
 		}
 	}

@@ -42,7 +42,8 @@ func GotStruct(c *libmpi.Call, i int, types []libmpi.Handle) libmpi.Handle {
 
 // InvokeContiguous is Invoke for MPI_Type_contiguous, which needs no large form.
 func InvokeContiguous(c *libmpi.Call, count int) bool {
-	if Blocks(c, 1, count, 0); c.Err == nil && count > libmpi.IntLimit && !c.HasLarge() {
+	Blocks(c, 1, count, 0)
+	if c.Err == nil && count > libmpi.IntLimit && !c.HasLarge() {
 		c.Cell[2] = libmpi.Cell(c.Repeat(count, libmpi.As[libmpi.Datatype](c.Subject)))
 		return c.Err == nil
 	}

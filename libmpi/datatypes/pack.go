@@ -4,6 +4,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 // Packed passes the address and size of packed data, and a position in it by
@@ -21,7 +22,8 @@ func Packed(c *libmpi.Call, address, position int, packed []byte, at int, data l
 	} else {
 		c.Lend(address, libmpi.Slice(packed))
 	}
-	if c.InOut(position, at); external {
+	c.InOut(position, at)
+	if external {
 		c.Word(address+1, len(packed))
 	} else {
 		c.Count(address+1, len(packed))
@@ -38,7 +40,7 @@ func packedSize(c *libmpi.Call, data libmpi.Buffer, external bool) int {
 		return 0
 	}
 	size := t.Size
-	if external && libmpi.IsMPICH4() && (t.Mixed || t.Paired) {
+	if external && workaround.ExternalMixedCrashes.On() && (t.Mixed || t.Paired) {
 		c.Fail(errs.ErrType, "%s crashes on the external form of a datatype that mixes types", libmpi.Library.Version)
 	} else if external {
 		inner := libmpi.BeginInternal(&procExternalSize)

@@ -5,9 +5,9 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi"
-	"github.com/mpigen/mpigen/libmpi/abi"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/tokens"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 // A Conversion converts count items, from item position on, between a user's
@@ -55,7 +55,7 @@ func InvokeRegisterDatarep(c *libmpi.Call) bool {
 	if c.Invoke() {
 		return true
 	}
-	if c.LibraryFailed && (c.Err.Class == errConversion || c.Err.Class == errUnsupportedDatarep || c.Err.Class == errs.ErrOther && libmpi.Library.Family == abi.OpenMPI) {
+	if c.LibraryFailed && (c.Err.Class == errConversion || c.Err.Class == errUnsupportedDatarep || c.Err.Class == errs.ErrOther && workaround.VagueDatarepError.On()) {
 		c.Err.Text = libmpi.Library.Version + " does not support this data representation: " + c.Err.Text
 		errs.SetCause(c.Err, errors.ErrUnsupported)
 	}

@@ -55,7 +55,8 @@ func InvokeClose(c *libmpi.Call) bool {
 // View passes the elementary type and the file type of a view. Libraries divide by the size of the first.
 func View(c *libmpi.Call, i int, etype, filetype libmpi.Handle) {
 	c.Committed(i, etype)
-	if c.Committed(i+1, filetype); c.Err != nil {
+	c.Committed(i+1, filetype)
+	if c.Err != nil {
 		return
 	}
 	if element, whole := libmpi.As[libmpi.Datatype](etype.Object()).Size, libmpi.As[libmpi.Datatype](filetype.Object()).Size; element == 0 || whole%element != 0 {
@@ -73,14 +74,16 @@ const maxOffset = 1 << 56
 
 // Offset passes a position in a file, or its size.
 func Offset(c *libmpi.Call, i int, offset int64) {
-	if c.Size(i, int(offset), errs.ErrArg); offset > maxOffset {
+	c.Size(i, int(offset), errs.ErrArg)
+	if offset > maxOffset {
 		c.Fail(errs.ErrArg, "no file reaches to %d", offset)
 	}
 }
 
 // SplitBegin passes the buffer of a split collective.
 func SplitBegin(c *libmpi.Call, i int, b libmpi.Buffer) {
-	if c.Buffer(i, b); c.Err != nil {
+	c.Buffer(i, b)
+	if c.Err != nil {
 		return
 	}
 	if _, inUse := libmpi.As[file](c.Subject).split.Peek(); inUse {

@@ -58,7 +58,8 @@ func (m Memory) Pointer() unsafe.Pointer {
 // ReadAt copies bytes out of the memory, as [io.ReaderAt] does.
 func (m Memory) ReadAt(p []byte, offset int64) (n int, err error) {
 	rest, err := m.from(offset)
-	if n = copy(p, rest); err == nil && n < len(p) {
+	n = copy(p, rest)
+	if err == nil && n < len(p) {
 		err = io.EOF
 	}
 	return n, err
@@ -67,7 +68,8 @@ func (m Memory) ReadAt(p []byte, offset int64) (n int, err error) {
 // WriteAt copies bytes into the memory, as [io.WriterAt] does.
 func (m Memory) WriteAt(p []byte, offset int64) (n int, err error) {
 	rest, err := m.from(offset)
-	if n = copy(rest, p); err == nil && n < len(p) {
+	n = copy(rest, p)
+	if err == nil && n < len(p) {
 		err = io.ErrShortWrite
 	}
 	return n, err
@@ -99,7 +101,8 @@ const maxAllocation = libmpi.Unbounded - 1
 
 // Allocation passes a size to allocate.
 func Allocation(c *libmpi.Call, i, size int) {
-	if c.Size(i, size, errs.ErrSize); size > maxAllocation {
+	c.Size(i, size, errs.ErrSize)
+	if size > maxAllocation {
 		c.Fail(errs.ErrNoMem, "%d bytes are more than memory can hold", size)
 	}
 }

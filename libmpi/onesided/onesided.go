@@ -94,7 +94,8 @@ func accumulation(c *libmpi.Call, i int, h libmpi.Handle, t *libmpi.Datatype) {
 // operand passes a buffer to accumulate with elements of t. Libraries insist on
 // one name for the type, and Slice may have chosen another.
 func operand(c *libmpi.Call, i int, b libmpi.Buffer, t *libmpi.Datatype) {
-	if c.Buffer(i, b); c.Err != nil || libmpi.DatatypeOf(b) == nil || libmpi.DatatypeOf(b).Basic == nil || t.Basic == nil {
+	c.Buffer(i, b)
+	if c.Err != nil || libmpi.DatatypeOf(b) == nil || libmpi.DatatypeOf(b).Basic == nil || t.Basic == nil {
 		return
 	}
 	if !libmpi.Alike(libmpi.DatatypeOf(b).Basic, t.Basic) && (libmpi.DatatypeOf(b).Basic.Size != 1 || t.Basic.Size != 1) {

@@ -152,7 +152,8 @@ func Partners(c *libmpi.Call, i int, group libmpi.Handle) {
 	if slices.Contains(w.partners[:], group.Object()) {
 		return
 	}
-	if process.Within(c, group, &procWinGroup); c.Err == nil {
+	process.Within(c, group, &procWinGroup)
+	if c.Err == nil {
 		copy(w.partners[1:], w.partners[:])
 		w.partners[0] = group.Object()
 	}

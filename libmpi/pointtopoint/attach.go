@@ -26,7 +26,8 @@ func Attach(c *libmpi.Call, i int, b libmpi.Buffer) {
 	}
 	if libmpi.IsAutomatic(b) {
 		address, ok := libmpi.Library.Constant("MPI_BUFFER_AUTOMATIC")
-		if c.Arg[i], c.Arg[i+1] = uintptr(address), 0; !ok {
+		c.Arg[i], c.Arg[i+1] = uintptr(address), 0
+		if !ok {
 			c.Err = libmpi.Unsupported(c.Proc)
 			c.Err.Text = libmpi.Library.Path + " does not have MPI_BUFFER_AUTOMATIC"
 		}

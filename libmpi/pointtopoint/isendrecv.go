@@ -5,9 +5,9 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi"
-	"github.com/mpigen/mpigen/libmpi/abi"
 	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/wait"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 var (
@@ -22,12 +22,13 @@ var (
 // and garbles or crashes on derived datatypes. So there a copy of the data is sent
 // in the background, and the request is that of the receive.
 func InvokeIsendrecv(c *libmpi.Call, buffer, source int) bool {
-	if c.Err != nil || libmpi.Library.Family == abi.OpenMPI || !c.HasLarge() {
+	if c.Err != nil || !workaround.BrokenIsendrecv.On() || !c.HasLarge() {
 		return c.Invoke()
 	}
 	c.TellObserver()
 	given := c.Arg
-	if sendCopy(c, given[0], given[1], given[2], given[3], given[4]); c.Err != nil {
+	sendCopy(c, given[0], given[1], given[2], given[3], given[4])
+	if c.Err != nil {
 		return false
 	}
 	copy(c.Arg[:3], given[buffer:])
@@ -50,7 +51,8 @@ func sendCopy(c *libmpi.Call, address, count, datatype, dest, tag uintptr) {
 	pack.Invoke()
 	copy(send.Arg[:], []uintptr{uintptr(packed), uintptr(pack.GotWord(5)), libmpi.PredefinedObject("MPI_PACKED").Raw, dest, tag, c.Subject.Raw})
 	send.FailWith(pack.EndInternal())
-	if send.OutHandle(6, libmpi.KindRequest); send.Invoke() {
+	send.OutHandle(6, libmpi.KindRequest)
+	if send.Invoke() {
 		deliver(send.GotRequest(6))
 	}
 	c.FailWith(send.EndInternal())

@@ -2,8 +2,8 @@ package pointtopoint
 
 import (
 	"github.com/mpigen/mpigen/libmpi"
-	"github.com/mpigen/mpigen/libmpi/abi"
 	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 // Partitioned passes an address, a number of partitions, the count of each and a datatype.
@@ -12,21 +12,24 @@ func Partitioned(c *libmpi.Call, i int, b libmpi.Buffer, partitions int) {
 	if partitions < 1 || b.Len()%partitions != 0 {
 		c.Fail(errs.ErrCount, "%d elements cannot form %d equal partitions", b.Len(), partitions)
 	}
-	if c.Int(i+1, partitions); c.Err == nil {
+	c.Int(i+1, partitions)
+	if c.Err == nil {
 		c.Arg[i+2], c.Arg[i+3] = uintptr(b.Len()/partitions), t.Raw
 	}
 }
 
 // Partner passes the peer of a partitioned send or receive. MPICH crashes on MPI_PROC_NULL.
 func Partner(c *libmpi.Call, i, rank int) {
-	if c.Peer(i, rank); c.Err == nil && rank == libmpi.ProcNull && libmpi.Library.Family != abi.OpenMPI {
+	c.Peer(i, rank)
+	if c.Err == nil && rank == libmpi.ProcNull && workaround.NullPartnerCrashes.On() {
 		c.Fail(errs.ErrRank, "%s cannot partition a message for MPI_PROC_NULL", libmpi.Library.Version)
 	}
 }
 
 // GotPartitioned is GotPersistent for a partitioned send or receive.
 func GotPartitioned(c *libmpi.Call, i, partitions int, sends bool) libmpi.Handle {
-	if c.Flavor = libmpi.PartitionedRecv; sends {
+	c.Flavor = libmpi.PartitionedRecv
+	if sends {
 		c.Flavor = libmpi.PartitionedSend
 	}
 	h := c.GotPersistent(i)

@@ -59,7 +59,8 @@ var procGroupDifference = proc.Proc{Name: "MPI_Group_difference"}
 
 // Subgroup passes a group of processes of the call's communicator. Libraries crash on any other.
 func Subgroup(c *libmpi.Call, i int, group libmpi.Handle) {
-	if c.Handle(i, libmpi.KindGroup, group); c.Err == nil {
+	c.Handle(i, libmpi.KindGroup, group)
+	if c.Err == nil {
 		Within(c, group, &libmpi.ProcCommGroup)
 	}
 }

@@ -28,7 +28,8 @@ func Pset(c *libmpi.Call, i int, name string) {
 		nth.StringRoom(3)
 		nth.OutString(4)
 		found := nth.Invoke() && strings.EqualFold(nth.GotString(4), name)
-		if c.FailWith(nth.EndInternal()); found {
+		c.FailWith(nth.EndInternal())
+		if found {
 			return
 		}
 	}

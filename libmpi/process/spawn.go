@@ -68,11 +68,13 @@ func SpawnMultiple(c *libmpi.Call, i, codes int, commands []string, argvs [][]st
 func spawnCodes(c *libmpi.Call, i int, leads bool, processes []int) {
 	total := 0
 	for _, n := range processes {
-		if total += n; n < 1 || n > maxSpawned || total > maxSpawned {
+		total += n
+		if n < 1 || n > maxSpawned || total > maxSpawned {
 			c.Fail(errs.ErrArg, "cannot spawn %d processes", n)
 		}
 	}
-	if c.Arg[i], c.Cell[i] = 0, 0; leads {
+	c.Arg[i], c.Cell[i] = 0, 0
+	if leads {
 		c.Cell[i] = libmpi.Cell(total)
 	}
 }

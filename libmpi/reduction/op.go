@@ -81,7 +81,8 @@ var procOpCreate = proc.Proc{Name: "MPI_Op_create", Large: "MPI_Op_create_c"}
 // OpCreate makes an operation of a Reduction.
 func OpCreate[H libmpi.AnyHandle](r Reduction, commute bool) (h H, err error) {
 	c := libmpi.Begin(&procOpCreate)
-	if c.Function(r.apply != nil); c.Err == nil {
+	c.Function(r.apply != nil)
+	if c.Err == nil {
 		if fault := libmpi.TypeOfGo(r.element).Fault; fault != nil {
 			c.FailWith(fault)
 		} else if r.element.Size() == 0 {

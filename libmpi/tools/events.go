@@ -54,7 +54,8 @@ var procEventInfo = proc.Proc{Name: "MPI_T_event_get_info"}
 // InvokeEventAlloc passes an index, the object that the event is about, an info
 // and storage for a registration, which it returns.
 func InvokeEventAlloc(c *libmpi.Call, i, index int, object Bindable, hints libmpi.Handle) libmpi.Handle {
-	if ItemIndex(c, i, ItemEvent, index); c.Err != nil {
+	ItemIndex(c, i, ItemEvent, index)
+	if c.Err != nil {
 		return libmpi.Handle{}
 	}
 	e := &events{handlers: map[int]func(libmpi.Handle, int){}}
@@ -110,7 +111,8 @@ func EventCallback[I, R libmpi.AnyHandle, S ~int](c *libmpi.Call, i int, safety 
 	}
 	on := c.Subject
 	c.Arg[i] = change(c, func(e *events) {
-		if delete(e.handlers, int(safety)); f != nil {
+		delete(e.handlers, int(safety))
+		if f != nil {
 			e.handlers[int(safety)] = func(instance libmpi.Handle, safety int) { f(I(instance), R(on.Handle()), S(safety)) }
 		}
 	})
@@ -121,7 +123,8 @@ func EventCallback[I, R libmpi.AnyHandle, S ~int](c *libmpi.Call, i int, safety 
 func DroppedCallback[R libmpi.AnyHandle, S ~int](c *libmpi.Call, i int, f func(int, R, int, S)) {
 	on := c.Subject
 	change(c, func(e *events) {
-		if e.dropped = nil; f != nil {
+		e.dropped = nil
+		if f != nil {
 			e.dropped = func(count, source, safety int) { f(count, R(on.Handle()), source, S(safety)) }
 		}
 	})
@@ -198,7 +201,8 @@ func init() {
 			e := libmpi.As[toolObject](r).events
 			e.mutex.Lock()
 			dropped := e.dropped
-			if e.mutex.Unlock(); dropped != nil {
+			e.mutex.Unlock()
+			if dropped != nil {
 				dropped(int(args[0]), args.Int(2), libmpi.CallbackSafetyEnum.ToStandard(args.Int(3)))
 			}
 		}
@@ -206,7 +210,8 @@ func init() {
 	})
 	onEventFree = libmpi.NewCallback(func(_ *libmpi.Frame, args *libmpi.CallbackArgs) error {
 		r, _ := registrations.Get(args[2])
-		if registrations.Drop(args[2]); r != nil && r.freed != nil {
+		registrations.Drop(args[2])
+		if r != nil && r.freed != nil {
 			r.freed(libmpi.CallbackSafetyEnum.ToStandard(args.Int(1)))
 		}
 		return nil

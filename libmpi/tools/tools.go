@@ -7,10 +7,10 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi"
-	"github.com/mpigen/mpigen/libmpi/abi"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/phase"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 // A toolObject is a handle of the tools interface.
@@ -54,7 +54,8 @@ func InvokeToolsFinalize(c *libmpi.Call) bool {
 	if !c.InvokeKeepingSignals() {
 		return false
 	}
-	if tools.depth--; tools.depth == 0 {
+	tools.depth--
+	if tools.depth == 0 {
 		phase.Leave(proc.Tools)
 		libmpi.RetireTools()
 		registrations.Clear()
@@ -77,7 +78,8 @@ var boundKinds = map[int]libmpi.Kind{
 // bind passes, by reference, the object of the kind that a binding names.
 func bind(c *libmpi.Call, i, binding int, object Bindable) {
 	k, bound := boundKinds[binding]
-	if c.Arg[i] = 0; !bound || c.Err != nil {
+	c.Arg[i] = 0
+	if !bound || c.Err != nil {
 		return
 	}
 	var h libmpi.Handle
@@ -141,7 +143,8 @@ func describing(p *proc.Proc, params, index int, texts [2]int) *libmpi.Call {
 // storage for a handle of kind k and a count. It returns those two.
 func InvokeVariableAlloc(c *libmpi.Call, i int, k libmpi.Kind, index int, object Bindable) (h libmpi.Handle, count int) {
 	q := variableQueries[k]
-	if ItemIndex(c, i, q.item, index); c.Err != nil {
+	ItemIndex(c, i, q.item, index)
+	if c.Err != nil {
 		return h, 0
 	}
 	info := describing(&q.proc, q.params, index, q.texts)
@@ -162,7 +165,8 @@ func InvokeVariableAlloc(c *libmpi.Call, i int, k libmpi.Kind, index int, object
 
 // Variable passes the handle of a performance variable of the call's session.
 func Variable(c *libmpi.Call, i int, h libmpi.Handle, allowAll bool) {
-	if c.Handle(i, libmpi.KindPvarHandle, h); c.Err != nil {
+	c.Handle(i, libmpi.KindPvarHandle, h)
+	if c.Err != nil {
 		return
 	}
 	if all := h.Object().Origin == libmpi.Permanent; all && !allowAll || !all && libmpi.As[toolObject](h.Object()).parent != c.Subject {
@@ -173,7 +177,8 @@ func Variable(c *libmpi.Call, i int, h libmpi.Handle, allowAll bool) {
 // InvokeOnVariables passes one handle of the call's session, or that for all, and is
 // Invoke. MPICH's standard-ABI library crashes on the latter, so it gets each in turn.
 func InvokeOnVariables(c *libmpi.Call, i int, h libmpi.Handle) bool {
-	if Variable(c, i, h, true); c.Err != nil || h.Object().Origin != libmpi.Permanent || libmpi.Library.Family != abi.Standard {
+	Variable(c, i, h, true)
+	if c.Err != nil || h.Object().Origin != libmpi.Permanent || !workaround.AllHandlesCrash.On() {
 		return c.Invoke()
 	}
 	for _, v := range variablesOf(c.Subject) {
@@ -198,7 +203,8 @@ func Value(c *libmpi.Call, i int, variable libmpi.Handle, b libmpi.Buffer, write
 	have := valueRoom(c, b, size)
 	if text := v.typ == libmpi.As[libmpi.Datatype](libmpi.PredefinedObject("MPI_CHAR")); writes && text && c.Err == nil {
 		value, _, _ := strings.Cut(unsafe.String((*byte)(libmpi.AddressOf(b)), have), "\x00")
-		if c.String(i, value); len(value) >= v.count {
+		c.String(i, value)
+		if len(value) >= v.count {
 			c.Fail(errs.ErrBuffer, "the variable holds at most %d bytes", v.count-1)
 		}
 		return
@@ -260,7 +266,8 @@ const (
 
 // OutListed passes a category, the length of one of its lists, and storage for that.
 func OutListed(c *libmpi.Call, i, category, list int) {
-	if ItemIndex(c, i, ItemCategory, category); c.Err != nil {
+	ItemIndex(c, i, ItemCategory, category)
+	if c.Err != nil {
 		return
 	}
 	var info *libmpi.Call

@@ -123,7 +123,8 @@ func Factors(c *libmpi.Call, i, nodes int, dims []int) {
 	c.Int(i, nodes)
 	left, open := nodes, false
 	for _, size := range dims {
-		if open = open || size == 0; size < 0 || size > 0 && left%size != 0 {
+		open = open || size == 0
+		if size < 0 || size > 0 && left%size != 0 {
 			left = 0
 		} else if size > 0 {
 			left /= size
@@ -160,7 +161,8 @@ func Graph(c *libmpi.Call, i int, index, edges []int) {
 
 // OutGraph passes the two sizes and the two arrays of the call's graph.
 func OutGraph(c *libmpi.Call, i int) {
-	if HasGraph(c); c.Err == nil {
+	HasGraph(c)
+	if c.Err == nil {
 		sizes := c.Ask(&procGraphdimsGet, 2, c.Subject.Raw)
 		for k := range 2 {
 			c.Word(i+k, sizes[k].Int())
@@ -172,7 +174,8 @@ func OutGraph(c *libmpi.Call, i int) {
 // OutGraphNeighbors passes a rank, the number of its neighbours and an array for them.
 func OutGraphNeighbors(c *libmpi.Call, i, rank int) {
 	HasGraph(c)
-	if c.Member(i, rank, errs.ErrRank); c.Err == nil {
+	c.Member(i, rank, errs.ErrRank)
+	if c.Err == nil {
 		n := c.Ask(&procGraphCount, 1, c.Subject.Raw, uintptr(rank))[0].Int()
 		c.Word(i+1, n)
 		c.OutInts(i+2, n)
@@ -236,7 +239,8 @@ func OutNeighbors(c *libmpi.Call, i int) {
 	for k, degree := range []int{t.In, t.Out} {
 		c.Word(i+3*k, degree)
 		c.OutInts(i+3*k+1, degree)
-		if c.OutInts(i+3*k+2, degree); !t.Weighted {
+		c.OutInts(i+3*k+2, degree)
+		if !t.Weighted {
 			c.Cell[i+3*k+2] = 0
 		}
 	}

@@ -62,7 +62,8 @@ func (p *pacer) after(now time.Time, cost time.Duration, watches int, eventful b
 	default:
 		p.noteSweep(now, cost, watches)
 	}
-	if p.slept = 0; !now.Before(p.awakeUntil) {
+	p.slept = 0
+	if !now.Before(p.awakeUntil) {
 		idle := now.Sub(p.lastEvent)
 		p.slept = max(minSleep, min(idle/lateness, maxSleep), min(idleRatio*cost, idle/2))
 	}
@@ -81,7 +82,8 @@ func (p *pacer) allowance(watches int) time.Duration { return 3 * time.Duration(
 // noteWaking judges the first sweep after a sleep by its excess over a warm one.
 func (p *pacer) noteWaking(now time.Time, excess time.Duration) {
 	if excess > 2*p.coldCost && excess < maxTransfer {
-		if p.streak++; p.largePending && p.streak >= sureStreak && now.After(p.nextRendezvous) {
+		p.streak++
+		if p.largePending && p.streak >= sureStreak && now.After(p.nextRendezvous) {
 			p.pause = min(max(4*p.pause, minPause), maxPause)
 			p.streak, p.nextRendezvous = 0, now.Add(p.pause)
 			p.stayAwake(now, rendezvous)

@@ -28,14 +28,16 @@ type Yielder struct {
 }
 
 func (y *Yielder) MaybeYield() {
-	if y.untilCheck--; y.untilCheck < 0 {
+	y.untilCheck--
+	if y.untilCheck < 0 {
 		y.check(sinceLaunch, runtime.Gosched)
 	}
 }
 
 func (y *Yielder) check(clock func() time.Duration, yield func()) {
 	now := clock()
-	if y.stride = min(2*y.stride+1, maxStride); now-y.checked > yieldPeriod/4 {
+	y.stride = min(2*y.stride+1, maxStride)
+	if now-y.checked > yieldPeriod/4 {
 		y.stride = 0
 	}
 	y.untilCheck, y.checked = y.stride, now

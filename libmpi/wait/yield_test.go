@@ -13,7 +13,8 @@ func yieldsOver(call, yield time.Duration) (longestRun, yielded time.Duration, c
 		calls, checks int
 	)
 	for ; now < 10*time.Second; now, calls = now+call, calls+1 {
-		if y.untilCheck--; y.untilCheck >= 0 {
+		y.untilCheck--
+		if y.untilCheck >= 0 {
 			continue
 		}
 		checks++

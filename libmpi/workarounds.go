@@ -2,14 +2,11 @@ package libmpi
 
 import (
 	"strings"
+	"sync/atomic"
 
-	"github.com/mpigen/mpigen/libmpi/abi"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
-
-// What is here works around faults in the messages and requests of Open MPI.
-
-func IsOpenMPI4() bool { return Library.Family == abi.OpenMPI && Library.Major < 5 }
 
 // RetainType keeps the datatype raw, which is t or made from it, for as long as a persistent
 // collective. Open MPI holds no reference to it, but a datatype does to its parts.
@@ -20,7 +17,7 @@ func (c *Call) RetainType(raw uintptr, t *Datatype) {
 }
 
 func (c *Call) retainIfPersistent(raw uintptr) {
-	if c.Err == nil && Library.Family == abi.OpenMPI && strings.HasSuffix(c.Proc.Name, "_init") {
+	if c.Err == nil && workaround.CollectivesDropDatatypes.On() && strings.HasSuffix(c.Proc.Name, "_init") {
 		c.KeepType(raw)
 	}
 }
@@ -33,7 +30,7 @@ func (c *Call) KeepType(raw uintptr) {
 }
 
 func (r *Request) countAsCollective() {
-	if Library.Family == abi.OpenMPI && r.Owner.Is(KindComm) && r.Owner.Origin != Permanent {
+	if workaround.CollectivesDropComm.On() && r.Owner.Is(KindComm) && r.Owner.Origin != Permanent {
 		r.Flavor |= counted
 		As[Comm](r.Owner).collectives.Add(1)
 	}
@@ -64,4 +61,27 @@ func (m *Comm) dropKeeper() {
 	if keeper := m.keeper.Swap(0); keeper != 0 {
 		_ = AskByRef(&ProcRequestFree, keeper)
 	}
+}
+
+var (
+	procSendrecv      = proc.Proc{Name: "MPI_Sendrecv"}
+	nullReceivePrimed atomic.Bool
+)
+
+// primeNullReceive prepares for a receive from MPI_PROC_NULL. In MPICH 4.0 all of
+// them share one request, whose status names rank 0 until MPI_Sendrecv has set it.
+func (c *Call) primeNullReceive() {
+	if nullReceivePrimed.Load() || c.Err != nil || !workaround.NullReceiveStatus.On() || !c.Subject.Is(KindComm) {
+		return
+	}
+	inner := BeginInternal(&procSendrecv)
+	for _, i := range []int{0, 5} {
+		inner.Unused(i, 0)
+		inner.Word(i+3, Native.ProcNull)
+		inner.Word(i+4, 0)
+	}
+	inner.Arg[10] = c.Subject.Raw
+	inner.OutStatus(11)
+	nullReceivePrimed.Store(inner.Invoke())
+	c.FailWith(inner.EndInternal())
 }

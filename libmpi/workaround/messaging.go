@@ -1,0 +1,67 @@
+package workaround
+
+// The faults in messages, requests and collectives.
+var (
+	WaitallHangs = add(Row{
+		Name:   "waitall-hangs",
+		Fault:  "`Waitall` never returns if a request has failed already, and `Testall` reports success although a persistent one has.",
+		In:     in(openMPI.before(5, 0)),
+		Remedy: "`Waitall` polls briefly and then waits for each request, and both read the statuses.",
+		Test:   "tests/messaging TestRequests",
+	})
+	StaleBufferedSend = add(Row{
+		Name:   "stale-buffered-send",
+		Fault:  "A long persistent buffered send that is started again sends what its buffer happens to hold.",
+		In:     in(openMPI.before(5, 0)),
+		Remedy: "Each start makes a new request.",
+		Test:   "tests/messaging TestPointToPoint",
+	})
+	CollectivesDropDatatypes = add(Row{
+		Name:   "collectives-drop-datatypes",
+		Fault:  "A persistent collective holds no reference to its datatypes.",
+		In:     in(openMPI),
+		Remedy: "The request keeps a datatype that is made of each.",
+		Test:   "tests/messaging TestCollectives",
+	})
+	CollectivesDropComm = add(Row{
+		Name:   "collectives-drop-communicator",
+		Fault:  "The request of a collective holds no reference to its communicator.",
+		In:     in(openMPI),
+		Remedy: "A receive that is never started keeps a freed communicator until they have ended.",
+		Test:   "tests/messaging TestCollectives",
+	})
+	NullReceiveStatus = add(Row{
+		Name:   "null-receive-status",
+		Fault:  "The status of a nonblocking receive from `ProcNull` names rank 0, until a `Sendrecv` has received from it.",
+		In:     in(mpich),
+		Remedy: "One such `Sendrecv` comes first.",
+		Test:   "tests/messaging TestPointToPoint//nullProcess",
+	})
+	BrokenIsendrecv = add(Row{
+		Name:   "broken-isendrecv",
+		Fault:  "`Isendrecv` leaves its status unset, and garbles or crashes on derived datatypes.",
+		In:     in(mpich),
+		Remedy: "A copy of the data is sent in the background, and the request is that of the receive.",
+		Test:   "tests/messaging TestPointToPoint//sendReceiveNonblocking",
+	})
+	NullPartnerCrashes = add(Row{
+		Name:   "null-partner-crashes",
+		Fault:  "A partitioned send or receive with `ProcNull` crashes.",
+		In:     in(mpich),
+		Remedy: "It is refused with `ErrRank`.",
+		Test:   "tests/messaging TestPointToPoint",
+	})
+	SwappedNeighbors = add(Row{
+		Name:   "swapped-neighbors",
+		Fault:  "Along a periodic dimension of one or two processes, some forms of `NeighborAlltoall` swap the two blocks.",
+		Remedy: "Each form is tried once on the calling process alone, and if it swaps, the blocks are received the other way round.",
+		Test:   "tests/messaging TestTopologies",
+	})
+	NeighborCountsMixed = add(Row{
+		Name:   "neighbor-counts-mixed",
+		Fault:  "`NeighborAlltoallw` mixes up the numbers of sources and destinations.",
+		In:     in(mpich.before(5, 0)),
+		Remedy: "Its large-count form is called.",
+		Test:   "tests/messaging TestTopologies",
+	})
+)

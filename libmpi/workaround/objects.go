@@ -1,0 +1,29 @@
+package workaround
+
+import "github.com/mpigen/mpigen/libmpi/abi"
+
+// The faults in attributes, error handlers and the tools interface.
+var (
+	DeleteUnsetFails = add(Row{
+		Name:   "delete-unset-fails",
+		Fault:  "Deleting an attribute that is not set is an error.",
+		In:     in(openMPI),
+		Remedy: "It succeeds without a call.",
+		Test:   "tests/objects TestAttributes",
+	})
+	HandlerHoldsLock = add(Row{
+		Name:   "handler-holds-lock",
+		Fault:  "The library holds its lock while an error handler runs, so the handler cannot ask about its object.",
+		In:     in(mpich),
+		Remedy: "For a failed call from C, only a closure that Go has seen on the object runs.",
+		Test:   "tests/objects TestHandlesInC",
+	})
+	AllHandlesCrash = add(Row{
+		Name:   "all-handles-crash",
+		Fault:  "`PvarAllHandles` crashes.",
+		In:     in(mpich),
+		If:     Probe{"on the standard ABI", func(l Library) bool { return l.ABI == abi.Standard }},
+		Remedy: "Each handle of the session is passed in turn.",
+		Test:   "tests/objects TestTools",
+	})
+)
