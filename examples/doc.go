@@ -2,7 +2,11 @@
 //
 //	pi          a reduction
 //	heat        a halo exchange on a grid of ranks, with checkpoints and a picture
-//	sweep       a task pool with a progress line
+//	cg          conjugate gradients, with a checkpoint that numpy reads
+//	samplesort  a sort, on slices of any length
+//	wordcount   a shuffle of records with strings
+//	bfs         a breadth-first search, on the sparse exchange
+//	sweep       a task pool with progress and a journal
 //	attributes  a library that keeps its state on the caller's communicator
 //	fortran     a Fortran program and its port
 //	extension   bindings for a vendor's procedures

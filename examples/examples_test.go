@@ -1,8 +1,8 @@
 package examples
 
 import (
-	"fmt"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"testing"
 
@@ -39,14 +39,16 @@ func TestPi(t *testing.T) {
 
 func TestSweep(t *testing.T) {
 	program := mpitest.Build(t, "./sweep")
-	var progress string
-	for done := 1; done <= 41; done++ {
-		progress += fmt.Sprintf("\r%d/41 angles", done)
-	}
 	mpitest.Each(t, func(t *testing.T, lib mpitest.Library) {
-		expect(t, output(t, lib, 3, program), progress+`\nthe longest throw is \d+\.\d m, at \d\d degrees`)
+		journal := filepath.Join(t.TempDir(), "journal")
+		got := output(t, lib, 3, program, "-journal", journal)
+		expect(t, got, `pool: 34 of 34 done, 0 failed, .*`)
+		answer := expect(t, got, `the longest throw is \d+\.\d m, at 4\d\.\d degrees`)
+		got = output(t, lib, 1, program, "-journal", journal)
+		expect(t, got, `pool: 34 of 34 done \(34 from the journal\), 0 failed`)
+		expect(t, got, regexp.QuoteMeta(answer))
 		// In a vacuum it is v²/g, at 45 degrees.
-		expect(t, output(t, lib, 2, program, "-drag", "0"), `the longest throw is 163\.1 m, at 45 degrees`)
+		expect(t, output(t, lib, 2, program, "-journal", journal, "-drag", "0"), `the longest throw is 163\.1 m, at 45\.0 degrees`)
 	})
 }
 

@@ -1,7 +1,8 @@
 // Sweep finds the angle at which a ball flies furthest through air. A pool hands the
-// angles to the ranks as they come free, and rank 0 shows the progress.
+// angles to the ranks as they come free, and each time that they are all done it gets more
+// around the best. With -journal, a sweep that was killed goes on where it was.
 //
-//	go build ./examples/sweep && mpiexec -n 2 ./sweep
+//	go run -exec "mpiexec -n 2" ./examples/sweep -journal sweep.journal
 package main
 
 import (
@@ -9,43 +10,46 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"os"
 
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/pool"
 )
 
-var drag = flag.Float64("drag", 0.005, "deceleration over the square of the speed, in 1/m")
+var (
+	drag    = flag.Float64("drag", 0.005, "deceleration over the square of the speed, in 1/m")
+	journal = flag.String("journal", "", "the file that keeps finished throws")
+)
 
 // A throw travels between ranks, so its fields are exported.
 type throw struct{ Degrees, Speed, Drag float64 }
 
 func main() {
 	flag.Parse()
-	mpi.Main(run)
+	mpi.Main(func(world mpi.Comm) error {
+		options := pool.Options{Journal: *journal, Progress: os.Stderr}
+		return pool.Run(context.Background(), world, distance, options, search)
+	})
 }
 
-func run(world mpi.Comm) error {
-	var throws []throw
-	for degrees := 20.0; degrees <= 60; degrees++ {
-		throws = append(throws, throw{Degrees: degrees, Speed: 40, Drag: *drag})
-	}
-
-	var best pool.Result[float64]
-	done := 0
-	// Every rank works inside this loop, and only rank 0 gets results.
-	for result, err := range pool.Stream(context.Background(), world, throws, distance) {
-		if err != nil {
-			return err
+// search runs on rank 0 alone.
+func search(e *pool.Executor[throw, float64]) error {
+	best, longest := 45.0, 0.0
+	for _, step := range []float64{5, 0.5} {
+		for k := -8.0; k <= 8; k++ {
+			e.Submit(throw{Degrees: best + k*step, Speed: 40, Drag: *drag})
 		}
-		if result.Value > best.Value {
-			best = result
+		for future := range e.Completed() {
+			length, err := future.Wait()
+			if err != nil {
+				return err
+			}
+			if length > longest {
+				best, longest = future.Input.Degrees, length
+			}
 		}
-		done++
-		fmt.Printf("\r%d/%d angles", done, len(throws))
 	}
-	if world.Rank() == 0 {
-		fmt.Printf("\nthe longest throw is %.1f m, at %v degrees\n", best.Value, throws[best.Index].Degrees)
-	}
+	fmt.Printf("the longest throw is %.1f m, at %.1f degrees\n", longest, best)
 	return nil
 }
 
