@@ -18,7 +18,7 @@ type Generator struct {
 	out string
 	// root is the import path of out.
 	root    string
-	imports func(needsBindings bool) (importer, error)
+	imports func() (importer, error)
 }
 
 // New prepares to generate into out. It starts to load what generated code
@@ -28,7 +28,7 @@ func New(out string) (*Generator, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Generator{out, root, preload(moduleDir)}, nil
+	return &Generator{out, root, preload(moduleDir, root)}, nil
 }
 
 // A Result is a finished generation that has not yet touched the disk.
@@ -42,10 +42,10 @@ type Result struct {
 // folders are those within the output folder that mpigen writes to.
 var folders = []string{plan.Typed, plan.Tools, plan.Extension, plan.Fortran, plan.F08, "c"}
 
-// Generate binds procedures. If names is not empty, the table of names goes to that file.
+// Generate binds procedures and declarations. If names is not empty, the table of names goes to that file.
 // The result has its plan even if there is an error.
-func (g *Generator) Generate(procedures []*ir.Procedure, names string) (*Result, error) {
-	r := &Result{Plan: plan.New(procedures, specs.Checked())}
+func (g *Generator) Generate(procedures []*ir.Procedure, declarations []*ir.Declaration, names string) (*Result, error) {
+	r := &Result{Plan: plan.New(procedures, specs.Checked(), declarations...)}
 	if len(r.Plan.Bindings) == 0 {
 		return r, errors.New("there is no procedure to bind")
 	}
@@ -54,7 +54,7 @@ func (g *Generator) Generate(procedures []*ir.Procedure, names string) (*Result,
 		return r, err
 	}
 	var imports importer
-	if imports, r.Unchecked = g.imports(!r.Plan.Has(plan.Typed)); r.Unchecked == nil {
+	if imports, r.Unchecked = g.imports(); r.Unchecked == nil {
 		if err := typeCheck(files, g.root, imports); err != nil {
 			return r, err
 		}

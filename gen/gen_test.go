@@ -42,9 +42,9 @@ func newModule(t *testing.T) string {
 	return dir
 }
 
-func generate(t *testing.T, procedures []*ir.Procedure, out, names string) *gen.Result {
+func generate(t *testing.T, given pages.Result, out, names string) *gen.Result {
 	t.Helper()
-	result, err := must(gen.New(out)).Generate(procedures, names)
+	result, err := must(gen.New(out)).Generate(given.Procedures, given.Declarations, names)
 	if err != nil || result.Unchecked != nil {
 		t.Fatalf("error: %v; not type-checked: %v", err, result.Unchecked)
 	}
@@ -52,7 +52,7 @@ func generate(t *testing.T, procedures []*ir.Procedure, out, names string) *gen.
 }
 
 func TestCommittedBindingsAreCurrent(t *testing.T) {
-	for _, change := range generate(t, pages.Load("../specs").Procedures, "../generated", "../docs/names.md").Changes {
+	for _, change := range generate(t, pages.Load("../specs"), "../generated", "../docs/names.md").Changes {
 		if stale := change.Stale(); stale != nil {
 			t.Errorf("run go generate: %v", stale)
 		}
@@ -68,7 +68,7 @@ func TestGoldens(t *testing.T) {
 				t.Fatal(err)
 			}
 			out := filepath.Join(dir, "bindings")
-			if err := output.Apply(generate(t, pages.Load(filepath.Join(dir, "pages")).Procedures, out, "").Changes...); err != nil {
+			if err := output.Apply(generate(t, pages.Load(filepath.Join(dir, "pages")), out, "").Changes...); err != nil {
 				t.Fatal(err)
 			}
 			for i, file := range archive.Files {
@@ -95,8 +95,9 @@ func TestTextOfAPageStaysText(t *testing.T) {
 	barrier := *specs.Checked()["MPI_Barrier"]
 	barrier.Summary = "waits */ func init() { panic(1) } /*\n//go:generate false"
 	barrier.Description = []string{"+build ignore", "go:build ignore", "#cgo LDFLAGS: -lx", "a\rb\x00c\ufeffd\xffe\u2028//line x.go:1", strings.Repeat("+build ", 40)}
+	barrier.Errors, barrier.Params = barrier.Description, []ir.Param{{Name: "comm", CType: "MPI_Comm", Doc: barrier.Summary}}
 	out := filepath.Join(newModule(t), "out")
-	if err := output.Apply(generate(t, []*ir.Procedure{&barrier}, out, "").Changes...); err != nil {
+	if err := output.Apply(generate(t, pages.Result{Procedures: []*ir.Procedure{&barrier}}, out, "").Changes...); err != nil {
 		t.Fatal(err)
 	}
 	file := must(parser.ParseFile(token.NewFileSet(), filepath.Join(out, "mpi/collectives.go"), nil, parser.ParseComments))
@@ -116,6 +117,7 @@ func TestTextOfAPageStaysText(t *testing.T) {
 
 func BenchmarkGenerate(b *testing.B) {
 	for b.Loop() {
-		must(must(gen.New("../generated")).Generate(pages.Load("../specs").Procedures, ""))
+		given := pages.Load("../specs")
+		must(must(gen.New("../generated")).Generate(given.Procedures, given.Declarations, ""))
 	}
 }

@@ -23,20 +23,16 @@ type importer func(importPath string) (*types.Package, error)
 
 func (f importer) Import(importPath string) (*types.Package, error) { return f(importPath) }
 
-// preload loads the run time in the background, as the module in dir sees it.
-func preload(dir string) func(needsBindings bool) (importer, error) {
-	loaded := sync.OnceValues(func() (map[string]*types.Package, error) { return load(dir) })
+// preload loads what the bindings at root import in the background, as the module in dir sees it.
+func preload(dir, root string) func() (importer, error) {
+	var bindings []string
+	if !emit.IsOwn(root) {
+		bindings = []string{emit.Module + "/generated/mpi", emit.Module + "/generated/mpit"}
+	}
+	loaded := sync.OnceValues(func() (map[string]*types.Package, error) { return load(dir, bindings...) })
 	go loaded() //nolint:errcheck // The result is kept for the caller.
-	// Our own bindings are loaded only for extensions, since they may be what is being mended.
-	withBindings := sync.OnceValues(func() (map[string]*types.Package, error) {
-		return load(dir, emit.Module+"/generated/mpi", emit.Module+"/generated/mpit")
-	})
-	return func(needsBindings bool) (importer, error) {
-		source := loaded
-		if needsBindings {
-			source = withBindings
-		}
-		byPath, err := source()
+	return func() (importer, error) {
+		byPath, err := loaded()
 		return func(importPath string) (*types.Package, error) {
 			if byPath[importPath] == nil {
 				return nil, fmt.Errorf("package %s is not loaded", importPath)

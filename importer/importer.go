@@ -27,17 +27,23 @@ type list struct {
 // Markdown returns the page in the layout of specs/.
 func Markdown(page *ir.Page) ([]byte, error) {
 	var out bytes.Buffer
+	first := new(ir.Procedure)
+	if !page.IsSide() {
+		first = page.Procedures[0]
+	}
 	err := layout.Execute(&out, struct {
-		Name, Callbacks        string
-		Summaries, Description []string
-		Syntaxes               []syntaxBlock
-		Lists                  []list
+		Name, Callbacks                            string
+		Summaries, Description, Properties, Errors []string
+		Syntaxes                                   []syntaxBlock
+		Lists                                      []list
 	}{
 		Name:        page.Name,
 		Summaries:   summaries(page),
 		Syntaxes:    syntaxBlocks(page),
 		Lists:       lists(page),
-		Description: page.Procedures[0].Description,
+		Description: first.Description,
+		Properties:  properties(page),
+		Errors:      first.Errors,
 		Callbacks:   typedefs(page),
 	})
 	return out.Bytes(), err
@@ -94,6 +100,9 @@ func create(root *os.Root, name string, page *ir.Page) error {
 func summaries(page *ir.Page) []string {
 	const mostNames = 32
 	var lines, names []string
+	for _, name := range page.About {
+		lines = append(lines, "`"+name+"` - more about this procedure")
+	}
 	texts := map[string]string{}
 	for _, p := range page.Procedures {
 		texts[p.Name] = p.Summary
@@ -113,6 +122,18 @@ func summaries(page *ir.Page) []string {
 			line += " - " + escape(p.Summary)
 		}
 		lines, names = append(lines, line), nil
+	}
+	return lines
+}
+
+func properties(page *ir.Page) (lines []string) {
+	quoted := func(names []string) string { return "`" + strings.Join(names, "`, `") + "`" }
+	for _, s := range page.Statements {
+		line := quoted(s.Subjects)
+		if s.Of != nil {
+			line += " of " + quoted(s.Of)
+		}
+		lines = append(lines, line+": "+escape(strings.Join(s.Phrases, "; "))+".")
 	}
 	return lines
 }

@@ -43,6 +43,12 @@ type Procedure struct {
 	Summary string `json:"summary,omitempty"`
 	// Description holds the page's DESCRIPTION as plain text, a paragraph each.
 	Description []string `json:"description,omitempty"`
+	// Errors holds the page's notes on errors, likewise.
+	Errors []string `json:"errors,omitempty"`
+
+	Facts Facts `json:"facts,omitempty"`
+	// Fault is the first statement about the procedure that could not become a fact.
+	Fault *Diagnostic `json:"-"`
 }
 
 // A Param is a parameter of a C prototype.
@@ -54,8 +60,9 @@ type Param struct {
 	CType     string    `json:"ctype"`
 	Direction Direction `json:"direction,omitempty"`
 	// Doc is the parameter's entry in the page's lists.
-	Doc string `json:"doc,omitempty"`
-	Pos Pos    `json:"pos"`
+	Doc   string `json:"doc,omitempty"`
+	Facts Facts  `json:"facts,omitempty"`
+	Pos   Pos    `json:"pos"`
 	// Entry is where Doc comes from, or nil if no list has the parameter.
 	Entry *Entry `json:"-"`
 }

@@ -11,8 +11,13 @@ type Page struct {
 	// name in the IR it holds only ASCII letters, digits and underscores.
 	Name string
 	File string
-	// Procedures are in the page's order.
+	// Procedures are in the page's order. A side page has none: it only has
+	// statements, about the procedures of other pages that About lists.
 	Procedures []*Procedure
+	About      []string
+	// Statements are the items of PROPERTIES, and Faults the mistakes in them.
+	Statements []Statement
+	Faults     []Diagnostic
 	// Entries are the items of the parameter lists, which the procedures share.
 	Entries []Entry
 	// Callbacks are the function types that the page defines with typedef.
@@ -20,6 +25,9 @@ type Page struct {
 	// Slips are faults of syntax that the parser read past, such as a missing comma.
 	Slips []Diagnostic
 }
+
+// IsSide reports whether the page only adds to others.
+func (page *Page) IsSide() bool { return len(page.Procedures) == 0 }
 
 // ParameterNames returns the parameters' names in every syntax, with repeats.
 func (page *Page) ParameterNames() []string {

@@ -8,6 +8,16 @@ import (
 // Has reports whether the page declares p in the given syntax.
 func (p *Procedure) Has(s Syntax) bool { return slices.Contains(p.Syntaxes, s) }
 
+// Index returns the position of the C parameter of a name, or -1.
+func (p *Procedure) Index(name string) int {
+	return slices.IndexFunc(p.Params, func(param Param) bool { return param.Name == name })
+}
+
+// MakesRequest reports whether a request is among the outputs.
+func (p *Procedure) MakesRequest() bool {
+	return slices.ContainsFunc(p.Params, func(param Param) bool { return param.Base() == "MPI_Request" && param.Direction == Out })
+}
+
 // Counterparts returns, for each C parameter of p, the argument of s in its
 // place, or nil. Arguments are matched by position, since names differ between
 // the languages. Where the lists differ in length, as MPI_Init's do, or name the

@@ -145,6 +145,9 @@ func (c *Call) invokeSubstitute() bool {
 	return f(c)
 }
 
+// Answered reports whether the library was called, whether or not it failed.
+func (c *Call) Answered() bool { return c.Err == nil || c.LibraryFailed }
+
 // InvokeForValue is Invoke for a procedure whose result is no error code.
 func (c *Call) InvokeForValue() bool {
 	if c.Err != nil {

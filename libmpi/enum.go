@@ -21,6 +21,8 @@ type member struct {
 	name             string
 	standard, native int
 	present          bool
+	// find gives the library's value of a member that the standard lacks.
+	find func() (value int, present bool)
 }
 
 // The enumerations, each named after its Go type.
@@ -68,12 +70,35 @@ func newFlags(name string, class errs.Code) *Enum {
 	return e
 }
 
+// NewErrorClass adds a vendor's error class, as a package is initialized. Packages that give the
+// same name get the same code. find is called once the library is loaded.
+func NewErrorClass(name string, find func() (value int, present bool)) errs.Code {
+	binding.Lock()
+	defer binding.Unlock()
+	code, isNew := errs.VendorClass(name)
+	if isNew {
+		m := member{name: name, standard: int(code), find: find}
+		if binding.done {
+			m.bind()
+		}
+		errorClasses.members = append(errorClasses.members, m)
+	}
+	return code
+}
+
 func bindEnums() {
 	for _, e := range enums {
 		for i := range e.members {
-			m := &e.members[i]
-			m.native, m.present = Library.Constant(m.name)
+			e.members[i].bind()
 		}
+	}
+}
+
+func (m *member) bind() {
+	if m.find != nil {
+		m.native, m.present = m.find()
+	} else {
+		m.native, m.present = Library.Constant(m.name)
 	}
 }
 

@@ -16,7 +16,7 @@ func Check(pages []*ir.Page, checked map[string]*ir.Procedure) []ir.Diagnostic {
 	var findings []ir.Diagnostic
 	types := typeNames(checked)
 	for _, page := range pages {
-		findings = append(findings, page.Slips...)
+		findings = append(append(findings, page.Slips...), page.Faults...)
 		findings = append(findings, strayEntries(page)...)
 		seen := map[ir.Diagnostic]bool{}
 		for _, p := range page.Procedures {

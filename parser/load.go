@@ -24,12 +24,14 @@ type Result struct {
 	// Procedures has one for each name, sorted. Of two pages that declare the
 	// same procedure, the one that says more wins.
 	Procedures []*ir.Procedure
+	// Declarations are the vendors' types and constants, sorted.
+	Declarations []*ir.Declaration
 	// Errors tell of the pages that could not be read.
 	Errors []ir.Diagnostic
 	// Warnings tell of missing includes in pages that were read without them.
 	Warnings []ir.Diagnostic
 	// Omissions tell of what the pages have and Procedures lacks: the declaration
-	// that lost to another page's, and one that could not be read.
+	// that lost to another page's, one that could not be read, and a property that makes no sense.
 	Omissions []ir.Diagnostic
 }
 
@@ -163,7 +165,7 @@ func (j *job) run() {
 	switch {
 	case err != nil:
 		j.fail(top, err)
-	case len(page.Procedures) > 0:
+	case page.Name != "":
 		j.page = page
 	case len(j.errors) > 0:
 		if !j.explicit && !named && !strings.Contains(source.Text, "MPI") {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mpigen/mpigen/facts"
 	"github.com/mpigen/mpigen/ir"
 )
 
@@ -22,7 +23,9 @@ func merge(jobs []*job) Result {
 		}
 	}
 	result.Procedures = slices.SortedFunc(maps.Values(best), func(a, b *ir.Procedure) int { return cmp.Compare(a.Name, b.Name) })
+	result.Declarations = facts.Attach(result.Pages, best)
 	for _, page := range result.Pages {
+		result.Omissions = append(result.Omissions, page.Faults...)
 		for _, p := range page.Procedures {
 			if used := best[p.Name]; used.Pos != p.Pos {
 				result.omit(p.Pos, "%s is declared twice; this page is passed over, and %s is used", p.Name, used.Pos)
@@ -66,6 +69,9 @@ func distinctPages(jobs []*job) []*ir.Page {
 		count int
 	}
 	fullness := func(page *ir.Page) int {
+		if page.IsSide() {
+			return 0
+		}
 		first := page.Procedures[0]
 		return len(page.Entries) + len(first.Description) + len(first.Summary)
 	}
@@ -74,7 +80,12 @@ func distinctPages(jobs []*job) []*ir.Page {
 		if j.page == nil {
 			continue
 		}
-		key := origin{j.page.Procedures[0].Pos, len(j.page.Procedures)}
+		key := origin{count: len(j.page.Procedures)}
+		if j.page.IsSide() {
+			key.pos = j.page.Statements[0].Pos
+		} else {
+			key.pos = j.page.Procedures[0].Pos
+		}
 		if other := pages[key]; other == nil || fullness(j.page) > fullness(other) {
 			pages[key] = j.page
 		}

@@ -52,6 +52,13 @@ func parsePage(file string, d document) (*ir.Page, error) {
 		dropExamples(&found, summaries)
 	}
 	page := &ir.Page{File: file}
+	page.Statements, page.Faults = syntax.Statements(d.about(stating).blocks())
+	if len(page.Statements) > maxDeclarations {
+		return nil, fmt.Errorf("the page has more than %d properties, the limit", maxDeclarations)
+	}
+	if found.Len() == 0 && len(page.Statements) > 0 && len(d.about(declaring)) == 0 {
+		return sidePage(page, summaries), nil
+	}
 	page.Procedures, page.Slips = join(&found, summaries)
 	if !concernsMPI(page, d) {
 		return &ir.Page{File: file}, nil
@@ -62,6 +69,23 @@ func parsePage(file string, d document) (*ir.Page, error) {
 	direct(page)
 	summarize(page, summaries, front.blocks())
 	return page, describe(page, d)
+}
+
+// sidePage completes a page that only has properties, if they are about MPI.
+func sidePage(page *ir.Page, summaries []syntax.Summary) *ir.Page {
+	for _, s := range summaries {
+		page.About = append(page.About, s.Names...)
+	}
+	named := slices.Clone(page.About)
+	for _, s := range page.Statements {
+		named = append(append(named, s.Of...), s.Subjects...)
+	}
+	i := slices.IndexFunc(named, syntax.IsMPIName)
+	if i < 0 {
+		return &ir.Page{File: page.File}
+	}
+	page.Name = named[i]
+	return page
 }
 
 // dropExamples thins out what was found on a page with no syntax heading, where
@@ -174,30 +198,4 @@ func summarize(page *ir.Page, summaries []syntax.Summary, front []format.Block) 
 	for i := 0; len(used) <= 1 && i < len(page.Procedures); i++ {
 		page.Procedures[i].Summary = shared
 	}
-}
-
-// describe gives each procedure the prose of DESCRIPTION.
-func describe(page *ir.Page, d document) error {
-	var paragraphs []string
-	size := 0
-	for _, block := range d.about(describing).blocks() {
-		if block.Kind != format.Code && block.Kind != format.Heading {
-			text := block.Text()
-			paragraphs, size = append(paragraphs, text), size+len(text)
-		}
-	}
-	for _, p := range page.Procedures {
-		p.Description = paragraphs
-	}
-	size *= len(page.Procedures)
-	for _, p := range page.Procedures {
-		size += len(p.Summary)
-		for _, param := range p.Params {
-			size += len(param.Doc)
-		}
-	}
-	if size > maxProse {
-		return fmt.Errorf("the page's text, repeated for each of its procedures, passes the limit of %d MiB", maxProse>>20)
-	}
-	return nil
 }

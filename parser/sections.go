@@ -17,6 +17,8 @@ const (
 	declaring
 	listing
 	describing
+	stating
+	failing
 	other
 )
 
@@ -40,7 +42,8 @@ const longestTitle = 100
 var fixedTitles = map[string]topic{
 	"name": naming, "names": naming,
 	"description": describing, "purpose": describing, "remarks": describing,
-	"errors": other, "note": other, "notes": other, "example": other, "examples": other, "see also": other,
+	"properties": stating, "errors": failing,
+	"note": other, "notes": other, "example": other, "examples": other, "see also": other,
 	"return value": other, "return values": other, "returns": other, "authors": other, "copyright": other,
 }
 

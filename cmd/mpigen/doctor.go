@@ -26,7 +26,7 @@ func runDoctor(args []string, stdout, _ io.Writer) error {
 		return fmt.Errorf("%w: doctor takes none", errUsage)
 	}
 	// A large-count form is part of its procedure, which works without it.
-	procedures := slices.DeleteFunc(slices.Sorted(maps.Keys(specs.Checked())), func(name string) bool { return strings.HasSuffix(name, "_c") })
+	procedures := slices.DeleteFunc(slices.Sorted(maps.Keys(specs.Checked())), func(name string) bool { return strings.HasSuffix(name, "_c") || !strings.HasPrefix(name, "MPI_") })
 	if *asRank {
 		return doctor.Rank(stdout, procedures)
 	}

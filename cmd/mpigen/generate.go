@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/mpigen/mpigen/gen"
@@ -52,13 +53,16 @@ func runGenerate(args []string, stdout, stderr io.Writer) error {
 	if len(pages.Pages) == 0 {
 		return fmt.Errorf("found no MPI page in %q", *specs)
 	}
-	result, err := generator.Generate(pages.Procedures, *names)
+	result, err := generator.Generate(pages.Procedures, pages.Declarations, *names)
 	warnings := slices.Concat(pages.Warnings, pages.Omissions, result.Plan.Warnings, result.Plan.Refusals)
 	for _, d := range warnings {
 		_, _ = fmt.Fprintf(stderr, "%s: warning: %s\n", d.Pos, d.Message)
 	}
 	if err != nil {
 		return err
+	}
+	if added := result.Plan.Added; added != nil && !*check {
+		_, _ = fmt.Fprintf(stdout, "mpigen: added %d procedures, which start MPI or make, use and free the objects that the pages name:\n%s\n", len(added), strings.Join(added, " "))
 	}
 	if result.Unchecked != nil {
 		_, _ = fmt.Fprintf(stderr, "mpigen: warning: the code was not type-checked: %v\n", result.Unchecked)

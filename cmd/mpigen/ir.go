@@ -11,14 +11,16 @@ import (
 
 func runIR(args []string, stdout, stderr io.Writer) error {
 	return withPages(flag.NewFlagSet("ir", flag.ContinueOnError), args, stderr, func(result parser.Result) error {
-		return printJSON(stdout, "procedures", result.Procedures)
+		return printJSON(stdout, struct {
+			Procedures   []*ir.Procedure   `json:"procedures"`
+			Declarations []*ir.Declaration `json:"declarations,omitempty"`
+		}{append([]*ir.Procedure{}, result.Procedures...), result.Declarations})
 	})
 }
 
-// printJSON prints an object that holds one list, which is [] if it is empty.
-func printJSON[T *ir.Procedure | ir.Diagnostic](w io.Writer, key string, list []T) error {
+func printJSON(w io.Writer, object any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(map[string][]T{key: append([]T{}, list...)})
+	return encoder.Encode(object)
 }

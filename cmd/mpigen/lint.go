@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/mpigen/mpigen/ir"
 	"github.com/mpigen/mpigen/lint"
 	"github.com/mpigen/mpigen/parser"
 	"github.com/mpigen/mpigen/specs"
@@ -16,7 +17,7 @@ func runLint(args []string, stdout, stderr io.Writer) error {
 	return withPages(flags, args, stderr, func(result parser.Result) (err error) {
 		findings := lint.Check(result.Pages, specs.Checked())
 		if *asJSON {
-			err = printJSON(stdout, "findings", findings)
+			err = printJSON(stdout, map[string][]ir.Diagnostic{"findings": append([]ir.Diagnostic{}, findings...)})
 		}
 		for i := 0; !*asJSON && err == nil && i < len(findings); i++ {
 			_, err = fmt.Fprintln(stdout, findings[i])

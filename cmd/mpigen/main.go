@@ -23,6 +23,7 @@ const usage = `usage:
   mpigen ir PATH...                     print what the pages say, as JSON
   mpigen lint [-json] PATH...           find mistakes in the pages
   mpigen import -out DIR PATH...        write the pages as Markdown
+  mpigen explain [-specs DIR] NAME...   show the facts and the rules that bind a procedure
   mpigen doctor                         show the MPI library and launcher found
   mpigen report DIR                     print the call sites in the trace that MPIGEN_TRACE=DIR gave
     -html FILE                          also write a page with charts
@@ -34,12 +35,13 @@ type command func(args []string, stdout, stderr io.Writer) error
 
 // commands has the form without a subcommand under "".
 var commands = map[string]command{
-	"":       runGenerate,
-	"ir":     runIR,
-	"lint":   runLint,
-	"import": runImport,
-	"doctor": runDoctor,
-	"report": runReport,
+	"":        runGenerate,
+	"ir":      runIR,
+	"lint":    runLint,
+	"explain": runExplain,
+	"import":  runImport,
+	"doctor":  runDoctor,
+	"report":  runReport,
 }
 
 var (

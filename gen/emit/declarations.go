@@ -14,7 +14,7 @@ func (e *emitter) declare(pkg string) {
 	switch pkg {
 	case plan.Typed, plan.Tools:
 		e.source(pkg, "handles").handles(pkg)
-		e.source(pkg, "constants").constants(pkg)
+		e.source(pkg, "constants").constants(pkg, e.own)
 	case plan.Fortran, plan.F08:
 		e.source(pkg, "handles").fortranHandles(pkg == plan.F08)
 		e.source(pkg, "constants").fortranConstants(pkg == plan.F08)
@@ -28,7 +28,7 @@ func (s *source) codef(format string, args ...any) *jen.Statement {
 // function declares a function of one expression.
 func (s *source) function(doc string, signature, result *jen.Statement) {
 	s.Line()
-	s.doc(doc)
+	s.doc(prose(doc)...)
 	s.Func().Add(signature).Block(jen.Return(result))
 }
 
@@ -42,9 +42,21 @@ func (s *source) group(doc, keyword string, chosen func(plan.Constant) bool, def
 	}
 	if len(definitions) > 0 {
 		s.Line()
-		s.doc(doc)
+		s.doc(prose(doc)...)
 		s.Id(keyword).Defs(definitions...)
 	}
+}
+
+// handleType declares a type of handle, of which kind spells the run time's kind.
+func (s *source) handleType(name, of, kind string) {
+	receiver := plan.ReceiverName(name)
+	s.Line()
+	s.doc(prose(fmt.Sprintf("%s is the handle of %s.", name, of), "The zero value is the null handle. Copies are equal, and all become invalid when one is freed.")...)
+	s.Type().Id(name).Add(s.code("libmpi.Handle"))
+	s.function("Valid reports whether the handle refers to an object that still exists.",
+		s.codef("(%s %s) Valid() bool", receiver, name), s.codef("libmpi.Handle(%s).Valid()", receiver))
+	s.function("String returns the MPI name of a predefined handle, and describes any other.",
+		s.codef("(%s %s) String() string", receiver, name), s.codef("libmpi.Describe(%s, libmpi.Handle(%s))", kind, receiver))
 }
 
 func (s *source) handles(pkg string) {
@@ -52,16 +64,11 @@ func (s *source) handles(pkg string) {
 		if h.Package != pkg {
 			continue
 		}
-		s.Line()
-		s.doc(fmt.Sprintf("%s is the handle of %s.", h.Name, h.Doc), "The zero value is the null handle. Copies are equal, and all become invalid when one is freed.")
-		s.Type().Id(h.Name).Add(s.code("libmpi.Handle"))
-		s.function("Valid reports whether the handle refers to an object that still exists.",
-			s.codef("(h %s) Valid() bool", h.Name), s.code("libmpi.Handle(h).Valid()"))
-		s.function("String returns the MPI name of a predefined handle, and describes any other.",
-			s.codef("(h %s) String() string", h.Name), s.codef("libmpi.Describe(libmpi.Kind%s, libmpi.Handle(h))", h.Name))
+		s.handleType(h.Name, h.Doc, "libmpi.Kind"+h.Name)
 		if pkg == plan.Typed {
 			s.function("ToC returns the library's own handle, an integer or an address, for C code to cast to its type.",
-				s.codef("(h %s) ToC() (uintptr, error)", h.Name), s.codef("convert.ToC(libmpi.Kind%s, libmpi.Handle(h))", h.Name))
+				s.codef("(%s %s) ToC() (uintptr, error)", plan.ReceiverName(h.Name), h.Name),
+				s.codef("convert.ToC(libmpi.Kind%s, libmpi.Handle(%s))", h.Name, plan.ReceiverName(h.Name)))
 			s.function(h.Name+"FromC returns the handle of an object that C code made. That must be a valid handle of the loaded library.",
 				s.codef("%sFromC(handle uintptr) (%[1]s, error)", h.Name), s.codef("convert.FromC[%s](libmpi.Kind%[1]s, handle)", h.Name))
 		}
@@ -74,7 +81,9 @@ func (s *source) handles(pkg string) {
 	}
 }
 
-func (s *source) constants(pkg string) {
+// constants declares the constants and the enumerations. In another module, these are the types
+// of this module's own bindings, so that the two packages' values compare.
+func (s *source) constants(pkg string, own bool) {
 	ofType := func(name string) func(plan.Constant) bool {
 		return func(k plan.Constant) bool { return k.Type == name && k.Package == pkg }
 	}
@@ -91,10 +100,14 @@ func (s *source) constants(pkg string) {
 			continue
 		}
 		s.Line()
-		s.doc(fmt.Sprintf("%s is %s.", e.Name, e.Doc))
-		s.Type().Id(e.Name).Int()
+		s.doc(prose(fmt.Sprintf("%s is %s.", e.Name, e.Doc))...)
+		if own {
+			s.Type().Id(e.Name).Int()
+			s.function("String returns the MPI name.", s.codef("(v %s) String() string", e.Name), s.codef("libmpi.%sEnum.Format(int(v))", e.Name))
+		} else {
+			s.Type().Id(e.Name).Op("=").Qual(Module+"/generated/"+pkg, e.Name)
+		}
 		s.group("The values of "+e.Name+".", "const", ofType(e.Name), typed(e.Name))
-		s.function("String returns the MPI name.", s.codef("(v %s) String() string", e.Name), s.codef("libmpi.%sEnum.Format(int(v))", e.Name))
 	}
 }
 
@@ -107,7 +120,7 @@ func (s *source) fortranHandles(typed bool) {
 		if typed && !h.IsKeyval() {
 			name = "MPI_" + h.Name
 			s.Line()
-			s.doc(fmt.Sprintf("%s is the handle of %s. Its MPI_VAL is the handle of package mpif.", name, h.Doc))
+			s.doc(prose(fmt.Sprintf("%s is the handle of %s. Its MPI_VAL is the handle of package mpif.", name, h.Doc))...)
 			s.Type().Id(name).Op("=").Add(s.codef("fortran.%s", h.Name))
 		}
 		s.function(fmt.Sprintf("To%s returns the same handle in the typed API.", h.Name),

@@ -24,13 +24,19 @@ const Module = "github.com/mpigen/mpigen"
 type emitter struct {
 	*plan.Plan
 	paths map[string]string
+	// own says that they are this module's own.
+	own bool
 	// sources holds the Go files by their paths within the output folder.
 	sources map[string]*source
 }
 
+// IsOwn reports whether root is the import path of this module's own bindings. Any others import those.
+func IsOwn(root string) bool { return root == Module+"/generated" }
+
 // Files returns all the files of a plan. root is the import path of the folder that they go into.
 func Files(p *plan.Plan, root string) ([]output.File, error) {
-	e := &emitter{Plan: p, paths: importPaths(p, root), sources: map[string]*source{}}
+	e := &emitter{Plan: p, paths: importPaths(p, root), own: IsOwn(root), sources: map[string]*source{}}
+	e.vendor()
 	for _, b := range p.Bindings {
 		e.source(b.Package, b.Chapter).binding(b)
 	}
@@ -93,14 +99,23 @@ func (e *emitter) packages() []string {
 func (e *emitter) source(pkg, chapter string) *source {
 	name := pkg + "/" + chapter + ".go"
 	if e.sources[name] == nil {
-		file := jen.NewFilePathName(e.paths[pkg], pkg)
-		file.HeaderComment(output.Marker(name))
-		for qualifier, importPath := range e.paths {
-			file.ImportName(importPath, qualifier)
-		}
-		e.sources[name] = &source{file, e.paths}
+		e.sources[name] = e.newSource(pkg, name)
 	}
 	return e.sources[name]
+}
+
+func (e *emitter) newSource(pkg, name string) *source {
+	file := jen.NewFilePathName(e.paths[pkg], pkg)
+	file.HeaderComment(output.Marker(name))
+	for _, ours := range []string{plan.Typed, plan.Tools} {
+		if importPath := Module + "/generated/" + ours; e.paths[ours] != importPath {
+			file.ImportAlias(importPath, "whole")
+		}
+	}
+	for qualifier, importPath := range e.paths {
+		file.ImportName(importPath, qualifier)
+	}
+	return &source{file, e.paths}
 }
 
 func (s *source) render(name string) (output.File, error) {

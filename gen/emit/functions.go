@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"strings"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/mpigen/mpigen/gen/plan"
@@ -12,9 +14,9 @@ func (s *source) binding(b *plan.Binding) {
 	} else {
 		s.declare(&b.Func).BlockFunc(func(body *jen.Group) { s.marshal(body, b) })
 	}
-	if b.Symbol != nil {
+	if b.Direct == "" || strings.Contains(string(b.Direct), b.Descriptor.Var) {
 		s.Line()
-		s.Var().Id(b.Symbol.Var).Op("=").Add(s.code("proc.Proc")).ValuesFunc(func(fields *jen.Group) { s.symbol(fields, b.Symbol) })
+		s.descriptor(b.Descriptor.Var, b.Descriptor)
 	}
 }
 
@@ -23,7 +25,7 @@ func (s *source) marshal(body *jen.Group, b *plan.Binding) {
 	for _, result := range b.Results[:len(b.Results)-1] {
 		results = append(results, jen.Id(result.Name))
 	}
-	body.Id("c").Op(":=").Add(s.code("libmpi.Begin")).Call(jen.Op("&").Id(b.Symbol.Var))
+	body.Id("c").Op(":=").Add(s.code("libmpi.Begin")).Call(jen.Op("&").Id(b.Descriptor.Var))
 	for _, put := range b.Put {
 		body.Add(s.code(put))
 	}
@@ -32,20 +34,10 @@ func (s *source) marshal(body *jen.Group, b *plan.Binding) {
 	} else {
 		body.Add(s.code(b.Invoke))
 	}
+	if len(b.GetEvenIfFailed) > 0 {
+		body.If(jen.Id("c").Dot("Answered").Call()).Block(s.codes(b.GetEvenIfFailed)...)
+	}
 	body.Return(append(results, jen.Id("c").Dot("End").Call())...)
-}
-
-func (s *source) symbol(fields *jen.Group, symbol *plan.Symbol) {
-	fields.Id("Name").Op(":").Lit(symbol.Name)
-	if symbol.Large != "" {
-		fields.Id("Large").Op(":").Lit(symbol.Large)
-	}
-	if symbol.When != "" {
-		fields.Id("When").Op(":").Add(s.code(symbol.When))
-	}
-	if symbol.Async {
-		fields.Id("Async").Op(":").True()
-	}
 }
 
 func (s *source) wrapper(w *plan.Wrapper) {

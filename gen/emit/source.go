@@ -73,24 +73,36 @@ func (s *source) declare(f *plan.Func) *jen.Statement {
 
 const commentWidth = 84
 
+func prose(texts ...string) (paragraphs []plan.Paragraph) {
+	for _, text := range texts {
+		paragraphs = append(paragraphs, plan.Paragraph{Text: text})
+	}
+	return paragraphs
+}
+
+// margins gives what the first line of a paragraph starts with, and what the others do.
+var margins = map[plan.Style][2]string{plan.Prose: {"//", "//"}, plan.Item: {"//   -", "//    "}, plan.Heading: {"// #", "//"}}
+
 // doc writes a comment. Whatever a page says stays text: every line starts with
 // "// ", and none with the one directive that may follow a space.
-func (s *source) doc(paragraphs ...string) {
+func (s *source) doc(paragraphs ...plan.Paragraph) {
+	var lines []string
 	for i, paragraph := range paragraphs {
-		if i > 0 {
-			s.Comment("//")
+		if i > 0 && (paragraph.Style != plan.Item || paragraphs[i-1].Style != plan.Item) {
+			lines = append(lines, "//")
 		}
-		line := "//"
-		for _, word := range strings.FieldsFunc(strings.ToValidUTF8(paragraph, " "), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }) {
-			if len(line)+len(word) >= commentWidth && line != "//" {
-				s.Comment(line)
-				line = "//"
+		margin := margins[paragraph.Style]
+		line := margin[0]
+		for word := range strings.FieldsFuncSeq(strings.ToValidUTF8(paragraph.Text, " "), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }) {
+			if len(line)+len(word) >= commentWidth && len(line) > len(margin[0]) {
+				lines, line = append(lines, line), margin[1]
 			}
 			if strings.HasPrefix(word, "+build") {
 				word = `"` + word + `"`
 			}
 			line += " " + word
 		}
-		s.Comment(line)
+		lines = append(lines, line)
 	}
+	s.Comment(strings.Join(lines, "\n"))
 }

@@ -2,26 +2,16 @@ package plan
 
 import (
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mpigen/mpigen/gen/rules"
+	"github.com/mpigen/mpigen/ir"
 )
 
-// class returns the types of the handle and attribute key that the procedure is named after.
-func (p *procedure) class() (handle, keyval string) {
-	prefix, _, _ := strings.Cut(p.stem, "_")
-	for _, h := range HandleTypes {
-		if slices.Contains(h.prefixes, prefix) {
-			return h.Name, exported(prefix) + "Keyval"
-		}
-	}
-	// The deprecated attribute procedures are for communicators.
-	return "Comm", "CommKeyval"
-}
-
 var (
-	placeholder = regexp.MustCompile(`[$@#]\d+|\$on|\$[HCK]`)
-	apiName     = regexp.MustCompile(`\bapi\.\w+`)
+	placeholder = regexp.MustCompile(`[$@#]\d+|\$on|\$proc|\$[HOR]|\$\{[\w-]+\}`)
+	ofType      = regexp.MustCompile(`\b(api\.|libmpi\.Kind)(\w+)`)
 )
 
 // A scope gives the names that a use's code refers to.
@@ -31,40 +21,68 @@ type scope struct {
 	on              string
 }
 
-// expand fills in the placeholders of a use's code.
-func (p *procedure) expand(u use, code string, s scope) Code {
-	if !strings.ContainsAny(code, "$@#.") {
+// expand fills in the placeholders of a use's code, which [rules.Rule] describes.
+func (p *procedure) expand(u rules.Use, code string, s scope) Code {
+	if strings.ContainsAny(code, "$@#") {
+		code = placeholder.ReplaceAllStringFunc(code, func(token string) string { return p.fill(u, token, s) })
+	}
+	if !strings.Contains(code, "api.") && len(p.types.vendor) == 0 {
 		return Code(code)
 	}
-	code = placeholder.ReplaceAllStringFunc(code, func(token string) string {
-		switch token {
-		case "$on":
-			return s.on
-		case "$C":
-			handle, _ := p.class()
-			return handle
-		case "$K":
-			_, keyval := p.class()
-			return keyval
-		case "$H":
-			return p.firstHandle(u)
+	return Code(ofType.ReplaceAllStringFunc(code, func(reference string) string {
+		if name, ok := strings.CutPrefix(reference, "api."); ok {
+			return p.types.packageOf(name) + "." + name
 		}
-		switch k, _ := strconv.Atoi(token[1:]); token[0] {
-		case '$':
-			return s.params[u.at+k]
-		case '@':
-			return strconv.Itoa(u.at + k)
-		default:
-			return s.results[k]
+		if name := strings.TrimPrefix(reference, "libmpi.Kind"); p.types.vendor[name] {
+			return Extension + ".kind" + name
 		}
-	})
-	return Code(apiName.ReplaceAllStringFunc(code, func(name string) string { return packageOf(name[4:]) + name[3:] }))
+		return reference
+	}))
 }
 
-func (p *procedure) firstHandle(u use) string {
-	for _, position := range u.positions() {
-		if h := handleOf(p.shapes[position].base); h != nil {
+func (p *procedure) fill(u rules.Use, token string, s scope) string {
+	switch token {
+	case "$on":
+		return s.on
+	case "$proc":
+		return p.descriptorName()
+	case "$H":
+		return p.firstType(u)
+	case "$O":
+		return p.types.handle(p.firstType(u)).owner
+	case "$R":
+		if h := p.types.handle(p.Returns); h != nil {
 			return h.Name
+		}
+	case "${lengths}":
+		var lengths []string
+		for _, i := range p.counted(p.params[u.At].Name) {
+			lengths = append(lengths, "len("+s.params[i]+")")
+		}
+		return strings.Join(lengths, ", ")
+	}
+	switch k, _ := strconv.Atoi(token[1:]); {
+	case token[1] == '{':
+		name := ir.FactName(strings.Trim(token, "${}"))
+		value := p.params[u.At].Facts.Get(name)
+		if name == ir.Length || name == ir.Filled {
+			return s.params[p.Index(value)]
+		}
+		return value
+	case token[0] == '$':
+		return s.params[u.At+k]
+	case token[0] == '@':
+		return strconv.Itoa(u.At + k)
+	default:
+		return s.results[k]
+	}
+}
+
+// firstType returns the first handle or struct type that a use takes.
+func (p *procedure) firstType(u rules.Use) string {
+	for _, i := range u.Takes {
+		if strings.ContainsAny(p.params[i].Classes, "HKS") {
+			return p.params[i].Base
 		}
 	}
 	return ""

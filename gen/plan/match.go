@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/mpigen/mpigen/gen/rules"
 	"github.com/mpigen/mpigen/ir"
 )
 
@@ -16,151 +18,108 @@ const maxParams = 15
 type procedure struct {
 	*ir.Procedure
 	large, twin *ir.Procedure
+	types       *typeSet
 	pkg, stem   string
-	shapes      []shape
+	// names are the page's for the parameters, and params is how rules see them.
+	names  []string
+	params []rules.Param
 	// receiver is the position of the parameter that the procedure acts on, or -1.
 	receiver int
-	// method is the stem without the words that name the receiver.
+	// method is the stem without the words that name the receiver, or "" for a function.
 	method  string
-	uses    []use
+	uses    []rules.Use
 	binding *Binding
 }
 
-// A use is a rule, applied at a position.
-type use struct {
-	*compiled
-	at int
-}
-
-// positions lists the parameters that the use takes.
-func (u use) positions() (positions []int) {
-	for k, p := range u.patterns {
-		if !p.skip {
-			positions = append(positions, u.at+k)
-		}
-	}
-	return positions
-}
-
 func (p *planner) bind(page *ir.Procedure) (*procedure, error) {
-	trusted, isChecked := p.trusted(page)
-	proc := &procedure{Procedure: trusted, large: p.known(page.Name + "_c")}
-	proc.twin, _ = p.trusted(p.given[page.Name+"_x"])
+	checked := p.standardOf(page)
+	proc := &procedure{Procedure: trusted(page, checked), large: p.known(page.Name + "_c"), types: p.types}
+	wide := p.checked[page.Name+"_x"]
+	if given := p.given[page.Name+"_x"]; given != nil && wide != nil {
+		proc.twin = trusted(given, wide)
+	}
 	proc.pkg, proc.stem = split(page.Name)
 	switch {
-	case trusted.Returns == "":
+	case proc.Returns == "":
 		return nil, errors.New("it has no C form to call")
-	case len(trusted.Params) > maxParams:
+	case len(proc.Params) > maxParams:
 		return nil, fmt.Errorf("it has more than %d parameters", maxParams)
+	case checked == nil && page.Fault != nil:
+		return nil, fmt.Errorf("a property at %s makes no sense", page.Fault.Pos)
 	}
-	proc.shapes = shapesOf(trusted, proc.large)
-	proc.findReceiver()
-	if !identifier.MatchString(page.Name) || !identifier.MatchString(exported(proc.stem)) || !identifier.MatchString(exported(proc.method)) {
-		return nil, errors.New("its name cannot be a Go name")
-	}
-	proc.unmarkRanks()
-	if err := proc.match(isChecked); err != nil {
+	proc.names = pageNames(page, proc.Procedure)
+	if err := proc.shape(); err != nil {
 		return nil, err
 	}
-	if !isChecked {
+	proc.findReceiver()
+	if !identifier.MatchString(page.Name) || !identifier.MatchString(exported(proc.stem)) || proc.method != "" && !identifier.MatchString(exported(proc.method)) {
+		return nil, errors.New("its name cannot be a Go name")
+	}
+	if err := proc.match(checked); err != nil {
+		return nil, err
+	}
+	if checked == nil {
 		if err := proc.checkSafety(); err != nil {
 			return nil, err
 		}
 	}
-	proc.binding = proc.typed(p.known(page.Name + "_x"))
-	name := proc.pkg + "." + proc.binding.qualifiedName()
-	if other := p.taken[name]; other != "" {
-		return nil, fmt.Errorf("%s has its Go name, %s", other, name)
-	}
-	p.taken[name] = page.Name
-	return proc, nil
+	proc.binding = proc.typed(wide)
+	return proc, p.take(proc.binding.FullName(), page.Name)
 }
 
-// findReceiver picks the handle that the procedure is named after or, failing
+// findReceiver picks the handle that the procedure frees or is named after or, failing
 // that, the first of the kinds that procedures act on.
 func (p *procedure) findReceiver() {
 	p.receiver, p.method = -1, strings.TrimPrefix(p.stem, "t_")
 	find := func(base string) bool {
-		p.receiver = slices.IndexFunc(p.shapes, func(s shape) bool { return s.base == base && s.direction != '>' && len(s.suffix) <= 1 })
+		p.receiver = slices.IndexFunc(p.params, func(q rules.Param) bool { return q.Base == base && q.Direction != ir.Out && len(q.Suffix) <= 1 })
 		return p.receiver >= 0
 	}
 	named := func(prefix, base string) bool {
 		rest, ok := strings.CutPrefix(p.method, prefix+"_")
-		if ok = ok && find(base); ok {
-			p.method = rest
+		if !ok || rest == "" || !find(base) {
+			return false
 		}
-		return ok
+		p.method = rest
+		return true
+	}
+	if len(p.params) == 1 && p.params[0].Facts.Get(ir.Role) == "freed" && strings.ContainsAny(p.params[0].Classes, "KV") {
+		if p.receiver, p.method = 0, ""; strings.HasSuffix(p.stem, "_free_keyval") {
+			p.method = "free"
+		}
+		return
 	}
 	for _, h := range HandleTypes {
-		if slices.ContainsFunc(h.prefixes, func(prefix string) bool { return named(prefix, h.c) }) {
+		if slices.ContainsFunc(h.prefixes, func(prefix string) bool { return named(prefix, h.Name) }) {
 			return
 		}
 	}
-	if strings.HasSuffix(p.stem, "_free_keyval") && len(p.shapes) == 1 {
-		p.receiver, p.method = 0, "free"
-		return
-	}
-	_ = named("status", "Status") || slices.ContainsFunc(HandleTypes[:defaultReceivers], func(h HandleType) bool { return find(h.c) }) || find("Status")
+	_ = named("status", "Status") || slices.ContainsFunc(HandleTypes, func(h HandleType) bool { return h.receives && find(h.Name) }) || find("Status")
 }
 
-// unmarkRanks keeps the rules from checking ranks where there is no group to check them against.
-func (p *procedure) unmarkRanks() {
-	if p.receiver >= 0 && slices.Contains([]string{"Comm", "Win", "Group"}, p.shapes[p.receiver].base) {
-		return
+// match finds the rules. The exceptions are for procedures that we know, not for one that only shares a name.
+func (p *procedure) match(checked *ir.Procedure) (err error) {
+	about := append(slices.Clone(p.Facts), ir.Fact{Name: rules.Returns, Value: p.Returns})
+	if len(p.params) > 0 {
+		about = append(about, ir.Fact{Name: rules.Parameters, Value: strconv.Itoa(len(p.params))})
 	}
-	for i, s := range p.shapes {
-		if s.direction == '<' && slices.Contains([]string{"rank", "root", "dest", "source", "target_rank"}, s.name) {
-			p.shapes[i].name += "_"
+	for i := range p.params {
+		switch param := &p.params[i]; {
+		case i == p.receiver:
+			param.Facts = append(slices.Clone(param.Facts), ir.Fact{Name: rules.Receiver})
+			about = append(about, ir.Fact{Name: rules.On, Value: param.Base})
+		case param.Direction == ir.Out && strings.Contains(param.Classes, "H"):
+			about = append(about, ir.Fact{Name: rules.Makes, Value: param.Base})
 		}
 	}
-}
-
-// match gives each parameter to the first rule that takes it. Exceptions
-// describe procedures that we know, and so do not apply to one that only shares a name.
-func (p *procedure) match(isChecked bool) error {
-	var candidates []*compiled
-	if !isChecked {
-		candidates = p.applyVendorHabits()
+	standard := ""
+	if checked != nil {
+		standard = checked.Name
 	}
-	for _, r := range rules() {
-		switch {
-		case r.stems != nil && (!isChecked || !r.stems.MatchString(p.stem)):
-		case r.patterns == nil:
-			p.uses = append(p.uses, use{r, 0})
-		default:
-			candidates = append(candidates, r)
-		}
+	p.uses, err = rules.Match(standard, p.params, about)
+	if i, ok := errors.AsType[rules.UnmatchedError](err); ok {
+		param := p.Params[i]
+		return fmt.Errorf("no rule says how to pass the %s parameter %q, of type %q, safely; a side page can say what it is", param.Direction, param.Name, param.CType)
 	}
-	taken := make([]bool, len(p.shapes))
-	for at := range p.shapes {
-		if taken[at] {
-			continue
-		}
-		k := slices.IndexFunc(candidates, func(r *compiled) bool { return p.fits(use{r, at}, taken) })
-		if k < 0 {
-			param := p.Params[at]
-			return fmt.Errorf("no rule says how to pass the %s parameter %q, of type %q, safely", param.Direction, param.Name, param.CType)
-		}
-		p.uses = append(p.uses, use{candidates[k], at})
-		for _, position := range (use{candidates[k], at}).positions() {
-			taken[position] = true
-		}
-	}
-	return nil
-}
-
-func (p *procedure) fits(u use, taken []bool) bool {
-	if u.at+len(u.patterns) > len(p.shapes) {
-		return false
-	}
-	for k := range u.patterns {
-		if pattern := &u.patterns[k]; !pattern.matches(&p.shapes[u.at+k]) || taken[u.at+k] && !pattern.skip {
-			return false
-		}
-	}
-	return !u.receiver || slices.Contains(u.positions(), p.receiver)
-}
-
-func (p *procedure) makesRequest() bool {
-	return slices.ContainsFunc(p.shapes, func(s shape) bool { return s.base == "Request" && s.direction == '>' })
+	return err
 }

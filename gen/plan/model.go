@@ -25,6 +25,9 @@ type Plan struct {
 	Wrappers []*Wrapper
 	// Procedures are those that are bound, in any form, by the signatures that were used.
 	Procedures []*ir.Procedure
+	// Added names the procedures that no page gave, and that the package needs to be of use.
+	Added  []string
+	Vendor Vendor
 	// Warnings are about pages that were bound all the same; Refusals about those that were not.
 	Warnings, Refusals []ir.Diagnostic
 }
@@ -45,28 +48,40 @@ type Func struct {
 	Package, Chapter, Name string
 	// Covers names the MPI procedures that it stands for, its own first.
 	Covers          []string
-	Doc             []string // paragraphs
+	Doc             []Paragraph
 	Receiver        *Var
 	TypeParams      []string
 	Params, Results []Var
+	// These are facts of the procedure, as in its descriptor.
+	Collective, Local, Persistent bool
 }
+
+// A Paragraph is part of a doc comment.
+type Paragraph struct {
+	Style Style
+	Text  string
+}
+
+// A Style says how a paragraph is set.
+type Style int
+
+// The styles.
+const (
+	Prose Style = iota
+	Item
+	Heading
+)
 
 // A Binding is a procedure in the typed API. Its marshalling exists only here.
 type Binding struct {
 	Func
-	Symbol *Symbol
+	Descriptor *Descriptor
+	Why        Explanation
 	// Direct, if set, is the whole body: an expression that gives the results.
 	Direct Code
-	// Otherwise the body runs Put, and then Get if Invoke is true.
-	Put, Get []Code
-	Invoke   Code
-}
-
-// A Symbol is the variable that describes a procedure to the run time.
-type Symbol struct {
-	Var, Name, Large string
-	When             Code
-	Async            bool
+	// Otherwise the body runs Put, and then Get if Invoke is true, and GetEvenIfFailed if the library was called.
+	Put, Get, GetEvenIfFailed []Code
+	Invoke                    Code
 }
 
 // A Wrapper is a procedure in a Fortran-style package. It calls the typed API.

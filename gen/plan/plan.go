@@ -6,27 +6,20 @@ import (
 	"strings"
 
 	"github.com/mpigen/mpigen/ir"
-	"github.com/mpigen/mpigen/lint"
 )
 
-// New plans the bindings of procedures. checked holds the signatures that are known to be
-// right, by name: a procedure among them is bound by that one, whatever its page says.
-func New(procedures []*ir.Procedure, checked map[string]*ir.Procedure) *Plan {
+// New plans the bindings of procedures, and of the vendors' types and constants that their pages
+// declare. checked holds the procedures that are known to be right, by name: one among them is
+// bound by that signature and those facts, whatever its page says.
+func New(procedures []*ir.Procedure, checked map[string]*ir.Procedure, declarations ...*ir.Declaration) *Plan {
 	p := newPlanner(procedures, checked)
-	var bound []*procedure
+	p.declare(declarations)
 	for _, page := range p.ordinaryForms(procedures) {
-		proc, err := p.bind(page)
-		if err != nil {
-			p.Refusals = append(p.Refusals, ir.Diagnostic{Pos: page.Pos, Message: fmt.Sprintf("%s is not bound: %v", page.Name, err)})
-			continue
-		}
-		bound = append(bound, proc)
+		p.add(page)
 	}
-	links := linksFor(bound)
-	if !slices.ContainsFunc(bound, func(proc *procedure) bool { return proc.pkg == Typed }) {
-		links.addStandard(checked)
-	}
-	for _, proc := range bound {
+	p.addBasics()
+	links := p.links()
+	for _, proc := range p.bound {
 		forms := []*ir.Procedure{proc.Procedure}
 		if proc.large != nil {
 			p.Procedures = append(p.Procedures, proc.large)
@@ -35,7 +28,7 @@ func New(procedures []*ir.Procedure, checked map[string]*ir.Procedure) *Plan {
 			forms = append(forms, proc.twin)
 		}
 		p.Procedures = append(p.Procedures, forms...)
-		proc.binding.Doc = proc.doc(links, p.given)
+		proc.binding.Doc = proc.doc(links, p.siblingOf(proc.Procedure))
 		p.Bindings = append(p.Bindings, proc.binding)
 		for _, form := range forms {
 			p.wrap(proc, form)
@@ -47,36 +40,53 @@ func New(procedures []*ir.Procedure, checked map[string]*ir.Procedure) *Plan {
 type planner struct {
 	*Plan
 	checked, given map[string]*ir.Procedure
-	// taken maps each Go name to the procedure that has it.
+	types          *typeSet
+	bound          []*procedure
+	// taken maps each Go name to the MPI name that has it.
 	taken map[string]string
 }
 
 func newPlanner(procedures []*ir.Procedure, checked map[string]*ir.Procedure) *planner {
-	p := &planner{Plan: new(Plan), checked: checked, given: map[string]*ir.Procedure{}, taken: map[string]string{}}
+	p := &planner{Plan: new(Plan), checked: checked, given: map[string]*ir.Procedure{}, types: standardTypes(), taken: map[string]string{}}
 	for _, page := range procedures {
 		p.given[page.Name] = page
 	}
 	return p
 }
 
+// add binds a procedure, or refuses it.
+func (p *planner) add(page *ir.Procedure) {
+	proc, err := p.bind(page)
+	if err != nil {
+		p.refuse(page.Pos, page.Name, err)
+		return
+	}
+	p.bound = append(p.bound, proc)
+}
+
+func (p *planner) refuse(pos ir.Pos, name string, cause error) {
+	p.Refusals = append(p.Refusals, ir.Diagnostic{Pos: pos, Message: fmt.Sprintf("%s is not bound: %v", name, cause)})
+}
+
 func (p *planner) warn(pos ir.Pos, format string, args ...any) {
 	p.Warnings = append(p.Warnings, ir.Diagnostic{Pos: pos, Message: fmt.Sprintf(format, args...)})
+}
+
+// take gives a Go name to an MPI one.
+func (p *planner) take(goName, mpiName string) error {
+	if other := p.taken[goName]; other != "" {
+		return fmt.Errorf("%s has its Go name, %s", other, goName)
+	}
+	p.taken[goName] = mpiName
+	return nil
 }
 
 // ordinaryForms leaves out the _c and _x twins, which the ordinary form's binding covers.
 func (p *planner) ordinaryForms(procedures []*ir.Procedure) (forms []*ir.Procedure) {
 	for _, page := range procedures {
-		if checked := p.checked[page.Name]; checked != nil {
-			if difference := lint.Contradiction(page, checked); difference != "" {
-				p.warn(page.Pos, "%s; it is bound by the checked signature", difference)
-			}
-		}
-		base, isTwin := strings.CutSuffix(page.Name, "_c")
-		if !isTwin {
-			base, isTwin = strings.CutSuffix(page.Name, "_x")
-		}
-		switch {
-		case !isTwin || p.given[base] == nil && p.checked[base] == nil:
+		p.compare(page)
+		switch base := p.baseOf(page.Name); {
+		case base == "":
 			forms = append(forms, page)
 		case p.given[base] == nil:
 			p.given[base] = p.checked[base]
@@ -86,29 +96,15 @@ func (p *planner) ordinaryForms(procedures []*ir.Procedure) (forms []*ir.Procedu
 	return forms
 }
 
-// trusted returns the page's procedure with the signature to bind it by, and
-// whether that is a checked one. A vendor's early form of a standard procedure has its signature.
-func (p *planner) trusted(page *ir.Procedure) (proc *ir.Procedure, isChecked bool) {
-	if page == nil {
-		return nil, false
+// baseOf returns the ordinary form of a twin, and "" for any other procedure. Only the standard has _x twins.
+func (p *planner) baseOf(name string) string {
+	if base, ok := strings.CutSuffix(name, "_c"); ok && p.known(base) != nil {
+		return base
 	}
-	merged := *page
-	if checked := p.checked[page.Name]; checked != nil {
-		merged.Returns, merged.Params, merged.Fortran, merged.F08 = checked.Returns, checked.Params, checked.Fortran, checked.F08
-		return &merged, true
+	if base, ok := strings.CutSuffix(name, "_x"); ok && p.checked[name] != nil {
+		return base
 	}
-	_, rest, _ := strings.Cut(page.Name, "_")
-	if standard := p.checked["MPI_"+rest]; standard != nil && lint.Contradiction(page, standard) == "" {
-		merged.Params = standard.Params
-		isChecked = true
-	}
-	// Outside the standard, either Fortran form says all that the other would.
-	if merged.F08 == nil {
-		merged.F08 = merged.Fortran
-	} else if merged.Fortran == nil {
-		merged.Fortran = merged.F08
-	}
-	return &merged, isChecked
+	return ""
 }
 
 // known returns a procedure from the checked ones or else the pages.
@@ -117,4 +113,9 @@ func (p *planner) known(name string) *ir.Procedure {
 		return checked
 	}
 	return p.given[name]
+}
+
+// generates reports whether a procedure has been bound in a package.
+func (p *planner) generates(pkg string) bool {
+	return slices.ContainsFunc(p.bound, func(proc *procedure) bool { return proc.pkg == pkg })
 }

@@ -8,11 +8,20 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/mpigen/mpigen/gen/rules"
 	"github.com/mpigen/mpigen/parser"
 	"github.com/mpigen/mpigen/specs"
 )
 
-var standard = sync.OnceValue(func() *Plan { return New(parser.Load("../../specs").Procedures, specs.Checked()) })
+var standard = sync.OnceValue(func() *Plan { return New(specs.Pages().Procedures, specs.Checked(), specs.Pages().Declarations...) })
+
+func text(f *Func) string {
+	var texts []string
+	for _, paragraph := range f.Doc {
+		texts = append(texts, paragraph.Text)
+	}
+	return strings.Join(texts, "\n")
+}
 
 func signature(f *Func) string {
 	types := func(vars []Var) string {
@@ -43,7 +52,7 @@ func TestAllOfTheStandardIsBound(t *testing.T) {
 	covered, wrapped := map[string]bool{}, map[string]bool{}
 	for _, b := range p.Bindings {
 		for _, name := range b.Covers {
-			if covered[name] = true; !strings.Contains(strings.Join(b.Doc, " "), name) {
+			if covered[name] = true; !strings.Contains(text(&b.Func), name) {
 				t.Errorf("the doc comment of %s does not name %s", b.FullName(), name)
 			}
 		}
@@ -51,7 +60,7 @@ func TestAllOfTheStandardIsBound(t *testing.T) {
 	for _, w := range p.Wrappers {
 		wrapped[w.Package+w.Covers[0]] = true
 	}
-	large := 0
+	ordinary, large := 0, 0
 	for name, proc := range specs.Checked() {
 		switch {
 		case !covered[name]:
@@ -60,9 +69,11 @@ func TestAllOfTheStandardIsBound(t *testing.T) {
 			large++
 		case wrapped[Fortran+name] != (proc.Fortran != nil) || wrapped[F08+name] != (proc.F08 != nil):
 			t.Errorf("the Fortran-style forms of %s are not those of its page", name)
+		case strings.HasPrefix(name, "MPI_"):
+			ordinary++
 		}
 	}
-	if ordinary := len(covered) - large; ordinary != 531 || large != 159 {
+	if ordinary != 531 || large != 159 {
 		t.Errorf("got %d procedures and %d large-count forms, want 531 and 159", ordinary, large)
 	}
 }
@@ -98,19 +109,44 @@ func TestTypedSignaturesHaveNoUnsafePointer(t *testing.T) {
 	}
 }
 
-func TestEveryExceptionMatchesAProcedure(t *testing.T) {
-	p := newPlanner(nil, specs.Checked())
-	used := map[*compiled]bool{}
-	for _, page := range specs.Checked() {
-		if proc, err := p.bind(page); err == nil {
-			for _, u := range proc.uses {
-				used[u.compiled] = true
+func TestExceptionsAreFewAndAllUsed(t *testing.T) {
+	excepted := map[string]bool{}
+	for _, e := range rules.Exceptions {
+		for _, name := range e.Names() {
+			if specs.Checked()[name] == nil || excepted[name] || e.Reason == "" {
+				t.Errorf("the exception for %s is for no procedure, is a second one, or has no reason", name)
 			}
+			excepted[name] = true
 		}
 	}
-	for _, r := range rules() {
-		if r.procs != "" && !used[r] {
-			t.Errorf("the exception for %q with the pattern %q matches nothing", r.procs, r.match)
+	plain := 0
+	for _, b := range standard().Bindings {
+		if slices.ContainsFunc(b.Why.Rules, func(r AppliedRule) bool { return r.Exception }) != excepted[b.Covers[0]] {
+			t.Errorf("%s: its exception was not used", b.Covers[0])
+		} else if !excepted[b.Covers[0]] && b.Package != Extension {
+			plain++
+		}
+	}
+	if t.Logf("%d bindings need no exception, and %d do", plain, len(excepted)); plain < 400 {
+		t.Error("want at least 400 without")
+	}
+}
+
+func TestDescriptors(t *testing.T) {
+	got := map[string]string{}
+	for _, b := range standard().Bindings {
+		d := b.Descriptor
+		got[d.Name] = fmt.Sprint(d.Collective, d.Local, d.Async, d.Persistent, d.Params)
+	}
+	for name, want := range map[string]string{
+		"MPI_Reduce_init": "true false true true [{sendbuf Buffer Word [In Kept]} {recvbuf Buffer Word [Out RootOnly Kept]} {count Count Widening [In]} " +
+			"{datatype Datatype OfHandle [In]} {op Op OfHandle [In]} {root Root Int [In]} {comm Comm OfHandle [In]} {info Handle OfHandle [In]} {request Request Word [Out]}]",
+		"MPI_File_seek":       "false true false false [{fh File Word [In]} {offset Integer Word [In]} {whence Integer Int [In]}]",
+		"MPI_Win_delete_attr": "false true false false [{win Win OfHandle [In]} {win_keyval Handle Int [In]}]",
+		"MPI_Waitall":         "false false false false [{count Count Int [In]} {array_of_requests Request Word [In Out Array]} {array_of_statuses Status Word [Out Array]}]",
+	} {
+		if got[name] != want {
+			t.Errorf("%s:\n got %s\nwant %s", name, got[name], want)
 		}
 	}
 }
@@ -123,7 +159,7 @@ func planOf(t *testing.T, prototype, sections string) *Plan {
 	if len(pages.Procedures) == 0 {
 		t.Fatalf("no procedure: %v", pages.Errors)
 	}
-	return New(pages.Procedures, specs.Checked())
+	return New(pages.Procedures, specs.Checked(), pages.Declarations...)
 }
 
 func TestExtensions(t *testing.T) {
@@ -143,7 +179,7 @@ func TestExtensions(t *testing.T) {
 			outputs("total`: Sum.\n* `more`: Rest.\n* `request`: Request."), "after it has returned"},
 		{"int MPIX_Comm_guard(MPI_Comm comm, MPI_Errhandler handler)", "", "takes an error handler"},
 		{"double MPIX_Heat(int core)", "", "not an error code"},
-		{"int MPI_File_(MPI_File fh)", "", "cannot be a Go name"},
+		{"int MPI_File_9(MPI_File fh)", "", "cannot be a Go name"},
 	} {
 		p := planOf(t, c.prototype, c.sections)
 		if got := fmt.Sprint(signatures(p), p.Refusals); !strings.Contains(got, c.want) {
@@ -158,7 +194,7 @@ func TestAWrongPageIsBoundByTheCheckedSignature(t *testing.T) {
 		t.Errorf("got warnings %v, want one on line 6", p.Warnings)
 	}
 	want := []string{"mpi.Comm.RemoteSize() int, error", "mpif.MPI_COMM_REMOTE_SIZE(int, *int, *int)", "mpif08.MPI_Comm_remote_size(MPI_Comm, *int, ...*int)"}
-	if got := signatures(p); !slices.Equal(got, want) {
+	if got := slices.DeleteFunc(signatures(p), func(s string) bool { return !strings.Contains(strings.ToLower(s), "remote") }); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -166,9 +202,9 @@ func TestAWrongPageIsBoundByTheCheckedSignature(t *testing.T) {
 func TestDocComments(t *testing.T) {
 	docs := map[string]string{}
 	for _, b := range standard().Bindings {
-		docs[b.Covers[0]] = strings.Join(b.Doc, "\n")
-		if !strings.HasPrefix(b.Doc[0], b.Name+" ") || len(b.Doc) < 3 {
-			t.Errorf("%s has the doc comment %q", b.FullName(), b.Doc)
+		docs[b.Covers[0]] = text(&b.Func)
+		if !strings.HasPrefix(b.Doc[0].Text, b.Name+" ") || len(b.Doc) < 3 {
+			t.Errorf("%s has the doc comment %q", b.FullName(), text(&b.Func))
 		}
 	}
 	if doc := docs["MPI_Attr_get"]; !strings.Contains(doc, "\nDeprecated: Use [Comm.GetAttr]") {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/mpigen/mpigen/gen/rules"
 	"github.com/mpigen/mpigen/ir"
 )
 
@@ -13,31 +14,38 @@ var describesArray = regexp.MustCompile(`(?i)\b(array|list|vector) of\b|\barray\
 
 // checkSafety refuses an unknown procedure whose use of memory the rules would have to guess.
 func (p *procedure) checkSafety() error {
-	buffers := 0
-	for _, u := range p.uses {
-		if u.blind {
-			buffers++
-		}
+	if p.Facts.Get(ir.Result) == "" {
+		return fmt.Errorf("it returns %q, not an error code, and its page does not say what that is", p.Returns)
 	}
-	has := func(test func(shape) bool) bool { return slices.ContainsFunc(p.shapes, test) }
-	pointToPoint := has(func(s shape) bool { return s.name == "dest" || s.name == "source" })
-	switch {
-	case p.Returns != "int":
-		return fmt.Errorf("it returns %q, not an error code", p.Returns)
-	case slices.ContainsFunc(p.Params, func(param ir.Param) bool { return param.Direction != ir.In && describesArray.MatchString(param.Doc) }):
-		return errors.New("its page speaks of an output array, and does not say how long that is")
-	case has(func(s shape) bool { return s.base == "Errhandler" || s.base == "Op" }):
-		return errors.New("it takes an error handler or an operation, and its page does not say on what it uses that")
-	case buffers > 0 && !pointToPoint && has(func(s shape) bool { return s.base == "Comm" || s.base == "Win" }):
-		return errors.New("its page does not say how much of its buffers the other processes use")
-	case buffers > 0 && !p.makesRequest() && p.F08 != nil && slices.ContainsFunc(p.F08.Args, func(a ir.Arg) bool { return a.Asynchronous }):
-		return errors.New("it keeps a buffer, and no request says for how long")
-	case p.makesRequest() && slices.ContainsFunc(p.uses, func(u use) bool { return len(u.out) > 0 && !p.takesRequest(u) }):
-		return errors.New("it may write an output after it has returned")
+	has := func(test func(rules.Param) bool) bool { return slices.ContainsFunc(p.params, test) }
+	pointToPoint := has(func(s rules.Param) bool {
+		return s.Facts.Get(ir.Kind) == "destination" || s.Facts.Get(ir.Kind) == "source"
+	})
+	involvesOthers := !pointToPoint && has(func(s rules.Param) bool { return s.Base == "Comm" || s.Base == "Win" })
+	for _, u := range p.uses {
+		if u.Guess != "" && involvesOthers {
+			return errors.New(u.Guess)
+		}
+		for _, i := range u.Takes {
+			if err := p.checkParam(u, i); err != nil {
+				return err
+			}
+		}
+		if p.MakesRequest() && len(u.Out) > 0 && !slices.ContainsFunc(u.Takes, func(i int) bool { return p.params[i].Base == "Request" }) {
+			return errors.New("it may write an output after it has returned")
+		}
 	}
 	return nil
 }
 
-func (p *procedure) takesRequest(u use) bool {
-	return slices.ContainsFunc(u.positions(), func(i int) bool { return p.shapes[i].base == "Request" })
+func (p *procedure) checkParam(u rules.Use, i int) error {
+	switch s, alone := p.params[i], len(u.Takes) == 1 && p.params[i].Facts.Get(ir.Role) == ""; {
+	case s.Direction != ir.In && s.Suffix == "*" && s.Facts.Get(ir.Length) == "" && describesArray.MatchString(p.Params[i].Doc):
+		return errors.New("its page speaks of an output array, and does not say how long that is")
+	case alone && (s.Base == "Errhandler" || s.Base == "Op"):
+		return errors.New("it takes an error handler or an operation, and its page does not say on what it uses that")
+	case p.fortranArg(i).Asynchronous && !p.MakesRequest() && s.Facts.Get(ir.Kept) == "":
+		return errors.New("it keeps a buffer, and its page does not say for how long")
+	}
+	return nil
 }

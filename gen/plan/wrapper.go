@@ -2,10 +2,12 @@ package plan
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/mpigen/mpigen/gen/rules"
 	"github.com/mpigen/mpigen/ir"
 )
 
@@ -19,6 +21,7 @@ func (p *planner) wrap(proc *procedure, form *ir.Procedure) {
 			continue
 		}
 		w := &Wrapper{Func: Func{Package: style.pkg, Chapter: proc.binding.Chapter, Name: style.name, Covers: []string{form.Name}}}
+		w.Collective, w.Local, w.Persistent = proc.binding.Collective, proc.binding.Local, proc.binding.Persistent
 		if err := proc.wrapper(w, style.form); err != nil {
 			p.warn(style.form.Pos, "%s is left out of %s: %v", form.Name, style.pkg, err)
 			continue
@@ -29,6 +32,12 @@ func (p *planner) wrap(proc *procedure, form *ir.Procedure) {
 }
 
 func (p *procedure) wrapper(w *Wrapper, form *ir.Subroutine) error {
+	if slices.ContainsFunc(p.params, func(s rules.Param) bool { return strings.ContainsAny(s.Classes, "VS") }) {
+		return errors.New("it takes a vendor's type, which has no form in Fortran's style")
+	}
+	if result := p.Facts.Get(ir.Result); p.pkg == Extension && result != "error" {
+		return errors.New("it returns no error code")
+	}
 	s, err := p.declare(w, form)
 	if err != nil {
 		return err
@@ -38,17 +47,18 @@ func (p *procedure) wrapper(w *Wrapper, form *ir.Subroutine) error {
 	var receiver Code
 	for _, u := range p.uses {
 		s.results = nil
-		for _, v := range u.out {
+		for _, v := range u.Out {
 			name := "_"
-			if u.stores(len(s.results)) {
-				name = "got" + exported(string(p.expand(u, v.name, typed)))
+			if stores(u, len(s.results)) {
+				name = string(p.expand(u, v.Name, typed))
+				name = "got" + strings.ToUpper(name[:1]) + name[1:]
 			}
 			s.results = append(s.results, name)
 		}
 		w.Got = append(w.Got, s.results...)
-		for _, v := range u.in {
-			arg := p.expand(u, v.fortran, s)
-			if p.binding.Receiver != nil && string(p.expand(u, v.name, typed)) == p.binding.Receiver.Name {
+		for _, v := range u.In {
+			arg := p.expand(u, v.Fortran, s)
+			if p.binding.Receiver != nil && string(p.expand(u, v.Name, typed)) == p.binding.Receiver.Name {
 				receiver = arg
 			} else {
 				args = append(args, string(arg))
@@ -66,29 +76,29 @@ func (p *procedure) wrapper(w *Wrapper, form *ir.Subroutine) error {
 }
 
 // stores reports whether the Fortran-style code of a rule uses one of its results.
-func (r *rule) stores(result int) bool {
+func stores(r rules.Use, result int) bool {
 	name := fmt.Sprint("#", result)
-	return strings.Contains(r.always, name) || slices.ContainsFunc(r.out, func(v value) bool { return strings.Contains(v.fortran, name) })
+	return strings.Contains(r.Always, name) || slices.ContainsFunc(r.Out, func(v rules.Value) bool { return strings.Contains(v.Fortran, name) })
 }
 
-func (p *procedure) addFortran(w *Wrapper, u use, s scope) {
+func (p *procedure) addFortran(w *Wrapper, u rules.Use, s scope) {
 	on := "libmpi.Handle{}"
-	if p.receiver >= 0 && handleOf(p.shapes[p.receiver].base) != nil && p.shapes[p.receiver].suffix == "" {
-		on = fmt.Sprintf("fortran.Handle(libmpi.Kind%s, %s)", handleOf(p.shapes[p.receiver].base).Name, s.on)
+	if p.receiver >= 0 && isHandle(p.params[p.receiver]) && p.params[p.receiver].Suffix == "" {
+		on = fmt.Sprintf("fortran.Handle(libmpi.Kind%s, %s)", p.params[p.receiver].Base, s.on)
 	}
-	for _, need := range u.need {
+	for _, need := range u.Need {
 		w.Checks = append(w.Checks, Code(fmt.Sprintf("fortran.Enough(%q, %s, %s)", w.Covers[0], on, p.expand(u, need, s))))
 	}
-	for _, v := range u.out {
-		for line := range strings.Lines(v.fortran) {
-			w.OnSuccess = append(w.OnSuccess, p.expand(u, strings.TrimSpace(line), s))
+	for _, v := range u.Out {
+		if p.validAfterError(u) {
+			w.Always = append(w.Always, p.statements(u, v.Fortran, s)...)
+		} else {
+			w.OnSuccess = append(w.OnSuccess, p.statements(u, v.Fortran, s)...)
 		}
 	}
-	for line := range strings.Lines(u.always) {
-		w.Always = append(w.Always, p.expand(u, strings.TrimSpace(line), s))
-	}
-	if u.fortranCall != "" {
-		w.Call = p.expand(u, u.fortranCall, s)
+	w.Always = append(w.Always, p.statements(u, u.Always, s)...)
+	if u.FortranCall != "" {
+		w.Call = p.expand(u, u.FortranCall, s)
 	}
 }
 
@@ -111,21 +121,21 @@ func (p *procedure) finish(w *Wrapper, form *ir.Subroutine) {
 
 // declare gives the wrapper its parameters. They have Fortran's names, and match C's by position.
 func (p *procedure) declare(w *Wrapper, form *ir.Subroutine) (scope, error) {
-	types := make([]string, len(p.shapes))
+	types := make([]string, len(p.params))
 	for _, u := range p.uses {
-		given := strings.Split(u.fortranTypes, ", ")
-		for k, position := range u.positions() {
-			if types[position] = p.shapes[position].fortranType(); k < len(given) && given[k] != "" {
+		given := strings.Split(u.FortranTypes, ", ")
+		for k, position := range u.Takes {
+			if types[position] = fortranType(p.params[position]); k < len(given) && given[k] != "" {
 				types[position] = string(p.expand(u, given[k], scope{}))
 			}
 		}
-		w.TypeParams = append(w.TypeParams, u.typeParams...)
+		w.TypeParams = append(w.TypeParams, u.TypeParams...)
 	}
 	var names []string
-	for _, arg := range dummies(form) {
+	for _, arg := range form.Operands() {
 		names = append(names, arg.Name)
 	}
-	names = locals(names)
+	names = locals(names, nil)
 	if want := len(slices.DeleteFunc(slices.Clone(types), func(t string) bool { return t == "-" })); want != len(names) {
 		return scope{}, fmt.Errorf("it has %d arguments where C has %d", len(names), want)
 	}
@@ -148,23 +158,23 @@ func (p *procedure) declare(w *Wrapper, form *ir.Subroutine) (scope, error) {
 }
 
 // fortranType is the Fortran-style type that follows from a C one. A handle or status is in braces.
-func (s *shape) fortranType() string {
-	switch s.base {
+func fortranType(s rules.Param) string {
+	switch s.Base {
 	case "void":
 		return "choice"
 	case "char":
-		if s.direction == '<' {
+		if s.Direction == ir.In {
 			return "string"
 		}
 		return "*string"
 	}
-	t := s.base
-	if t == "wide" {
+	t := s.Base
+	if t == "wide" || t == "length" || strings.Contains(s.Classes, "K") {
 		t = "int"
-	} else if handleOf(t) != nil || t == "Status" {
+	} else if isHandle(s) || t == "Status" {
 		t = "{" + t + "}"
 	}
-	return s.suffix + t
+	return s.Suffix + t
 }
 
 // styled spells a Fortran-style type for one of the two packages.
@@ -181,3 +191,5 @@ func styled(t, pkg string) Code {
 	}
 	return Code(before + name + after)
 }
+
+func hasIerror(form *ir.Subroutine) bool { return len(form.Operands()) < len(form.Args) }

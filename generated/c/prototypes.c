@@ -9,6 +9,48 @@
 // the header lacks, and include a vendor's other headers with -include.
 #include <mpi.h>
 
+#ifndef LACKS_MPIX_Comm_ack_failed
+int (MPIX_Comm_ack_failed)(MPI_Comm, int, int*);
+#endif
+#ifndef LACKS_MPIX_Comm_agree
+int (MPIX_Comm_agree)(MPI_Comm, int*);
+#endif
+#ifndef LACKS_MPIX_Comm_failure_ack
+int (MPIX_Comm_failure_ack)(MPI_Comm);
+#endif
+#ifndef LACKS_MPIX_Comm_failure_get_acked
+int (MPIX_Comm_failure_get_acked)(MPI_Comm, MPI_Group*);
+#endif
+#ifndef LACKS_MPIX_Comm_get_failed
+int (MPIX_Comm_get_failed)(MPI_Comm, MPI_Group*);
+#endif
+#ifndef LACKS_MPIX_Comm_iagree
+int (MPIX_Comm_iagree)(MPI_Comm, int*, MPI_Request*);
+#endif
+#ifndef LACKS_MPIX_Comm_is_revoked
+int (MPIX_Comm_is_revoked)(MPI_Comm, int*);
+#endif
+#ifndef LACKS_MPIX_Comm_ishrink
+int (MPIX_Comm_ishrink)(MPI_Comm, MPI_Comm*, MPI_Request*);
+#endif
+#ifndef LACKS_MPIX_Comm_revoke
+int (MPIX_Comm_revoke)(MPI_Comm);
+#endif
+#ifndef LACKS_MPIX_Comm_shrink
+int (MPIX_Comm_shrink)(MPI_Comm, MPI_Comm*);
+#endif
+#ifndef LACKS_MPIX_Query_cuda_support
+int (MPIX_Query_cuda_support)(void);
+#endif
+#ifndef LACKS_MPIX_Query_hip_support
+int (MPIX_Query_hip_support)(void);
+#endif
+#ifndef LACKS_MPIX_Query_rocm_support
+int (MPIX_Query_rocm_support)(void);
+#endif
+#ifndef LACKS_MPIX_Query_ze_support
+int (MPIX_Query_ze_support)(void);
+#endif
 #ifndef LACKS_MPI_Abi_get_fortran_booleans
 int (MPI_Abi_get_fortran_booleans)(int, void*, void*, int*);
 #endif

@@ -14,6 +14,9 @@ import (
 // same attributes as its successor, but in Fortran the value is a default INTEGER,
 // too small for an address.
 //
+//   - comm: The communicator.
+//   - keyval: The attribute key.
+//
 // This is MPI_Attr_delete.
 //
 // Deprecated: Use [Comm.DeleteAttr].
@@ -24,13 +27,21 @@ func (comm Comm) AttrDelete(keyval CommKeyval) error {
 	return c.End()
 }
 
-var procAttrDelete = proc.Proc{Name: "MPI_Attr_delete"}
+var procAttrDelete = proc.Proc{Name: "MPI_Attr_delete", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "keyval", Kind: proc.Handle, Width: proc.Int, Flags: proc.In},
+}}
 
 // AttrGet returns the value stored on a communicator under a key.
 //
 // This is the MPI-1 name, kept for ports of old code. It is local and works on the
 // same attributes as its successor, but in Fortran the value is a default INTEGER,
 // too small for an address.
+//
+//   - comm: The communicator.
+//   - keyval: The attribute key.
+//   - value: Value of the attribute.
+//   - found: True when the attribute is set.
 //
 // This is MPI_Attr_get.
 //
@@ -47,13 +58,22 @@ func (comm Comm) AttrGet(keyval CommKeyval) (value any, found bool, err error) {
 	return value, found, c.End()
 }
 
-var procAttrGet = proc.Proc{Name: "MPI_Attr_get"}
+var procAttrGet = proc.Proc{Name: "MPI_Attr_get", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "keyval", Kind: proc.Handle, Width: proc.Int, Flags: proc.In},
+	{Name: "attribute_val", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
 
 // AttrPut stores a value on a communicator under a key.
 //
 // This is the MPI-1 name, kept for ports of old code. It is local and works on the
 // same attributes as its successor, but in Fortran the value is a default INTEGER,
 // too small for an address.
+//
+//   - comm: The communicator.
+//   - keyval: The attribute key.
+//   - value: Value of the attribute.
 //
 // This is MPI_Attr_put.
 //
@@ -65,7 +85,11 @@ func (comm Comm) AttrPut(keyval CommKeyval, value any) error {
 	return c.End()
 }
 
-var procAttrPut = proc.Proc{Name: "MPI_Attr_put"}
+var procAttrPut = proc.Proc{Name: "MPI_Attr_put", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "keyval", Kind: proc.Handle, Width: proc.Int, Flags: proc.In},
+	{Name: "attribute_val", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+}}
 
 // CommCreateKeyval makes a key for attributes on communicators.
 //
@@ -79,23 +103,33 @@ var procAttrPut = proc.Proc{Name: "MPI_Attr_put"}
 // When a delete callback fails while its object is being freed, the other callbacks
 // still run and the object is freed; the call returns the first error.
 //
+//   - commKeyval: The attribute key.
+//
 // This is MPI_Comm_create_keyval.
 func CommCreateKeyval(onCopy func(old Comm, key CommKeyval, value any) (copied any, keep bool, err error), onDelete func(object Comm, key CommKeyval, value any) error) (commKeyval CommKeyval, err error) {
 	c := libmpi.Begin(&procCommCreateKeyval)
-	attribute.AttrFunctions(c, 0, libmpi.KindCommKeyval, onCopy, onDelete)
+	attribute.AttrFunctions(c, 0, 2, libmpi.KindCommKeyval, onCopy, onDelete)
 	if c.Invoke() {
 		commKeyval = CommKeyval(attribute.GotKeyval(c, 2))
 	}
 	return commKeyval, c.End()
 }
 
-var procCommCreateKeyval = proc.Proc{Name: "MPI_Comm_create_keyval"}
+var procCommCreateKeyval = proc.Proc{Name: "MPI_Comm_create_keyval", Local: true, Params: []proc.Param{
+	{Name: "comm_copy_attr_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "comm_delete_attr_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "comm_keyval", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+	{Name: "extra_state", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+}}
 
 // DeleteAttr removes an attribute from a communicator.
 //
 // The key's delete callback runs and the value is released; an error from the
 // callback fails the call. Deleting an attribute that is not set succeeds, on every
 // library. The call is local, and the key stays valid.
+//
+//   - comm: The communicator.
+//   - commKeyval: The attribute key.
 //
 // This is MPI_Comm_delete_attr.
 func (comm Comm) DeleteAttr(commKeyval CommKeyval) error {
@@ -105,7 +139,10 @@ func (comm Comm) DeleteAttr(commKeyval CommKeyval) error {
 	return c.End()
 }
 
-var procCommDeleteAttr = proc.Proc{Name: "MPI_Comm_delete_attr"}
+var procCommDeleteAttr = proc.Proc{Name: "MPI_Comm_delete_attr", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm_keyval", Kind: proc.Handle, Width: proc.Int, Flags: proc.In},
+}}
 
 // Free releases a key for communicator attributes.
 //
@@ -113,15 +150,19 @@ var procCommDeleteAttr = proc.Proc{Name: "MPI_Comm_delete_attr"}
 // runs when they go. The key itself must not be used again, and predefined keys
 // cannot be freed. The call is local.
 //
+//   - key: The attribute key.
+//
 // This is MPI_Comm_free_keyval.
-func (commKeyval CommKeyval) Free() error {
+func (key CommKeyval) Free() error {
 	c := libmpi.Begin(&procCommFreeKeyval)
-	c.OnByRef(0, libmpi.KindCommKeyval, libmpi.Handle(commKeyval))
+	c.OnByRef(0, libmpi.KindCommKeyval, libmpi.Handle(key))
 	c.InvokeFree()
 	return c.End()
 }
 
-var procCommFreeKeyval = proc.Proc{Name: "MPI_Comm_free_keyval"}
+var procCommFreeKeyval = proc.Proc{Name: "MPI_Comm_free_keyval", Local: true, Params: []proc.Param{
+	{Name: "comm_keyval", Kind: proc.Handle, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // GetAttr returns the value stored on a communicator under a key.
 //
@@ -131,6 +172,11 @@ var procCommFreeKeyval = proc.Proc{Name: "MPI_Comm_free_keyval"}
 //
 // For an attribute that Fortran code set, the RawAttr is what C would get: the
 // address of the integer.
+//
+//   - comm: The communicator.
+//   - commKeyval: The attribute key.
+//   - value: Value of the attribute.
+//   - found: True when the attribute is set.
 //
 // This is MPI_Comm_get_attr.
 func (comm Comm) GetAttr(commKeyval CommKeyval) (value any, found bool, err error) {
@@ -145,7 +191,12 @@ func (comm Comm) GetAttr(commKeyval CommKeyval) (value any, found bool, err erro
 	return value, found, c.End()
 }
 
-var procCommGetAttr = proc.Proc{Name: "MPI_Comm_get_attr"}
+var procCommGetAttr = proc.Proc{Name: "MPI_Comm_get_attr", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm_keyval", Kind: proc.Handle, Width: proc.Int, Flags: proc.In},
+	{Name: "attribute_val", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
 
 // SetAttr stores a value on a communicator under a key.
 //
@@ -153,6 +204,10 @@ var procCommGetAttr = proc.Proc{Name: "MPI_Comm_get_attr"}
 // alive until it is deleted or replaced, or its object is freed. An earlier value
 // is deleted first, with the key's delete callback. The call is local, so other
 // ranks do not see the attribute.
+//
+//   - comm: The communicator.
+//   - commKeyval: The attribute key.
+//   - value: Value of the attribute.
 //
 // This is MPI_Comm_set_attr.
 func (comm Comm) SetAttr(commKeyval CommKeyval, value any) error {
@@ -162,31 +217,44 @@ func (comm Comm) SetAttr(commKeyval CommKeyval, value any) error {
 	return c.End()
 }
 
-var procCommSetAttr = proc.Proc{Name: "MPI_Comm_set_attr"}
+var procCommSetAttr = proc.Proc{Name: "MPI_Comm_set_attr", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm_keyval", Kind: proc.Handle, Width: proc.Int, Flags: proc.In},
+	{Name: "attribute_val", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+}}
 
 // KeyvalCreate makes a key for attributes on communicators.
 //
 // This is the MPI-1 name, kept for ports of old code. It is local, and the keys are
 // the same ones that [Comm.SetAttr] and [Comm.GetAttr] take.
 //
+//   - keyval: The attribute key.
+//
 // This is MPI_Keyval_create.
 //
 // Deprecated: Use [CommCreateKeyval].
 func KeyvalCreate(onCopy func(old Comm, key CommKeyval, value any) (copied any, keep bool, err error), onDelete func(object Comm, key CommKeyval, value any) error) (keyval CommKeyval, err error) {
 	c := libmpi.Begin(&procKeyvalCreate)
-	attribute.AttrFunctions(c, 0, libmpi.KindCommKeyval, onCopy, onDelete)
+	attribute.AttrFunctions(c, 0, 2, libmpi.KindCommKeyval, onCopy, onDelete)
 	if c.Invoke() {
 		keyval = CommKeyval(attribute.GotKeyval(c, 2))
 	}
 	return keyval, c.End()
 }
 
-var procKeyvalCreate = proc.Proc{Name: "MPI_Keyval_create"}
+var procKeyvalCreate = proc.Proc{Name: "MPI_Keyval_create", Local: true, Params: []proc.Param{
+	{Name: "copy_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "delete_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "keyval", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+	{Name: "extra_state", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+}}
 
 // KeyvalFree releases a key for communicator attributes.
 //
 // This is the MPI-1 name, kept for ports of old code. It is local, and the keys are
 // the same ones that [Comm.SetAttr] and [Comm.GetAttr] take.
+//
+//   - keyval: The attribute key.
 //
 // This is MPI_Keyval_free.
 //
@@ -198,7 +266,9 @@ func KeyvalFree(keyval CommKeyval) error {
 	return c.End()
 }
 
-var procKeyvalFree = proc.Proc{Name: "MPI_Keyval_free"}
+var procKeyvalFree = proc.Proc{Name: "MPI_Keyval_free", Local: true, Params: []proc.Param{
+	{Name: "keyval", Kind: proc.Handle, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // TypeCreateKeyval makes a key for attributes on datatypes.
 //
@@ -212,23 +282,33 @@ var procKeyvalFree = proc.Proc{Name: "MPI_Keyval_free"}
 // When a delete callback fails while its object is being freed, the other callbacks
 // still run and the object is freed; the call returns the first error.
 //
+//   - typeKeyval: The attribute key.
+//
 // This is MPI_Type_create_keyval.
 func TypeCreateKeyval(onCopy func(old Datatype, key TypeKeyval, value any) (copied any, keep bool, err error), onDelete func(object Datatype, key TypeKeyval, value any) error) (typeKeyval TypeKeyval, err error) {
 	c := libmpi.Begin(&procTypeCreateKeyval)
-	attribute.AttrFunctions(c, 0, libmpi.KindTypeKeyval, onCopy, onDelete)
+	attribute.AttrFunctions(c, 0, 2, libmpi.KindTypeKeyval, onCopy, onDelete)
 	if c.Invoke() {
 		typeKeyval = TypeKeyval(attribute.GotKeyval(c, 2))
 	}
 	return typeKeyval, c.End()
 }
 
-var procTypeCreateKeyval = proc.Proc{Name: "MPI_Type_create_keyval"}
+var procTypeCreateKeyval = proc.Proc{Name: "MPI_Type_create_keyval", Local: true, Params: []proc.Param{
+	{Name: "type_copy_attr_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "type_delete_attr_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "type_keyval", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+	{Name: "extra_state", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+}}
 
 // DeleteAttr removes an attribute from a datatype.
 //
 // The key's delete callback runs and the value is released; an error from the
 // callback fails the call. Deleting an attribute that is not set succeeds, on every
 // library. The call is local, and the key stays valid.
+//
+//   - datatype: The datatype.
+//   - typeKeyval: The attribute key.
 //
 // This is MPI_Type_delete_attr.
 func (datatype Datatype) DeleteAttr(typeKeyval TypeKeyval) error {
@@ -238,7 +318,10 @@ func (datatype Datatype) DeleteAttr(typeKeyval TypeKeyval) error {
 	return c.End()
 }
 
-var procTypeDeleteAttr = proc.Proc{Name: "MPI_Type_delete_attr"}
+var procTypeDeleteAttr = proc.Proc{Name: "MPI_Type_delete_attr", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "type_keyval", Kind: proc.Handle, Width: proc.Int, Flags: proc.In},
+}}
 
 // Free releases a key for datatype attributes.
 //
@@ -246,20 +329,29 @@ var procTypeDeleteAttr = proc.Proc{Name: "MPI_Type_delete_attr"}
 // runs when they go. The key itself must not be used again, and predefined keys
 // cannot be freed. The call is local.
 //
+//   - key: The attribute key.
+//
 // This is MPI_Type_free_keyval.
-func (typeKeyval TypeKeyval) Free() error {
+func (key TypeKeyval) Free() error {
 	c := libmpi.Begin(&procTypeFreeKeyval)
-	c.OnByRef(0, libmpi.KindTypeKeyval, libmpi.Handle(typeKeyval))
+	c.OnByRef(0, libmpi.KindTypeKeyval, libmpi.Handle(key))
 	c.InvokeFree()
 	return c.End()
 }
 
-var procTypeFreeKeyval = proc.Proc{Name: "MPI_Type_free_keyval"}
+var procTypeFreeKeyval = proc.Proc{Name: "MPI_Type_free_keyval", Local: true, Params: []proc.Param{
+	{Name: "type_keyval", Kind: proc.Handle, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // GetAttr returns the value stored on a datatype under a key.
 //
 // The call is local, and reports whether anything is stored. A value set from Go
 // comes back as it was given, and one set from C as a RawAttr.
+//
+//   - datatype: The datatype.
+//   - typeKeyval: The attribute key.
+//   - value: Value of the attribute.
+//   - found: True when the attribute is set.
 //
 // This is MPI_Type_get_attr.
 func (datatype Datatype) GetAttr(typeKeyval TypeKeyval) (value any, found bool, err error) {
@@ -274,7 +366,12 @@ func (datatype Datatype) GetAttr(typeKeyval TypeKeyval) (value any, found bool, 
 	return value, found, c.End()
 }
 
-var procTypeGetAttr = proc.Proc{Name: "MPI_Type_get_attr"}
+var procTypeGetAttr = proc.Proc{Name: "MPI_Type_get_attr", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "type_keyval", Kind: proc.Handle, Width: proc.Int, Flags: proc.In},
+	{Name: "attribute_val", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
 
 // SetAttr stores a value on a datatype under a key.
 //
@@ -282,6 +379,10 @@ var procTypeGetAttr = proc.Proc{Name: "MPI_Type_get_attr"}
 // alive until it is deleted or replaced, or its object is freed. An earlier value
 // is deleted first, with the key's delete callback. The call is local, so other
 // ranks do not see the attribute.
+//
+//   - datatype: The datatype.
+//   - typeKeyval: The attribute key.
+//   - value: Value of the attribute.
 //
 // This is MPI_Type_set_attr.
 func (datatype Datatype) SetAttr(typeKeyval TypeKeyval, value any) error {
@@ -291,7 +392,11 @@ func (datatype Datatype) SetAttr(typeKeyval TypeKeyval, value any) error {
 	return c.End()
 }
 
-var procTypeSetAttr = proc.Proc{Name: "MPI_Type_set_attr"}
+var procTypeSetAttr = proc.Proc{Name: "MPI_Type_set_attr", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "type_keyval", Kind: proc.Handle, Width: proc.Int, Flags: proc.In},
+	{Name: "attribute_val", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+}}
 
 // WinCreateKeyval makes a key for attributes on windows.
 //
@@ -304,23 +409,33 @@ var procTypeSetAttr = proc.Proc{Name: "MPI_Type_set_attr"}
 // When a delete callback fails while its object is being freed, the other callbacks
 // still run and the object is freed; the call returns the first error.
 //
+//   - winKeyval: The attribute key.
+//
 // This is MPI_Win_create_keyval.
 func WinCreateKeyval(onCopy func(old Win, key WinKeyval, value any) (copied any, keep bool, err error), onDelete func(object Win, key WinKeyval, value any) error) (winKeyval WinKeyval, err error) {
 	c := libmpi.Begin(&procWinCreateKeyval)
-	attribute.AttrFunctions(c, 0, libmpi.KindWinKeyval, onCopy, onDelete)
+	attribute.AttrFunctions(c, 0, 2, libmpi.KindWinKeyval, onCopy, onDelete)
 	if c.Invoke() {
 		winKeyval = WinKeyval(attribute.GotKeyval(c, 2))
 	}
 	return winKeyval, c.End()
 }
 
-var procWinCreateKeyval = proc.Proc{Name: "MPI_Win_create_keyval"}
+var procWinCreateKeyval = proc.Proc{Name: "MPI_Win_create_keyval", Local: true, Params: []proc.Param{
+	{Name: "win_copy_attr_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "win_delete_attr_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "win_keyval", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+	{Name: "extra_state", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+}}
 
 // DeleteAttr removes an attribute from a window.
 //
 // The key's delete callback runs and the value is released; an error from the
 // callback fails the call. Deleting an attribute that is not set succeeds, on every
 // library. The call is local, and the key stays valid.
+//
+//   - win: The window.
+//   - winKeyval: The attribute key.
 //
 // This is MPI_Win_delete_attr.
 func (win Win) DeleteAttr(winKeyval WinKeyval) error {
@@ -330,7 +445,10 @@ func (win Win) DeleteAttr(winKeyval WinKeyval) error {
 	return c.End()
 }
 
-var procWinDeleteAttr = proc.Proc{Name: "MPI_Win_delete_attr"}
+var procWinDeleteAttr = proc.Proc{Name: "MPI_Win_delete_attr", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "win_keyval", Kind: proc.Handle, Width: proc.Int, Flags: proc.In},
+}}
 
 // Free releases a key for window attributes.
 //
@@ -338,21 +456,30 @@ var procWinDeleteAttr = proc.Proc{Name: "MPI_Win_delete_attr"}
 // runs when they go. The key itself must not be used again, and predefined keys
 // cannot be freed. The call is local.
 //
+//   - key: The attribute key.
+//
 // This is MPI_Win_free_keyval.
-func (winKeyval WinKeyval) Free() error {
+func (key WinKeyval) Free() error {
 	c := libmpi.Begin(&procWinFreeKeyval)
-	c.OnByRef(0, libmpi.KindWinKeyval, libmpi.Handle(winKeyval))
+	c.OnByRef(0, libmpi.KindWinKeyval, libmpi.Handle(key))
 	c.InvokeFree()
 	return c.End()
 }
 
-var procWinFreeKeyval = proc.Proc{Name: "MPI_Win_free_keyval"}
+var procWinFreeKeyval = proc.Proc{Name: "MPI_Win_free_keyval", Local: true, Params: []proc.Param{
+	{Name: "win_keyval", Kind: proc.Handle, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // GetAttr returns the value stored on a window under a key.
 //
 // The call is local, and reports whether anything is stored. A value set from Go
 // comes back as it was given, and one set from C as a RawAttr. Predefined
 // attributes, such as [WinSize], [WinDispUnit] and [WinModel], come back decoded.
+//
+//   - win: The window.
+//   - winKeyval: The attribute key.
+//   - value: Value of the attribute.
+//   - found: True when the attribute is set.
 //
 // This is MPI_Win_get_attr.
 func (win Win) GetAttr(winKeyval WinKeyval) (value any, found bool, err error) {
@@ -367,7 +494,12 @@ func (win Win) GetAttr(winKeyval WinKeyval) (value any, found bool, err error) {
 	return value, found, c.End()
 }
 
-var procWinGetAttr = proc.Proc{Name: "MPI_Win_get_attr"}
+var procWinGetAttr = proc.Proc{Name: "MPI_Win_get_attr", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "win_keyval", Kind: proc.Handle, Width: proc.Int, Flags: proc.In},
+	{Name: "attribute_val", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
 
 // SetAttr stores a value on a window under a key.
 //
@@ -375,6 +507,10 @@ var procWinGetAttr = proc.Proc{Name: "MPI_Win_get_attr"}
 // alive until it is deleted or replaced, or its object is freed. An earlier value
 // is deleted first, with the key's delete callback. The call is local, so other
 // ranks do not see the attribute.
+//
+//   - win: The window.
+//   - winKeyval: The attribute key.
+//   - value: Value of the attribute.
 //
 // This is MPI_Win_set_attr.
 func (win Win) SetAttr(winKeyval WinKeyval, value any) error {
@@ -384,4 +520,8 @@ func (win Win) SetAttr(winKeyval WinKeyval, value any) error {
 	return c.End()
 }
 
-var procWinSetAttr = proc.Proc{Name: "MPI_Win_set_attr"}
+var procWinSetAttr = proc.Proc{Name: "MPI_Win_set_attr", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "win_keyval", Kind: proc.Handle, Width: proc.Int, Flags: proc.In},
+	{Name: "attribute_val", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+}}

@@ -17,6 +17,10 @@ import (
 // block is taken from its position in recvbuf. On an intercommunicator each group
 // gets the other's blocks.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - comm: The communicator.
+//
 // This is MPI_Allgather, and for large counts MPI_Allgather_c.
 func (comm Comm) Allgather(sendbuf, recvbuf Buffer) error {
 	c := libmpi.Begin(&procAllgather)
@@ -26,7 +30,15 @@ func (comm Comm) Allgather(sendbuf, recvbuf Buffer) error {
 	return c.End()
 }
 
-var procAllgather = proc.Proc{Name: "MPI_Allgather", Large: "MPI_Allgather_c"}
+var procAllgather = proc.Proc{Name: "MPI_Allgather", Large: "MPI_Allgather_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // AllgatherInit creates a persistent request for an allgather.
 //
@@ -39,6 +51,12 @@ var procAllgather = proc.Proc{Name: "MPI_Allgather", Large: "MPI_Allgather_c"}
 // AllgatherInit is collective too, but moves no data: all ranks run each round with
 // [Request.Start] and [Request.Wait], and touch the buffers only between rounds.
 // They stay pinned until [Request.Free] releases the request.
+//
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
 //
 // This is MPI_Allgather_init, and for large counts MPI_Allgather_init_c.
 func (comm Comm) AllgatherInit(sendbuf, recvbuf Buffer, info Info) (request Request, err error) {
@@ -53,7 +71,17 @@ func (comm Comm) AllgatherInit(sendbuf, recvbuf Buffer, info Info) (request Requ
 	return request, c.End()
 }
 
-var procAllgatherInit = proc.Proc{Name: "MPI_Allgather_init", Large: "MPI_Allgather_init_c", Async: true}
+var procAllgatherInit = proc.Proc{Name: "MPI_Allgather_init", Large: "MPI_Allgather_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Allgatherv collects a block of any length from every rank at every rank.
 //
@@ -62,6 +90,12 @@ var procAllgatherInit = proc.Proc{Name: "MPI_Allgather_init", Large: "MPI_Allgat
 // blocks in rank order. When the lengths are not known everywhere, share them first
 // with [Comm.Allgather]. If all ranks pass [InPlace] as sendbuf, each one's block
 // is taken from its position in recvbuf.
+//
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - recvcounts: Number of elements in each incoming block.
+//   - displs: Offset of each block, in elements.
+//   - comm: The communicator.
 //
 // This is MPI_Allgatherv, and for large counts MPI_Allgatherv_c.
 func (comm Comm) Allgatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int) error {
@@ -72,7 +106,16 @@ func (comm Comm) Allgatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int) e
 	return c.End()
 }
 
-var procAllgatherv = proc.Proc{Name: "MPI_Allgatherv", Large: "MPI_Allgatherv_c"}
+var procAllgatherv = proc.Proc{Name: "MPI_Allgatherv", Large: "MPI_Allgatherv_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "displs", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // AllgathervInit creates a persistent request for an allgather of blocks of
 // differing lengths.
@@ -88,6 +131,14 @@ var procAllgatherv = proc.Proc{Name: "MPI_Allgatherv", Large: "MPI_Allgatherv_c"
 // rounds. They stay pinned until [Request.Free] releases the request. The slices
 // that describe the blocks are copied, and may be reused at once.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - recvcounts: Number of elements in each incoming block.
+//   - displs: Offset of each block, in elements.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
+//
 // This is MPI_Allgatherv_init, and for large counts MPI_Allgatherv_init_c.
 func (comm Comm) AllgathervInit(sendbuf, recvbuf Buffer, recvcounts, displs []int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procAllgathervInit)
@@ -101,7 +152,18 @@ func (comm Comm) AllgathervInit(sendbuf, recvbuf Buffer, recvcounts, displs []in
 	return request, c.End()
 }
 
-var procAllgathervInit = proc.Proc{Name: "MPI_Allgatherv_init", Large: "MPI_Allgatherv_init_c", Async: true}
+var procAllgathervInit = proc.Proc{Name: "MPI_Allgatherv_init", Large: "MPI_Allgatherv_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "displs", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Allreduce combines the buffers of all ranks element by element and gives every
 // rank the result.
@@ -113,6 +175,11 @@ var procAllgathervInit = proc.Proc{Name: "MPI_Allgatherv_init", Large: "MPI_Allg
 // with the number of ranks. On an intercommunicator each group gets the reduction
 // of the other's data.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - op: The reduction operation.
+//   - comm: The communicator.
+//
 // This is MPI_Allreduce, and for large counts MPI_Allreduce_c.
 func (comm Comm) Allreduce(sendbuf, recvbuf Buffer, op Op) error {
 	c := libmpi.Begin(&procAllreduce)
@@ -122,7 +189,14 @@ func (comm Comm) Allreduce(sendbuf, recvbuf Buffer, op Op) error {
 	return c.End()
 }
 
-var procAllreduce = proc.Proc{Name: "MPI_Allreduce", Large: "MPI_Allreduce_c"}
+var procAllreduce = proc.Proc{Name: "MPI_Allreduce", Large: "MPI_Allreduce_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // AllreduceInit creates a persistent request for an allreduce.
 //
@@ -137,6 +211,13 @@ var procAllreduce = proc.Proc{Name: "MPI_Allreduce", Large: "MPI_Allreduce_c"}
 // [Request.Start] and [Request.Wait], and touch the buffers only between rounds.
 // They stay pinned until [Request.Free] releases the request.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - op: The reduction operation.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
+//
 // This is MPI_Allreduce_init, and for large counts MPI_Allreduce_init_c.
 func (comm Comm) AllreduceInit(sendbuf, recvbuf Buffer, op Op, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procAllreduceInit)
@@ -150,7 +231,16 @@ func (comm Comm) AllreduceInit(sendbuf, recvbuf Buffer, op Op, info Info) (reque
 	return request, c.End()
 }
 
-var procAllreduceInit = proc.Proc{Name: "MPI_Allreduce_init", Large: "MPI_Allreduce_init_c", Async: true}
+var procAllreduceInit = proc.Proc{Name: "MPI_Allreduce_init", Large: "MPI_Allreduce_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Alltoall sends a separate block from every rank to every rank.
 //
@@ -158,6 +248,10 @@ var procAllreduceInit = proc.Proc{Name: "MPI_Allreduce_init", Large: "MPI_Allred
 // sendbuf becomes block i of rank j's recvbuf. Each buffer holds one block a rank,
 // one after another, and sendbuf must divide evenly. If all ranks pass [InPlace] as
 // sendbuf, the outgoing blocks are taken from recvbuf and replaced.
+//
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - comm: The communicator.
 //
 // This is MPI_Alltoall, and for large counts MPI_Alltoall_c.
 func (comm Comm) Alltoall(sendbuf, recvbuf Buffer) error {
@@ -168,7 +262,15 @@ func (comm Comm) Alltoall(sendbuf, recvbuf Buffer) error {
 	return c.End()
 }
 
-var procAlltoall = proc.Proc{Name: "MPI_Alltoall", Large: "MPI_Alltoall_c"}
+var procAlltoall = proc.Proc{Name: "MPI_Alltoall", Large: "MPI_Alltoall_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // AlltoallInit creates a persistent request for an all-to-all exchange.
 //
@@ -180,6 +282,12 @@ var procAlltoall = proc.Proc{Name: "MPI_Alltoall", Large: "MPI_Alltoall_c"}
 // AlltoallInit is collective too, but moves no data: all ranks run each round with
 // [Request.Start] and [Request.Wait], and touch the buffers only between rounds.
 // They stay pinned until [Request.Free] releases the request.
+//
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
 //
 // This is MPI_Alltoall_init, and for large counts MPI_Alltoall_init_c.
 func (comm Comm) AlltoallInit(sendbuf, recvbuf Buffer, info Info) (request Request, err error) {
@@ -194,7 +302,17 @@ func (comm Comm) AlltoallInit(sendbuf, recvbuf Buffer, info Info) (request Reque
 	return request, c.End()
 }
 
-var procAlltoallInit = proc.Proc{Name: "MPI_Alltoall_init", Large: "MPI_Alltoall_init_c", Async: true}
+var procAlltoallInit = proc.Proc{Name: "MPI_Alltoall_init", Large: "MPI_Alltoall_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Alltoallv sends a separate block of any length from every rank to every rank.
 //
@@ -203,6 +321,14 @@ var procAlltoallInit = proc.Proc{Name: "MPI_Alltoall_init", Large: "MPI_Alltoall
 // them. Displacements are in elements, and nil means blocks packed in rank order.
 // If all ranks pass [InPlace] as sendbuf, the outgoing blocks are taken from
 // recvbuf and replaced.
+//
+//   - sendbuf: Data that the caller contributes.
+//   - sendcounts: Number of elements in each outgoing block.
+//   - sdispls: Offset of each outgoing block, in elements.
+//   - recvbuf: Space for the incoming data.
+//   - recvcounts: Number of elements in each incoming block.
+//   - rdispls: Offset of each incoming block, in elements.
+//   - comm: The communicator.
 //
 // This is MPI_Alltoallv, and for large counts MPI_Alltoallv_c.
 func (comm Comm) Alltoallv(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int) error {
@@ -213,7 +339,17 @@ func (comm Comm) Alltoallv(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Bu
 	return c.End()
 }
 
-var procAlltoallv = proc.Proc{Name: "MPI_Alltoallv", Large: "MPI_Alltoallv_c"}
+var procAlltoallv = proc.Proc{Name: "MPI_Alltoallv", Large: "MPI_Alltoallv_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "sendcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "rdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // AlltoallvInit creates a persistent request for an all-to-all exchange of blocks
 // of differing lengths.
@@ -229,6 +365,16 @@ var procAlltoallv = proc.Proc{Name: "MPI_Alltoallv", Large: "MPI_Alltoallv_c"}
 // They stay pinned until [Request.Free] releases the request. The slices that
 // describe the blocks are copied, and may be reused at once.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - sendcounts: Number of elements in each outgoing block.
+//   - sdispls: Offset of each outgoing block, in elements.
+//   - recvbuf: Space for the incoming data.
+//   - recvcounts: Number of elements in each incoming block.
+//   - rdispls: Offset of each incoming block, in elements.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
+//
 // This is MPI_Alltoallv_init, and for large counts MPI_Alltoallv_init_c.
 func (comm Comm) AlltoallvInit(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procAlltoallvInit)
@@ -242,7 +388,19 @@ func (comm Comm) AlltoallvInit(sendbuf Buffer, sendcounts, sdispls []int, recvbu
 	return request, c.End()
 }
 
-var procAlltoallvInit = proc.Proc{Name: "MPI_Alltoallv_init", Large: "MPI_Alltoallv_init_c", Async: true}
+var procAlltoallvInit = proc.Proc{Name: "MPI_Alltoallv_init", Large: "MPI_Alltoallv_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "rdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Alltoallw sends a separate block with its own datatype from every rank to every
 // rank.
@@ -253,6 +411,16 @@ var procAlltoallvInit = proc.Proc{Name: "MPI_Alltoallv_init", Large: "MPI_Alltoa
 // basic values, though the layouts may differ. With subarray datatypes this
 // redistributes a multidimensional array without packing it.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - sendcounts: Number of elements in each outgoing block.
+//   - sdispls: Offset of each outgoing block, in bytes.
+//   - sendtypes: Datatype of each outgoing block.
+//   - recvbuf: Space for the incoming data.
+//   - recvcounts: Number of elements in each incoming block.
+//   - rdispls: Offset of each incoming block, in bytes.
+//   - recvtypes: Datatype of each incoming block.
+//   - comm: The communicator.
+//
 // This is MPI_Alltoallw, and for large counts MPI_Alltoallw_c.
 func (comm Comm) Alltoallw(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype) error {
 	c := libmpi.Begin(&procAlltoallw)
@@ -262,7 +430,17 @@ func (comm Comm) Alltoallw(sendbuf Buffer, sendcounts, sdispls []int, sendtypes 
 	return c.End()
 }
 
-var procAlltoallw = proc.Proc{Name: "MPI_Alltoallw", Large: "MPI_Alltoallw_c"}
+var procAlltoallw = proc.Proc{Name: "MPI_Alltoallw", Large: "MPI_Alltoallw_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "sendcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sendtypes", Kind: proc.Datatype, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "rdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtypes", Kind: proc.Datatype, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // AlltoallwInit creates a persistent request for an all-to-all exchange with a
 // datatype for each block.
@@ -278,6 +456,18 @@ var procAlltoallw = proc.Proc{Name: "MPI_Alltoallw", Large: "MPI_Alltoallw_c"}
 // They stay pinned until [Request.Free] releases the request. The slices that
 // describe the blocks are copied, and may be reused at once.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - sendcounts: Number of elements in each outgoing block.
+//   - sdispls: Offset of each outgoing block, in bytes.
+//   - sendtypes: Datatype of each outgoing block.
+//   - recvbuf: Space for the incoming data.
+//   - recvcounts: Number of elements in each incoming block.
+//   - rdispls: Offset of each incoming block, in bytes.
+//   - recvtypes: Datatype of each incoming block.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
+//
 // This is MPI_Alltoallw_init, and for large counts MPI_Alltoallw_init_c.
 func (comm Comm) AlltoallwInit(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procAlltoallwInit)
@@ -291,13 +481,27 @@ func (comm Comm) AlltoallwInit(sendbuf Buffer, sendcounts, sdispls []int, sendty
 	return request, c.End()
 }
 
-var procAlltoallwInit = proc.Proc{Name: "MPI_Alltoallw_init", Large: "MPI_Alltoallw_init_c", Async: true}
+var procAlltoallwInit = proc.Proc{Name: "MPI_Alltoallw_init", Large: "MPI_Alltoallw_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sendtypes", Kind: proc.Datatype, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "rdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtypes", Kind: proc.Datatype, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Barrier blocks until every rank of the communicator has entered it.
 //
 // The operation is collective: no rank finishes it before all have begun it. On an
 // intercommunicator each group waits for the other. It does not complete pending
 // messages, nor put the ranks' printed output in order.
+//
+//   - comm: The communicator.
 //
 // This is MPI_Barrier.
 func (comm Comm) Barrier() error {
@@ -307,7 +511,9 @@ func (comm Comm) Barrier() error {
 	return c.End()
 }
 
-var procBarrier = proc.Proc{Name: "MPI_Barrier"}
+var procBarrier = proc.Proc{Name: "MPI_Barrier", Collective: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // BarrierInit creates a persistent request for a barrier.
 //
@@ -318,6 +524,10 @@ var procBarrier = proc.Proc{Name: "MPI_Barrier"}
 // BarrierInit is collective too, and returns an inactive request. Run each barrier
 // with [Request.Start] and [Request.Wait], and release the request with
 // [Request.Free].
+//
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
 //
 // This is MPI_Barrier_init.
 func (comm Comm) BarrierInit(info Info) (request Request, err error) {
@@ -331,7 +541,11 @@ func (comm Comm) BarrierInit(info Info) (request Request, err error) {
 	return request, c.End()
 }
 
-var procBarrierInit = proc.Proc{Name: "MPI_Barrier_init", Async: true}
+var procBarrierInit = proc.Proc{Name: "MPI_Barrier_init", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Bcast copies the root's buffer to every rank of the communicator.
 //
@@ -339,6 +553,10 @@ var procBarrierInit = proc.Proc{Name: "MPI_Barrier_init", Async: true}
 // of the same length. It is no barrier, and the root may finish before the others
 // have begun. On an intercommunicator the root passes [Root], the rest of its group
 // [ProcNull], and the other group the root's rank.
+//
+//   - buffer: The data at the root; space for it elsewhere.
+//   - root: Rank that holds the data.
+//   - comm: The communicator.
 //
 // This is MPI_Bcast, and for large counts MPI_Bcast_c.
 func (comm Comm) Bcast(buffer Buffer, root int) error {
@@ -349,7 +567,13 @@ func (comm Comm) Bcast(buffer Buffer, root int) error {
 	return c.End()
 }
 
-var procBcast = proc.Proc{Name: "MPI_Bcast", Large: "MPI_Bcast_c"}
+var procBcast = proc.Proc{Name: "MPI_Bcast", Large: "MPI_Bcast_c", Collective: true, Params: []proc.Param{
+	{Name: "buffer", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // BcastInit creates a persistent request for a broadcast.
 //
@@ -361,6 +585,12 @@ var procBcast = proc.Proc{Name: "MPI_Bcast", Large: "MPI_Bcast_c"}
 // BcastInit is collective too, but moves no data: all ranks run each round with
 // [Request.Start] and [Request.Wait], and touch the buffers only between rounds.
 // They stay pinned until [Request.Free] releases the request.
+//
+//   - buffer: The data at the root; space for it elsewhere.
+//   - root: Rank that holds the data.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
 //
 // This is MPI_Bcast_init, and for large counts MPI_Bcast_init_c.
 func (comm Comm) BcastInit(buffer Buffer, root int, info Info) (request Request, err error) {
@@ -375,7 +605,15 @@ func (comm Comm) BcastInit(buffer Buffer, root int, info Info) (request Request,
 	return request, c.End()
 }
 
-var procBcastInit = proc.Proc{Name: "MPI_Bcast_init", Large: "MPI_Bcast_init_c", Async: true}
+var procBcastInit = proc.Proc{Name: "MPI_Bcast_init", Large: "MPI_Bcast_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "buffer", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Exscan gives each rank the reduction of the buffers of all lower ranks.
 //
@@ -383,6 +621,11 @@ var procBcastInit = proc.Proc{Name: "MPI_Bcast_init", Large: "MPI_Bcast_init_c",
 // element-wise combination of ranks 0 to i-1, so [Sum] turns local lengths into
 // global offsets. Rank 0 gets no result, and must not rely on what its recvbuf then
 // holds. With [InPlace] as sendbuf, recvbuf gives both the input and the length.
+//
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - op: The reduction operation.
+//   - comm: The communicator.
 //
 // This is MPI_Exscan, and for large counts MPI_Exscan_c.
 func (comm Comm) Exscan(sendbuf, recvbuf Buffer, op Op) error {
@@ -394,7 +637,14 @@ func (comm Comm) Exscan(sendbuf, recvbuf Buffer, op Op) error {
 	return c.End()
 }
 
-var procExscan = proc.Proc{Name: "MPI_Exscan", Large: "MPI_Exscan_c"}
+var procExscan = proc.Proc{Name: "MPI_Exscan", Large: "MPI_Exscan_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // ExscanInit creates a persistent request for an exclusive prefix reduction.
 //
@@ -406,6 +656,13 @@ var procExscan = proc.Proc{Name: "MPI_Exscan", Large: "MPI_Exscan_c"}
 // ExscanInit is collective too, but moves no data: all ranks run each round with
 // [Request.Start] and [Request.Wait], and touch the buffers only between rounds.
 // They stay pinned until [Request.Free] releases the request.
+//
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - op: The reduction operation.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
 //
 // This is MPI_Exscan_init, and for large counts MPI_Exscan_init_c.
 func (comm Comm) ExscanInit(sendbuf, recvbuf Buffer, op Op, info Info) (request Request, err error) {
@@ -421,7 +678,16 @@ func (comm Comm) ExscanInit(sendbuf, recvbuf Buffer, op Op, info Info) (request 
 	return request, c.End()
 }
 
-var procExscanInit = proc.Proc{Name: "MPI_Exscan_init", Large: "MPI_Exscan_init_c", Async: true}
+var procExscanInit = proc.Proc{Name: "MPI_Exscan_init", Large: "MPI_Exscan_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Gather collects one block from every rank at the root.
 //
@@ -432,6 +698,11 @@ var procExscanInit = proc.Proc{Name: "MPI_Exscan_init", Large: "MPI_Exscan_init_
 // an intercommunicator the root passes [Root], the rest of its group [ProcNull],
 // and the other group the root's rank.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the blocks of all ranks; used at the root only.
+//   - root: Rank that gets the result.
+//   - comm: The communicator.
+//
 // This is MPI_Gather, and for large counts MPI_Gather_c.
 func (comm Comm) Gather(sendbuf, recvbuf Buffer, root int) error {
 	c := libmpi.Begin(&procGather)
@@ -441,7 +712,16 @@ func (comm Comm) Gather(sendbuf, recvbuf Buffer, root int) error {
 	return c.End()
 }
 
-var procGather = proc.Proc{Name: "MPI_Gather", Large: "MPI_Gather_c"}
+var procGather = proc.Proc{Name: "MPI_Gather", Large: "MPI_Gather_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.RootOnly},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In | proc.RootOnly},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In | proc.RootOnly},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // GatherInit creates a persistent request for a gather.
 //
@@ -456,6 +736,13 @@ var procGather = proc.Proc{Name: "MPI_Gather", Large: "MPI_Gather_c"}
 // [Request.Start] and [Request.Wait], and touch the buffers only between rounds.
 // They stay pinned until [Request.Free] releases the request.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the blocks of all ranks; used at the root only.
+//   - root: Rank that gets the result.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
+//
 // This is MPI_Gather_init, and for large counts MPI_Gather_init_c.
 func (comm Comm) GatherInit(sendbuf, recvbuf Buffer, root int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procGatherInit)
@@ -469,7 +756,18 @@ func (comm Comm) GatherInit(sendbuf, recvbuf Buffer, root int, info Info) (reque
 	return request, c.End()
 }
 
-var procGatherInit = proc.Proc{Name: "MPI_Gather_init", Large: "MPI_Gather_init_c", Async: true}
+var procGatherInit = proc.Proc{Name: "MPI_Gather_init", Large: "MPI_Gather_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.RootOnly | proc.Kept},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In | proc.RootOnly},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In | proc.RootOnly},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Gatherv collects a block of any length from every rank at the root.
 //
@@ -478,6 +776,13 @@ var procGatherInit = proc.Proc{Name: "MPI_Gather_init", Large: "MPI_Gather_init_
 // blocks in rank order. Blocks must not overlap. The receive arguments are ignored
 // on other ranks, which pass the zero Buffer and nil. The root may pass [InPlace]
 // as sendbuf when its own block is already in position.
+//
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the blocks of all ranks; used at the root only.
+//   - recvcounts: Number of elements in each incoming block.
+//   - displs: Offset of each block, in elements.
+//   - root: Rank that gets the result.
+//   - comm: The communicator.
 //
 // This is MPI_Gatherv, and for large counts MPI_Gatherv_c.
 func (comm Comm) Gatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int, root int) error {
@@ -488,7 +793,17 @@ func (comm Comm) Gatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int, root
 	return c.End()
 }
 
-var procGatherv = proc.Proc{Name: "MPI_Gatherv", Large: "MPI_Gatherv_c"}
+var procGatherv = proc.Proc{Name: "MPI_Gatherv", Large: "MPI_Gatherv_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.RootOnly},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array | proc.RootOnly},
+	{Name: "displs", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array | proc.RootOnly},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In | proc.RootOnly},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // GathervInit creates a persistent request for a gather of blocks of differing
 // lengths.
@@ -504,6 +819,15 @@ var procGatherv = proc.Proc{Name: "MPI_Gatherv", Large: "MPI_Gatherv_c"}
 // They stay pinned until [Request.Free] releases the request. The slices that
 // describe the blocks are copied, and may be reused at once.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the blocks of all ranks; used at the root only.
+//   - recvcounts: Number of elements in each incoming block.
+//   - displs: Offset of each block, in elements.
+//   - root: Rank that gets the result.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
+//
 // This is MPI_Gatherv_init, and for large counts MPI_Gatherv_init_c.
 func (comm Comm) GathervInit(sendbuf, recvbuf Buffer, recvcounts, displs []int, root int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procGathervInit)
@@ -517,7 +841,19 @@ func (comm Comm) GathervInit(sendbuf, recvbuf Buffer, recvcounts, displs []int, 
 	return request, c.End()
 }
 
-var procGathervInit = proc.Proc{Name: "MPI_Gatherv_init", Large: "MPI_Gatherv_init_c", Async: true}
+var procGathervInit = proc.Proc{Name: "MPI_Gatherv_init", Large: "MPI_Gatherv_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.RootOnly | proc.Kept},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array | proc.RootOnly},
+	{Name: "displs", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array | proc.RootOnly},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In | proc.RootOnly},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Iallgather starts an allgather and returns a request for it.
 //
@@ -532,6 +868,11 @@ var procGathervInit = proc.Proc{Name: "MPI_Gatherv_init", Large: "MPI_Gatherv_in
 // their collectives in the same order, and this form does not match the blocking
 // one.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - comm: The communicator.
+//   - request: Request for the operation.
+//
 // This is MPI_Iallgather, and for large counts MPI_Iallgather_c.
 func (comm Comm) Iallgather(sendbuf, recvbuf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procIallgather)
@@ -544,7 +885,16 @@ func (comm Comm) Iallgather(sendbuf, recvbuf Buffer) (request Request, err error
 	return request, c.End()
 }
 
-var procIallgather = proc.Proc{Name: "MPI_Iallgather", Large: "MPI_Iallgather_c", Async: true}
+var procIallgather = proc.Proc{Name: "MPI_Iallgather", Large: "MPI_Iallgather_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Iallgatherv starts an allgather of blocks of differing lengths and returns a
 // request for it.
@@ -560,6 +910,13 @@ var procIallgather = proc.Proc{Name: "MPI_Iallgather", Large: "MPI_Iallgather_c"
 // the blocks are copied, and may be reused at once. All ranks must start their
 // collectives in the same order, and this form does not match the blocking one.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - recvcounts: Number of elements in each incoming block.
+//   - displs: Offset of each block, in elements.
+//   - comm: The communicator.
+//   - request: Request for the operation.
+//
 // This is MPI_Iallgatherv, and for large counts MPI_Iallgatherv_c.
 func (comm Comm) Iallgatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int) (request Request, err error) {
 	c := libmpi.Begin(&procIallgatherv)
@@ -572,7 +929,17 @@ func (comm Comm) Iallgatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int) 
 	return request, c.End()
 }
 
-var procIallgatherv = proc.Proc{Name: "MPI_Iallgatherv", Large: "MPI_Iallgatherv_c", Async: true}
+var procIallgatherv = proc.Proc{Name: "MPI_Iallgatherv", Large: "MPI_Iallgatherv_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "displs", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Iallreduce starts an allreduce and returns a request for it.
 //
@@ -588,6 +955,12 @@ var procIallgatherv = proc.Proc{Name: "MPI_Iallgatherv", Large: "MPI_Iallgatherv
 // their collectives in the same order, and this form does not match the blocking
 // one.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - op: The reduction operation.
+//   - comm: The communicator.
+//   - request: Request for the operation.
+//
 // This is MPI_Iallreduce, and for large counts MPI_Iallreduce_c.
 func (comm Comm) Iallreduce(sendbuf, recvbuf Buffer, op Op) (request Request, err error) {
 	c := libmpi.Begin(&procIallreduce)
@@ -600,7 +973,15 @@ func (comm Comm) Iallreduce(sendbuf, recvbuf Buffer, op Op) (request Request, er
 	return request, c.End()
 }
 
-var procIallreduce = proc.Proc{Name: "MPI_Iallreduce", Large: "MPI_Iallreduce_c", Async: true}
+var procIallreduce = proc.Proc{Name: "MPI_Iallreduce", Large: "MPI_Iallreduce_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Ialltoall starts an all-to-all exchange and returns a request for it.
 //
@@ -614,6 +995,11 @@ var procIallreduce = proc.Proc{Name: "MPI_Iallreduce", Large: "MPI_Iallreduce_c"
 // their collectives in the same order, and this form does not match the blocking
 // one.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - comm: The communicator.
+//   - request: Request for the operation.
+//
 // This is MPI_Ialltoall, and for large counts MPI_Ialltoall_c.
 func (comm Comm) Ialltoall(sendbuf, recvbuf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procIalltoall)
@@ -626,7 +1012,16 @@ func (comm Comm) Ialltoall(sendbuf, recvbuf Buffer) (request Request, err error)
 	return request, c.End()
 }
 
-var procIalltoall = proc.Proc{Name: "MPI_Ialltoall", Large: "MPI_Ialltoall_c", Async: true}
+var procIalltoall = proc.Proc{Name: "MPI_Ialltoall", Large: "MPI_Ialltoall_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Ialltoallv starts an all-to-all exchange of blocks of differing lengths and
 // returns a request for it.
@@ -642,6 +1037,15 @@ var procIalltoall = proc.Proc{Name: "MPI_Ialltoall", Large: "MPI_Ialltoall_c", A
 // the blocks are copied, and may be reused at once. All ranks must start their
 // collectives in the same order, and this form does not match the blocking one.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - sendcounts: Number of elements in each outgoing block.
+//   - sdispls: Offset of each outgoing block, in elements.
+//   - recvbuf: Space for the incoming data.
+//   - recvcounts: Number of elements in each incoming block.
+//   - rdispls: Offset of each incoming block, in elements.
+//   - comm: The communicator.
+//   - request: Request for the operation.
+//
 // This is MPI_Ialltoallv, and for large counts MPI_Ialltoallv_c.
 func (comm Comm) Ialltoallv(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int) (request Request, err error) {
 	c := libmpi.Begin(&procIalltoallv)
@@ -654,7 +1058,18 @@ func (comm Comm) Ialltoallv(sendbuf Buffer, sendcounts, sdispls []int, recvbuf B
 	return request, c.End()
 }
 
-var procIalltoallv = proc.Proc{Name: "MPI_Ialltoallv", Large: "MPI_Ialltoallv_c", Async: true}
+var procIalltoallv = proc.Proc{Name: "MPI_Ialltoallv", Large: "MPI_Ialltoallv_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "rdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Ialltoallw starts an all-to-all exchange with a datatype for each block and
 // returns a request for it.
@@ -670,6 +1085,17 @@ var procIalltoallv = proc.Proc{Name: "MPI_Ialltoallv", Large: "MPI_Ialltoallv_c"
 // the blocks are copied, and may be reused at once. All ranks must start their
 // collectives in the same order, and this form does not match the blocking one.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - sendcounts: Number of elements in each outgoing block.
+//   - sdispls: Offset of each outgoing block, in bytes.
+//   - sendtypes: Datatype of each outgoing block.
+//   - recvbuf: Space for the incoming data.
+//   - recvcounts: Number of elements in each incoming block.
+//   - rdispls: Offset of each incoming block, in bytes.
+//   - recvtypes: Datatype of each incoming block.
+//   - comm: The communicator.
+//   - request: Request for the operation.
+//
 // This is MPI_Ialltoallw, and for large counts MPI_Ialltoallw_c.
 func (comm Comm) Ialltoallw(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype) (request Request, err error) {
 	c := libmpi.Begin(&procIalltoallw)
@@ -682,7 +1108,18 @@ func (comm Comm) Ialltoallw(sendbuf Buffer, sendcounts, sdispls []int, sendtypes
 	return request, c.End()
 }
 
-var procIalltoallw = proc.Proc{Name: "MPI_Ialltoallw", Large: "MPI_Ialltoallw_c", Async: true}
+var procIalltoallw = proc.Proc{Name: "MPI_Ialltoallw", Large: "MPI_Ialltoallw_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sendtypes", Kind: proc.Datatype, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "rdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtypes", Kind: proc.Datatype, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Ibarrier starts a barrier and returns a request for it.
 //
@@ -692,6 +1129,9 @@ var procIalltoallw = proc.Proc{Name: "MPI_Ialltoallw", Large: "MPI_Ialltoallw_c"
 //
 // Ibarrier returns at once, so a rank can announce that it has arrived and go on
 // serving messages until the request completes.
+//
+//   - comm: The communicator.
+//   - request: Request for the operation.
 //
 // This is MPI_Ibarrier.
 func (comm Comm) Ibarrier() (request Request, err error) {
@@ -704,7 +1144,10 @@ func (comm Comm) Ibarrier() (request Request, err error) {
 	return request, c.End()
 }
 
-var procIbarrier = proc.Proc{Name: "MPI_Ibarrier", Async: true}
+var procIbarrier = proc.Proc{Name: "MPI_Ibarrier", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Ibcast starts a broadcast and returns a request for it.
 //
@@ -718,6 +1161,11 @@ var procIbarrier = proc.Proc{Name: "MPI_Ibarrier", Async: true}
 // their collectives in the same order, and this form does not match the blocking
 // one.
 //
+//   - buffer: The data at the root; space for it elsewhere.
+//   - root: Rank that holds the data.
+//   - comm: The communicator.
+//   - request: Request for the operation.
+//
 // This is MPI_Ibcast, and for large counts MPI_Ibcast_c.
 func (comm Comm) Ibcast(buffer Buffer, root int) (request Request, err error) {
 	c := libmpi.Begin(&procIbcast)
@@ -730,7 +1178,14 @@ func (comm Comm) Ibcast(buffer Buffer, root int) (request Request, err error) {
 	return request, c.End()
 }
 
-var procIbcast = proc.Proc{Name: "MPI_Ibcast", Large: "MPI_Ibcast_c", Async: true}
+var procIbcast = proc.Proc{Name: "MPI_Ibcast", Large: "MPI_Ibcast_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "buffer", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Iexscan starts an exclusive prefix reduction and returns a request for it.
 //
@@ -743,6 +1198,12 @@ var procIbcast = proc.Proc{Name: "MPI_Ibcast", Large: "MPI_Ibcast_c", Async: tru
 // [Request.Wait] or [Request.Test] completes the request. All ranks must start
 // their collectives in the same order, and this form does not match the blocking
 // one.
+//
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - op: The reduction operation.
+//   - comm: The communicator.
+//   - request: Request for the operation.
 //
 // This is MPI_Iexscan, and for large counts MPI_Iexscan_c.
 func (comm Comm) Iexscan(sendbuf, recvbuf Buffer, op Op) (request Request, err error) {
@@ -757,7 +1218,15 @@ func (comm Comm) Iexscan(sendbuf, recvbuf Buffer, op Op) (request Request, err e
 	return request, c.End()
 }
 
-var procIexscan = proc.Proc{Name: "MPI_Iexscan", Large: "MPI_Iexscan_c", Async: true}
+var procIexscan = proc.Proc{Name: "MPI_Iexscan", Large: "MPI_Iexscan_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Igather starts a gather and returns a request for it.
 //
@@ -773,6 +1242,12 @@ var procIexscan = proc.Proc{Name: "MPI_Iexscan", Large: "MPI_Iexscan_c", Async: 
 // their collectives in the same order, and this form does not match the blocking
 // one.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the blocks of all ranks; used at the root only.
+//   - root: Rank that gets the result.
+//   - comm: The communicator.
+//   - request: Request for the operation.
+//
 // This is MPI_Igather, and for large counts MPI_Igather_c.
 func (comm Comm) Igather(sendbuf, recvbuf Buffer, root int) (request Request, err error) {
 	c := libmpi.Begin(&procIgather)
@@ -785,7 +1260,17 @@ func (comm Comm) Igather(sendbuf, recvbuf Buffer, root int) (request Request, er
 	return request, c.End()
 }
 
-var procIgather = proc.Proc{Name: "MPI_Igather", Large: "MPI_Igather_c", Async: true}
+var procIgather = proc.Proc{Name: "MPI_Igather", Large: "MPI_Igather_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.RootOnly | proc.Kept},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In | proc.RootOnly},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In | proc.RootOnly},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Igatherv starts a gather of blocks of differing lengths and returns a request for
 // it.
@@ -801,6 +1286,14 @@ var procIgather = proc.Proc{Name: "MPI_Igather", Large: "MPI_Igather_c", Async: 
 // the blocks are copied, and may be reused at once. All ranks must start their
 // collectives in the same order, and this form does not match the blocking one.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the blocks of all ranks; used at the root only.
+//   - recvcounts: Number of elements in each incoming block.
+//   - displs: Offset of each block, in elements.
+//   - root: Rank that gets the result.
+//   - comm: The communicator.
+//   - request: Request for the operation.
+//
 // This is MPI_Igatherv, and for large counts MPI_Igatherv_c.
 func (comm Comm) Igatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int, root int) (request Request, err error) {
 	c := libmpi.Begin(&procIgatherv)
@@ -813,7 +1306,18 @@ func (comm Comm) Igatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int, roo
 	return request, c.End()
 }
 
-var procIgatherv = proc.Proc{Name: "MPI_Igatherv", Large: "MPI_Igatherv_c", Async: true}
+var procIgatherv = proc.Proc{Name: "MPI_Igatherv", Large: "MPI_Igatherv_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.RootOnly | proc.Kept},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array | proc.RootOnly},
+	{Name: "displs", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array | proc.RootOnly},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In | proc.RootOnly},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // IneighborAllgather starts a neighbourhood allgather and returns a request for it.
 //
@@ -831,6 +1335,11 @@ var procIgatherv = proc.Proc{Name: "MPI_Igatherv", Large: "MPI_Igatherv_c", Asyn
 // start their collectives in the same order, and this form does not match the
 // blocking one.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - comm: The communicator.
+//   - request: Request for the operation.
+//
 // This is MPI_Ineighbor_allgather, and for large counts MPI_Ineighbor_allgather_c.
 func (comm Comm) IneighborAllgather(sendbuf, recvbuf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procIneighborAllgather)
@@ -843,7 +1352,16 @@ func (comm Comm) IneighborAllgather(sendbuf, recvbuf Buffer) (request Request, e
 	return request, c.End()
 }
 
-var procIneighborAllgather = proc.Proc{Name: "MPI_Ineighbor_allgather", Large: "MPI_Ineighbor_allgather_c", Async: true}
+var procIneighborAllgather = proc.Proc{Name: "MPI_Ineighbor_allgather", Large: "MPI_Ineighbor_allgather_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // IneighborAllgatherv starts a neighbourhood allgather of blocks of differing
 // lengths and returns a request for it.
@@ -863,6 +1381,13 @@ var procIneighborAllgather = proc.Proc{Name: "MPI_Ineighbor_allgather", Large: "
 // their collectives in the same order, and this form does not match the blocking
 // one.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - recvcounts: Number of elements in each incoming block.
+//   - displs: Offset of each block, in elements.
+//   - comm: The communicator.
+//   - request: Request for the operation.
+//
 // This is MPI_Ineighbor_allgatherv, and for large counts
 // MPI_Ineighbor_allgatherv_c.
 func (comm Comm) IneighborAllgatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int) (request Request, err error) {
@@ -876,7 +1401,17 @@ func (comm Comm) IneighborAllgatherv(sendbuf, recvbuf Buffer, recvcounts, displs
 	return request, c.End()
 }
 
-var procIneighborAllgatherv = proc.Proc{Name: "MPI_Ineighbor_allgatherv", Large: "MPI_Ineighbor_allgatherv_c", Async: true}
+var procIneighborAllgatherv = proc.Proc{Name: "MPI_Ineighbor_allgatherv", Large: "MPI_Ineighbor_allgatherv_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "displs", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // IneighborAlltoall starts a neighbourhood all-to-all exchange and returns a
 // request for it.
@@ -896,6 +1431,11 @@ var procIneighborAllgatherv = proc.Proc{Name: "MPI_Ineighbor_allgatherv", Large:
 // start their collectives in the same order, and this form does not match the
 // blocking one.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - comm: The communicator.
+//   - request: Request for the operation.
+//
 // This is MPI_Ineighbor_alltoall, and for large counts MPI_Ineighbor_alltoall_c.
 func (comm Comm) IneighborAlltoall(sendbuf, recvbuf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procIneighborAlltoall)
@@ -908,7 +1448,16 @@ func (comm Comm) IneighborAlltoall(sendbuf, recvbuf Buffer) (request Request, er
 	return request, c.End()
 }
 
-var procIneighborAlltoall = proc.Proc{Name: "MPI_Ineighbor_alltoall", Large: "MPI_Ineighbor_alltoall_c", Async: true}
+var procIneighborAlltoall = proc.Proc{Name: "MPI_Ineighbor_alltoall", Large: "MPI_Ineighbor_alltoall_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // IneighborAlltoallv starts a neighbourhood exchange of blocks of differing lengths
 // and returns a request for it.
@@ -929,6 +1478,15 @@ var procIneighborAlltoall = proc.Proc{Name: "MPI_Ineighbor_alltoall", Large: "MP
 // their collectives in the same order, and this form does not match the blocking
 // one.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - sendcounts: Number of elements in each outgoing block.
+//   - sdispls: Offset of each outgoing block, in elements.
+//   - recvbuf: Space for the incoming data.
+//   - recvcounts: Number of elements in each incoming block.
+//   - rdispls: Offset of each incoming block, in elements.
+//   - comm: The communicator.
+//   - request: Request for the operation.
+//
 // This is MPI_Ineighbor_alltoallv, and for large counts MPI_Ineighbor_alltoallv_c.
 func (comm Comm) IneighborAlltoallv(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int) (request Request, err error) {
 	c := libmpi.Begin(&procIneighborAlltoallv)
@@ -941,7 +1499,18 @@ func (comm Comm) IneighborAlltoallv(sendbuf Buffer, sendcounts, sdispls []int, r
 	return request, c.End()
 }
 
-var procIneighborAlltoallv = proc.Proc{Name: "MPI_Ineighbor_alltoallv", Large: "MPI_Ineighbor_alltoallv_c", Async: true}
+var procIneighborAlltoallv = proc.Proc{Name: "MPI_Ineighbor_alltoallv", Large: "MPI_Ineighbor_alltoallv_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "rdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // IneighborAlltoallw starts a neighbourhood exchange with a datatype for each block
 // and returns a request for it.
@@ -961,6 +1530,17 @@ var procIneighborAlltoallv = proc.Proc{Name: "MPI_Ineighbor_alltoallv", Large: "
 // their collectives in the same order, and this form does not match the blocking
 // one.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - sendcounts: Number of elements in each outgoing block.
+//   - sdispls: Offset of each outgoing block, in bytes.
+//   - sendtypes: Datatype of each outgoing block.
+//   - recvbuf: Space for the incoming data.
+//   - recvcounts: Number of elements in each incoming block.
+//   - rdispls: Offset of each incoming block, in bytes.
+//   - recvtypes: Datatype of each incoming block.
+//   - comm: The communicator.
+//   - request: Request for the operation.
+//
 // This is MPI_Ineighbor_alltoallw, and for large counts MPI_Ineighbor_alltoallw_c.
 func (comm Comm) IneighborAlltoallw(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype) (request Request, err error) {
 	c := libmpi.Begin(&procIneighborAlltoallw)
@@ -973,7 +1553,18 @@ func (comm Comm) IneighborAlltoallw(sendbuf Buffer, sendcounts, sdispls []int, s
 	return request, c.End()
 }
 
-var procIneighborAlltoallw = proc.Proc{Name: "MPI_Ineighbor_alltoallw", Large: "MPI_Ineighbor_alltoallw_c", Async: true}
+var procIneighborAlltoallw = proc.Proc{Name: "MPI_Ineighbor_alltoallw", Large: "MPI_Ineighbor_alltoallw_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sendtypes", Kind: proc.Datatype, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "rdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtypes", Kind: proc.Datatype, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Ireduce starts a reduction and returns a request for it.
 //
@@ -988,6 +1579,13 @@ var procIneighborAlltoallw = proc.Proc{Name: "MPI_Ineighbor_alltoallw", Large: "
 // their collectives in the same order, and this form does not match the blocking
 // one.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the result; used at the root only.
+//   - op: The reduction operation.
+//   - root: Rank that gets the result.
+//   - comm: The communicator.
+//   - request: Request for the operation.
+//
 // This is MPI_Ireduce, and for large counts MPI_Ireduce_c.
 func (comm Comm) Ireduce(sendbuf, recvbuf Buffer, op Op, root int) (request Request, err error) {
 	c := libmpi.Begin(&procIreduce)
@@ -1000,7 +1598,16 @@ func (comm Comm) Ireduce(sendbuf, recvbuf Buffer, op Op, root int) (request Requ
 	return request, c.End()
 }
 
-var procIreduce = proc.Proc{Name: "MPI_Ireduce", Large: "MPI_Ireduce_c", Async: true}
+var procIreduce = proc.Proc{Name: "MPI_Ireduce", Large: "MPI_Ireduce_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.RootOnly | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // IreduceScatter starts a reduce-scatter and returns a request for it.
 //
@@ -1015,6 +1622,13 @@ var procIreduce = proc.Proc{Name: "MPI_Ireduce", Large: "MPI_Ireduce_c", Async: 
 // their collectives in the same order, and this form does not match the blocking
 // one.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - recvcounts: Number of elements of the result that each rank gets.
+//   - op: The reduction operation.
+//   - comm: The communicator.
+//   - request: Request for the operation.
+//
 // This is MPI_Ireduce_scatter, and for large counts MPI_Ireduce_scatter_c.
 func (comm Comm) IreduceScatter(sendbuf, recvbuf Buffer, recvcounts []int, op Op) (request Request, err error) {
 	c := libmpi.Begin(&procIreduceScatter)
@@ -1027,7 +1641,15 @@ func (comm Comm) IreduceScatter(sendbuf, recvbuf Buffer, recvcounts []int, op Op
 	return request, c.End()
 }
 
-var procIreduceScatter = proc.Proc{Name: "MPI_Ireduce_scatter", Large: "MPI_Ireduce_scatter_c", Async: true}
+var procIreduceScatter = proc.Proc{Name: "MPI_Ireduce_scatter", Large: "MPI_Ireduce_scatter_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // IreduceScatterBlock starts a reduce-scatter of equal blocks and returns a request
 // for it.
@@ -1042,6 +1664,12 @@ var procIreduceScatter = proc.Proc{Name: "MPI_Ireduce_scatter", Large: "MPI_Ired
 // start their collectives in the same order, and this form does not match the
 // blocking one.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - op: The reduction operation.
+//   - comm: The communicator.
+//   - request: Request for the operation.
+//
 // This is MPI_Ireduce_scatter_block, and for large counts
 // MPI_Ireduce_scatter_block_c.
 func (comm Comm) IreduceScatterBlock(sendbuf, recvbuf Buffer, op Op) (request Request, err error) {
@@ -1055,7 +1683,15 @@ func (comm Comm) IreduceScatterBlock(sendbuf, recvbuf Buffer, op Op) (request Re
 	return request, c.End()
 }
 
-var procIreduceScatterBlock = proc.Proc{Name: "MPI_Ireduce_scatter_block", Large: "MPI_Ireduce_scatter_block_c", Async: true}
+var procIreduceScatterBlock = proc.Proc{Name: "MPI_Ireduce_scatter_block", Large: "MPI_Ireduce_scatter_block_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Iscan starts an inclusive prefix reduction and returns a request for it.
 //
@@ -1068,6 +1704,12 @@ var procIreduceScatterBlock = proc.Proc{Name: "MPI_Ireduce_scatter_block", Large
 // [Request.Wait] or [Request.Test] completes the request. All ranks must start
 // their collectives in the same order, and this form does not match the blocking
 // one.
+//
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - op: The reduction operation.
+//   - comm: The communicator.
+//   - request: Request for the operation.
 //
 // This is MPI_Iscan, and for large counts MPI_Iscan_c.
 func (comm Comm) Iscan(sendbuf, recvbuf Buffer, op Op) (request Request, err error) {
@@ -1082,7 +1724,15 @@ func (comm Comm) Iscan(sendbuf, recvbuf Buffer, op Op) (request Request, err err
 	return request, c.End()
 }
 
-var procIscan = proc.Proc{Name: "MPI_Iscan", Large: "MPI_Iscan_c", Async: true}
+var procIscan = proc.Proc{Name: "MPI_Iscan", Large: "MPI_Iscan_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Iscatter starts a scatter and returns a request for it.
 //
@@ -1098,6 +1748,12 @@ var procIscan = proc.Proc{Name: "MPI_Iscan", Large: "MPI_Iscan_c", Async: true}
 // their collectives in the same order, and this form does not match the blocking
 // one.
 //
+//   - sendbuf: The blocks for all ranks; used at the root only.
+//   - recvbuf: Space for the incoming data.
+//   - root: Rank that holds the data.
+//   - comm: The communicator.
+//   - request: Request for the operation.
+//
 // This is MPI_Iscatter, and for large counts MPI_Iscatter_c.
 func (comm Comm) Iscatter(sendbuf, recvbuf Buffer, root int) (request Request, err error) {
 	c := libmpi.Begin(&procIscatter)
@@ -1110,7 +1766,17 @@ func (comm Comm) Iscatter(sendbuf, recvbuf Buffer, root int) (request Request, e
 	return request, c.End()
 }
 
-var procIscatter = proc.Proc{Name: "MPI_Iscatter", Large: "MPI_Iscatter_c", Async: true}
+var procIscatter = proc.Proc{Name: "MPI_Iscatter", Large: "MPI_Iscatter_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.RootOnly | proc.Kept},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In | proc.RootOnly},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In | proc.RootOnly},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Iscatterv starts a scatter of blocks of differing lengths and returns a request
 // for it.
@@ -1126,6 +1792,14 @@ var procIscatter = proc.Proc{Name: "MPI_Iscatter", Large: "MPI_Iscatter_c", Asyn
 // the blocks are copied, and may be reused at once. All ranks must start their
 // collectives in the same order, and this form does not match the blocking one.
 //
+//   - sendbuf: The blocks for all ranks; used at the root only.
+//   - sendcounts: Number of elements in each outgoing block.
+//   - displs: Offset of each block, in elements.
+//   - recvbuf: Space for the incoming data.
+//   - root: Rank that holds the data.
+//   - comm: The communicator.
+//   - request: Request for the operation.
+//
 // This is MPI_Iscatterv, and for large counts MPI_Iscatterv_c.
 func (comm Comm) Iscatterv(sendbuf Buffer, sendcounts, displs []int, recvbuf Buffer, root int) (request Request, err error) {
 	c := libmpi.Begin(&procIscatterv)
@@ -1138,7 +1812,18 @@ func (comm Comm) Iscatterv(sendbuf Buffer, sendcounts, displs []int, recvbuf Buf
 	return request, c.End()
 }
 
-var procIscatterv = proc.Proc{Name: "MPI_Iscatterv", Large: "MPI_Iscatterv_c", Async: true}
+var procIscatterv = proc.Proc{Name: "MPI_Iscatterv", Large: "MPI_Iscatterv_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.RootOnly | proc.Kept},
+	{Name: "sendcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array | proc.RootOnly},
+	{Name: "displs", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array | proc.RootOnly},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In | proc.RootOnly},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // NeighborAllgather sends one block to all neighbours and collects one from each.
 //
@@ -1151,6 +1836,10 @@ var procIscatterv = proc.Proc{Name: "MPI_Iscatterv", Large: "MPI_Iscatterv_c", A
 // a graph they have the order that [Comm.DistGraphNeighbors] or
 // [Comm.GraphNeighbors] gives.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - comm: The communicator.
+//
 // This is MPI_Neighbor_allgather, and for large counts MPI_Neighbor_allgather_c.
 func (comm Comm) NeighborAllgather(sendbuf, recvbuf Buffer) error {
 	c := libmpi.Begin(&procNeighborAllgather)
@@ -1160,7 +1849,15 @@ func (comm Comm) NeighborAllgather(sendbuf, recvbuf Buffer) error {
 	return c.End()
 }
 
-var procNeighborAllgather = proc.Proc{Name: "MPI_Neighbor_allgather", Large: "MPI_Neighbor_allgather_c"}
+var procNeighborAllgather = proc.Proc{Name: "MPI_Neighbor_allgather", Large: "MPI_Neighbor_allgather_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // NeighborAllgatherInit creates a persistent request for a neighbourhood allgather.
 //
@@ -1177,6 +1874,12 @@ var procNeighborAllgather = proc.Proc{Name: "MPI_Neighbor_allgather", Large: "MP
 // round with [Request.Start] and [Request.Wait], and touch the buffers only between
 // rounds. They stay pinned until [Request.Free] releases the request.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
+//
 // This is MPI_Neighbor_allgather_init, and for large counts
 // MPI_Neighbor_allgather_init_c.
 func (comm Comm) NeighborAllgatherInit(sendbuf, recvbuf Buffer, info Info) (request Request, err error) {
@@ -1191,7 +1894,17 @@ func (comm Comm) NeighborAllgatherInit(sendbuf, recvbuf Buffer, info Info) (requ
 	return request, c.End()
 }
 
-var procNeighborAllgatherInit = proc.Proc{Name: "MPI_Neighbor_allgather_init", Large: "MPI_Neighbor_allgather_init_c", Async: true}
+var procNeighborAllgatherInit = proc.Proc{Name: "MPI_Neighbor_allgather_init", Large: "MPI_Neighbor_allgather_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // NeighborAllgatherv sends one block to all neighbours and collects one of any
 // length from each.
@@ -1205,6 +1918,12 @@ var procNeighborAllgatherInit = proc.Proc{Name: "MPI_Neighbor_allgather_init", L
 // a graph they have the order that [Comm.DistGraphNeighbors] or
 // [Comm.GraphNeighbors] gives.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - recvcounts: Number of elements in each incoming block.
+//   - displs: Offset of each block, in elements.
+//   - comm: The communicator.
+//
 // This is MPI_Neighbor_allgatherv, and for large counts MPI_Neighbor_allgatherv_c.
 func (comm Comm) NeighborAllgatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int) error {
 	c := libmpi.Begin(&procNeighborAllgatherv)
@@ -1214,7 +1933,16 @@ func (comm Comm) NeighborAllgatherv(sendbuf, recvbuf Buffer, recvcounts, displs 
 	return c.End()
 }
 
-var procNeighborAllgatherv = proc.Proc{Name: "MPI_Neighbor_allgatherv", Large: "MPI_Neighbor_allgatherv_c"}
+var procNeighborAllgatherv = proc.Proc{Name: "MPI_Neighbor_allgatherv", Large: "MPI_Neighbor_allgatherv_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "displs", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // NeighborAllgathervInit creates a persistent request for a neighbourhood allgather
 // of blocks of differing lengths.
@@ -1233,6 +1961,14 @@ var procNeighborAllgatherv = proc.Proc{Name: "MPI_Neighbor_allgatherv", Large: "
 // rounds. They stay pinned until [Request.Free] releases the request. The slices
 // that describe the blocks are copied, and may be reused at once.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - recvcounts: Number of elements in each incoming block.
+//   - displs: Offset of each block, in elements.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
+//
 // This is MPI_Neighbor_allgatherv_init, and for large counts
 // MPI_Neighbor_allgatherv_init_c.
 func (comm Comm) NeighborAllgathervInit(sendbuf, recvbuf Buffer, recvcounts, displs []int, info Info) (request Request, err error) {
@@ -1247,7 +1983,18 @@ func (comm Comm) NeighborAllgathervInit(sendbuf, recvbuf Buffer, recvcounts, dis
 	return request, c.End()
 }
 
-var procNeighborAllgathervInit = proc.Proc{Name: "MPI_Neighbor_allgatherv_init", Large: "MPI_Neighbor_allgatherv_init_c", Async: true}
+var procNeighborAllgathervInit = proc.Proc{Name: "MPI_Neighbor_allgatherv_init", Large: "MPI_Neighbor_allgatherv_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "displs", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // NeighborAlltoall exchanges a separate block with each neighbour.
 //
@@ -1261,6 +2008,10 @@ var procNeighborAllgathervInit = proc.Proc{Name: "MPI_Neighbor_allgatherv_init",
 // a graph they have the order that [Comm.DistGraphNeighbors] or
 // [Comm.GraphNeighbors] gives.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - comm: The communicator.
+//
 // This is MPI_Neighbor_alltoall, and for large counts MPI_Neighbor_alltoall_c.
 func (comm Comm) NeighborAlltoall(sendbuf, recvbuf Buffer) error {
 	c := libmpi.Begin(&procNeighborAlltoall)
@@ -1270,7 +2021,15 @@ func (comm Comm) NeighborAlltoall(sendbuf, recvbuf Buffer) error {
 	return c.End()
 }
 
-var procNeighborAlltoall = proc.Proc{Name: "MPI_Neighbor_alltoall", Large: "MPI_Neighbor_alltoall_c"}
+var procNeighborAlltoall = proc.Proc{Name: "MPI_Neighbor_alltoall", Large: "MPI_Neighbor_alltoall_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // NeighborAlltoallInit creates a persistent request for a neighbourhood all-to-all
 // exchange.
@@ -1289,6 +2048,12 @@ var procNeighborAlltoall = proc.Proc{Name: "MPI_Neighbor_alltoall", Large: "MPI_
 // round with [Request.Start] and [Request.Wait], and touch the buffers only between
 // rounds. They stay pinned until [Request.Free] releases the request.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
+//
 // This is MPI_Neighbor_alltoall_init, and for large counts
 // MPI_Neighbor_alltoall_init_c.
 func (comm Comm) NeighborAlltoallInit(sendbuf, recvbuf Buffer, info Info) (request Request, err error) {
@@ -1303,7 +2068,17 @@ func (comm Comm) NeighborAlltoallInit(sendbuf, recvbuf Buffer, info Info) (reque
 	return request, c.End()
 }
 
-var procNeighborAlltoallInit = proc.Proc{Name: "MPI_Neighbor_alltoall_init", Large: "MPI_Neighbor_alltoall_init_c", Async: true}
+var procNeighborAlltoallInit = proc.Proc{Name: "MPI_Neighbor_alltoall_init", Large: "MPI_Neighbor_alltoall_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // NeighborAlltoallv exchanges a separate block of any length with each neighbour.
 //
@@ -1317,6 +2092,14 @@ var procNeighborAlltoallInit = proc.Proc{Name: "MPI_Neighbor_alltoall_init", Lar
 // a graph they have the order that [Comm.DistGraphNeighbors] or
 // [Comm.GraphNeighbors] gives.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - sendcounts: Number of elements in each outgoing block.
+//   - sdispls: Offset of each outgoing block, in elements.
+//   - recvbuf: Space for the incoming data.
+//   - recvcounts: Number of elements in each incoming block.
+//   - rdispls: Offset of each incoming block, in elements.
+//   - comm: The communicator.
+//
 // This is MPI_Neighbor_alltoallv, and for large counts MPI_Neighbor_alltoallv_c.
 func (comm Comm) NeighborAlltoallv(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int) error {
 	c := libmpi.Begin(&procNeighborAlltoallv)
@@ -1326,7 +2109,17 @@ func (comm Comm) NeighborAlltoallv(sendbuf Buffer, sendcounts, sdispls []int, re
 	return c.End()
 }
 
-var procNeighborAlltoallv = proc.Proc{Name: "MPI_Neighbor_alltoallv", Large: "MPI_Neighbor_alltoallv_c"}
+var procNeighborAlltoallv = proc.Proc{Name: "MPI_Neighbor_alltoallv", Large: "MPI_Neighbor_alltoallv_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "sendcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "rdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // NeighborAlltoallvInit creates a persistent request for a neighbourhood exchange
 // of blocks of differing lengths.
@@ -1346,6 +2139,16 @@ var procNeighborAlltoallv = proc.Proc{Name: "MPI_Neighbor_alltoallv", Large: "MP
 // rounds. They stay pinned until [Request.Free] releases the request. The slices
 // that describe the blocks are copied, and may be reused at once.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - sendcounts: Number of elements in each outgoing block.
+//   - sdispls: Offset of each outgoing block, in elements.
+//   - recvbuf: Space for the incoming data.
+//   - recvcounts: Number of elements in each incoming block.
+//   - rdispls: Offset of each incoming block, in elements.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
+//
 // This is MPI_Neighbor_alltoallv_init, and for large counts
 // MPI_Neighbor_alltoallv_init_c.
 func (comm Comm) NeighborAlltoallvInit(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int, info Info) (request Request, err error) {
@@ -1360,7 +2163,19 @@ func (comm Comm) NeighborAlltoallvInit(sendbuf Buffer, sendcounts, sdispls []int
 	return request, c.End()
 }
 
-var procNeighborAlltoallvInit = proc.Proc{Name: "MPI_Neighbor_alltoallv_init", Large: "MPI_Neighbor_alltoallv_init_c", Async: true}
+var procNeighborAlltoallvInit = proc.Proc{Name: "MPI_Neighbor_alltoallv_init", Large: "MPI_Neighbor_alltoallv_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "rdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // NeighborAlltoallw exchanges a separate block with its own datatype with each
 // neighbour.
@@ -1374,6 +2189,16 @@ var procNeighborAlltoallvInit = proc.Proc{Name: "MPI_Neighbor_alltoallv_init", L
 // a graph they have the order that [Comm.DistGraphNeighbors] or
 // [Comm.GraphNeighbors] gives.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - sendcounts: Number of elements in each outgoing block.
+//   - sdispls: Offset of each outgoing block, in bytes.
+//   - sendtypes: Datatype of each outgoing block.
+//   - recvbuf: Space for the incoming data.
+//   - recvcounts: Number of elements in each incoming block.
+//   - rdispls: Offset of each incoming block, in bytes.
+//   - recvtypes: Datatype of each incoming block.
+//   - comm: The communicator.
+//
 // This is MPI_Neighbor_alltoallw, and for large counts MPI_Neighbor_alltoallw_c.
 func (comm Comm) NeighborAlltoallw(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype) error {
 	c := libmpi.Begin(&procNeighborAlltoallw)
@@ -1383,7 +2208,17 @@ func (comm Comm) NeighborAlltoallw(sendbuf Buffer, sendcounts, sdispls []int, se
 	return c.End()
 }
 
-var procNeighborAlltoallw = proc.Proc{Name: "MPI_Neighbor_alltoallw", Large: "MPI_Neighbor_alltoallw_c"}
+var procNeighborAlltoallw = proc.Proc{Name: "MPI_Neighbor_alltoallw", Large: "MPI_Neighbor_alltoallw_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "sendcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sendtypes", Kind: proc.Datatype, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "rdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtypes", Kind: proc.Datatype, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // NeighborAlltoallwInit creates a persistent request for a neighbourhood exchange
 // with a datatype for each block.
@@ -1402,6 +2237,18 @@ var procNeighborAlltoallw = proc.Proc{Name: "MPI_Neighbor_alltoallw", Large: "MP
 // rounds. They stay pinned until [Request.Free] releases the request. The slices
 // that describe the blocks are copied, and may be reused at once.
 //
+//   - sendbuf: Data that the caller contributes.
+//   - sendcounts: Number of elements in each outgoing block.
+//   - sdispls: Offset of each outgoing block, in bytes.
+//   - sendtypes: Datatype of each outgoing block.
+//   - recvbuf: Space for the incoming data.
+//   - recvcounts: Number of elements in each incoming block.
+//   - rdispls: Offset of each incoming block, in bytes.
+//   - recvtypes: Datatype of each incoming block.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
+//
 // This is MPI_Neighbor_alltoallw_init, and for large counts
 // MPI_Neighbor_alltoallw_init_c.
 func (comm Comm) NeighborAlltoallwInit(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype, info Info) (request Request, err error) {
@@ -1416,12 +2263,27 @@ func (comm Comm) NeighborAlltoallwInit(sendbuf Buffer, sendcounts, sdispls []int
 	return request, c.End()
 }
 
-var procNeighborAlltoallwInit = proc.Proc{Name: "MPI_Neighbor_alltoallw_init", Large: "MPI_Neighbor_alltoallw_init_c", Async: true}
+var procNeighborAlltoallwInit = proc.Proc{Name: "MPI_Neighbor_alltoallw_init", Large: "MPI_Neighbor_alltoallw_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sendtypes", Kind: proc.Datatype, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "rdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtypes", Kind: proc.Datatype, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Commutative reports whether a reduction operation is commutative.
 //
 // For an operation from [OpCreate] this is what its creator declared. Predefined
 // reductions such as [Sum] are commutative.
+//
+//   - op: The reduction operation.
+//   - commute: True when the order of the operands does not matter.
 //
 // This is MPI_Op_commutative.
 func (op Op) Commutative() (commute bool, err error) {
@@ -1434,7 +2296,10 @@ func (op Op) Commutative() (commute bool, err error) {
 	return commute, c.End()
 }
 
-var procOpCommutative = proc.Proc{Name: "MPI_Op_commutative"}
+var procOpCommutative = proc.Proc{Name: "MPI_Op_commutative", Local: true, Params: []proc.Param{
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "commute", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
 
 // OpCreate makes a reduction operation from a function.
 //
@@ -1445,6 +2310,9 @@ var procOpCommutative = proc.Proc{Name: "MPI_Op_commutative"}
 // taken in rank order. The call is local, one-sided calls do not accept the result,
 // and [Op.Free] releases it. Buffers must hold the closure's element type, or
 // arrays of it.
+//
+//   - commute: True when the order of the operands does not matter.
+//   - op: The new operation.
 //
 // This is MPI_Op_create, and for large counts MPI_Op_create_c.
 func OpCreate[T any](combine func(in, inout []T), commute bool) (op Op, err error) {
@@ -1457,6 +2325,8 @@ func OpCreate[T any](combine func(in, inout []T), commute bool) (op Op, err erro
 // handle gives an error through any copy, but requests that already use the
 // operation keep it until they end.
 //
+//   - op: The reduction operation.
+//
 // This is MPI_Op_free.
 func (op Op) Free() error {
 	c := libmpi.Begin(&procOpFree)
@@ -1465,7 +2335,9 @@ func (op Op) Free() error {
 	return c.End()
 }
 
-var procOpFree = proc.Proc{Name: "MPI_Op_free"}
+var procOpFree = proc.Proc{Name: "MPI_Op_free", Local: true, Params: []proc.Param{
+	{Name: "op", Kind: proc.Op, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // Reduce combines the buffers of all ranks element by element at the root.
 //
@@ -1474,6 +2346,12 @@ var procOpFree = proc.Proc{Name: "MPI_Op_free"}
 // the zero Buffer. The root may pass [InPlace] as sendbuf, and then its recvbuf
 // gives both its input and the length. The library chooses how to group the
 // operands, so floating-point results can vary with the number of ranks.
+//
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the result; used at the root only.
+//   - op: The reduction operation.
+//   - root: Rank that gets the result.
+//   - comm: The communicator.
 //
 // This is MPI_Reduce, and for large counts MPI_Reduce_c.
 func (comm Comm) Reduce(sendbuf, recvbuf Buffer, op Op, root int) error {
@@ -1484,7 +2362,15 @@ func (comm Comm) Reduce(sendbuf, recvbuf Buffer, op Op, root int) error {
 	return c.End()
 }
 
-var procReduce = proc.Proc{Name: "MPI_Reduce", Large: "MPI_Reduce_c"}
+var procReduce = proc.Proc{Name: "MPI_Reduce", Large: "MPI_Reduce_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.RootOnly},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // ReduceInit creates a persistent request for a reduction.
 //
@@ -1497,6 +2383,14 @@ var procReduce = proc.Proc{Name: "MPI_Reduce", Large: "MPI_Reduce_c"}
 // ReduceInit is collective too, but moves no data: all ranks run each round with
 // [Request.Start] and [Request.Wait], and touch the buffers only between rounds.
 // They stay pinned until [Request.Free] releases the request.
+//
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the result; used at the root only.
+//   - op: The reduction operation.
+//   - root: Rank that gets the result.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
 //
 // This is MPI_Reduce_init, and for large counts MPI_Reduce_init_c.
 func (comm Comm) ReduceInit(sendbuf, recvbuf Buffer, op Op, root int, info Info) (request Request, err error) {
@@ -1511,7 +2405,17 @@ func (comm Comm) ReduceInit(sendbuf, recvbuf Buffer, op Op, root int, info Info)
 	return request, c.End()
 }
 
-var procReduceInit = proc.Proc{Name: "MPI_Reduce_init", Large: "MPI_Reduce_init_c", Async: true}
+var procReduceInit = proc.Proc{Name: "MPI_Reduce_init", Large: "MPI_Reduce_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.RootOnly | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // ReduceLocal combines one buffer into another element by element, without
 // communication.
@@ -1521,6 +2425,10 @@ var procReduceInit = proc.Proc{Name: "MPI_Reduce_init", Large: "MPI_Reduce_init_
 // overlap, and [InPlace] is not allowed. It takes predefined operations and those
 // from [OpCreate].
 //
+//   - inbuf: The left operands.
+//   - inoutbuf: The right operands, then the results.
+//   - op: The reduction operation.
+//
 // This is MPI_Reduce_local, and for large counts MPI_Reduce_local_c.
 func ReduceLocal(inbuf, inoutbuf Buffer, op Op) error {
 	c := libmpi.Begin(&procReduceLocal)
@@ -1529,7 +2437,13 @@ func ReduceLocal(inbuf, inoutbuf Buffer, op Op) error {
 	return c.End()
 }
 
-var procReduceLocal = proc.Proc{Name: "MPI_Reduce_local", Large: "MPI_Reduce_local_c"}
+var procReduceLocal = proc.Proc{Name: "MPI_Reduce_local", Large: "MPI_Reduce_local_c", Local: true, Params: []proc.Param{
+	{Name: "inbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "inoutbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // ReduceScatter combines the buffers of all ranks and deals the result out in
 // blocks of any length.
@@ -1538,6 +2452,12 @@ var procReduceLocal = proc.Proc{Name: "MPI_Reduce_local", Large: "MPI_Reduce_loc
 // sendbuf holds as many elements as the counts add up to, and rank i gets the i-th
 // block of the result, of recvcounts[i] elements. With [InPlace] as sendbuf on all
 // ranks, recvbuf holds the whole input and the rank's block is stored at its start.
+//
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - recvcounts: Number of elements of the result that each rank gets.
+//   - op: The reduction operation.
+//   - comm: The communicator.
 //
 // This is MPI_Reduce_scatter, and for large counts MPI_Reduce_scatter_c.
 func (comm Comm) ReduceScatter(sendbuf, recvbuf Buffer, recvcounts []int, op Op) error {
@@ -1548,7 +2468,14 @@ func (comm Comm) ReduceScatter(sendbuf, recvbuf Buffer, recvcounts []int, op Op)
 	return c.End()
 }
 
-var procReduceScatter = proc.Proc{Name: "MPI_Reduce_scatter", Large: "MPI_Reduce_scatter_c"}
+var procReduceScatter = proc.Proc{Name: "MPI_Reduce_scatter", Large: "MPI_Reduce_scatter_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // ReduceScatterBlock combines the buffers of all ranks and deals the result out in
 // equal blocks.
@@ -1557,6 +2484,11 @@ var procReduceScatter = proc.Proc{Name: "MPI_Reduce_scatter", Large: "MPI_Reduce
 // [Comm.Scatter]. Each sendbuf holds one block a rank and must divide evenly; rank
 // i gets the reduction of everyone's i-th block. With [InPlace] as sendbuf on all
 // ranks, recvbuf holds the whole input and the rank's block is stored at its start.
+//
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - op: The reduction operation.
+//   - comm: The communicator.
 //
 // This is MPI_Reduce_scatter_block, and for large counts
 // MPI_Reduce_scatter_block_c.
@@ -1568,7 +2500,14 @@ func (comm Comm) ReduceScatterBlock(sendbuf, recvbuf Buffer, op Op) error {
 	return c.End()
 }
 
-var procReduceScatterBlock = proc.Proc{Name: "MPI_Reduce_scatter_block", Large: "MPI_Reduce_scatter_block_c"}
+var procReduceScatterBlock = proc.Proc{Name: "MPI_Reduce_scatter_block", Large: "MPI_Reduce_scatter_block_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // ReduceScatterBlockInit creates a persistent request for a reduce-scatter of equal
 // blocks.
@@ -1581,6 +2520,13 @@ var procReduceScatterBlock = proc.Proc{Name: "MPI_Reduce_scatter_block", Large: 
 // ReduceScatterBlockInit is collective too, but moves no data: all ranks run each
 // round with [Request.Start] and [Request.Wait], and touch the buffers only between
 // rounds. They stay pinned until [Request.Free] releases the request.
+//
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - op: The reduction operation.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
 //
 // This is MPI_Reduce_scatter_block_init, and for large counts
 // MPI_Reduce_scatter_block_init_c.
@@ -1596,7 +2542,16 @@ func (comm Comm) ReduceScatterBlockInit(sendbuf, recvbuf Buffer, op Op, info Inf
 	return request, c.End()
 }
 
-var procReduceScatterBlockInit = proc.Proc{Name: "MPI_Reduce_scatter_block_init", Large: "MPI_Reduce_scatter_block_init_c", Async: true}
+var procReduceScatterBlockInit = proc.Proc{Name: "MPI_Reduce_scatter_block_init", Large: "MPI_Reduce_scatter_block_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // ReduceScatterInit creates a persistent request for a reduce-scatter.
 //
@@ -1609,6 +2564,14 @@ var procReduceScatterBlockInit = proc.Proc{Name: "MPI_Reduce_scatter_block_init"
 // with [Request.Start] and [Request.Wait], and touch the buffers only between
 // rounds. They stay pinned until [Request.Free] releases the request. The slices
 // that describe the blocks are copied, and may be reused at once.
+//
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - recvcounts: Number of elements of the result that each rank gets.
+//   - op: The reduction operation.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
 //
 // This is MPI_Reduce_scatter_init, and for large counts MPI_Reduce_scatter_init_c.
 func (comm Comm) ReduceScatterInit(sendbuf, recvbuf Buffer, recvcounts []int, op Op, info Info) (request Request, err error) {
@@ -1623,7 +2586,16 @@ func (comm Comm) ReduceScatterInit(sendbuf, recvbuf Buffer, recvcounts []int, op
 	return request, c.End()
 }
 
-var procReduceScatterInit = proc.Proc{Name: "MPI_Reduce_scatter_init", Large: "MPI_Reduce_scatter_init_c", Async: true}
+var procReduceScatterInit = proc.Proc{Name: "MPI_Reduce_scatter_init", Large: "MPI_Reduce_scatter_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Scan gives each rank the reduction of its own buffer and those of all lower
 // ranks.
@@ -1632,6 +2604,11 @@ var procReduceScatterInit = proc.Proc{Name: "MPI_Reduce_scatter_init", Large: "M
 // element-wise combination of ranks 0 to i, so [Sum] yields running totals;
 // [Comm.Exscan] leaves the rank's own data out. All ranks pass the same op and
 // length. With [InPlace] as sendbuf, recvbuf gives both the input and the length.
+//
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - op: The reduction operation.
+//   - comm: The communicator.
 //
 // This is MPI_Scan, and for large counts MPI_Scan_c.
 func (comm Comm) Scan(sendbuf, recvbuf Buffer, op Op) error {
@@ -1643,7 +2620,14 @@ func (comm Comm) Scan(sendbuf, recvbuf Buffer, op Op) error {
 	return c.End()
 }
 
-var procScan = proc.Proc{Name: "MPI_Scan", Large: "MPI_Scan_c"}
+var procScan = proc.Proc{Name: "MPI_Scan", Large: "MPI_Scan_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // ScanInit creates a persistent request for an inclusive prefix reduction.
 //
@@ -1655,6 +2639,13 @@ var procScan = proc.Proc{Name: "MPI_Scan", Large: "MPI_Scan_c"}
 // ScanInit is collective too, but moves no data: all ranks run each round with
 // [Request.Start] and [Request.Wait], and touch the buffers only between rounds.
 // They stay pinned until [Request.Free] releases the request.
+//
+//   - sendbuf: Data that the caller contributes.
+//   - recvbuf: Space for the incoming data.
+//   - op: The reduction operation.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
 //
 // This is MPI_Scan_init, and for large counts MPI_Scan_init_c.
 func (comm Comm) ScanInit(sendbuf, recvbuf Buffer, op Op, info Info) (request Request, err error) {
@@ -1670,7 +2661,16 @@ func (comm Comm) ScanInit(sendbuf, recvbuf Buffer, op Op, info Info) (request Re
 	return request, c.End()
 }
 
-var procScanInit = proc.Proc{Name: "MPI_Scan_init", Large: "MPI_Scan_init_c", Async: true}
+var procScanInit = proc.Proc{Name: "MPI_Scan_init", Large: "MPI_Scan_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Scatter deals the root's buffer out in equal blocks, one to each rank.
 //
@@ -1681,6 +2681,11 @@ var procScanInit = proc.Proc{Name: "MPI_Scan_init", Large: "MPI_Scan_init_c", As
 // is. On an intercommunicator the root passes [Root], the rest of its group
 // [ProcNull], and the other group the root's rank.
 //
+//   - sendbuf: The blocks for all ranks; used at the root only.
+//   - recvbuf: Space for the incoming data.
+//   - root: Rank that holds the data.
+//   - comm: The communicator.
+//
 // This is MPI_Scatter, and for large counts MPI_Scatter_c.
 func (comm Comm) Scatter(sendbuf, recvbuf Buffer, root int) error {
 	c := libmpi.Begin(&procScatter)
@@ -1690,7 +2695,16 @@ func (comm Comm) Scatter(sendbuf, recvbuf Buffer, root int) error {
 	return c.End()
 }
 
-var procScatter = proc.Proc{Name: "MPI_Scatter", Large: "MPI_Scatter_c"}
+var procScatter = proc.Proc{Name: "MPI_Scatter", Large: "MPI_Scatter_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.RootOnly},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In | proc.RootOnly},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In | proc.RootOnly},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // ScatterInit creates a persistent request for a scatter.
 //
@@ -1705,6 +2719,13 @@ var procScatter = proc.Proc{Name: "MPI_Scatter", Large: "MPI_Scatter_c"}
 // [Request.Start] and [Request.Wait], and touch the buffers only between rounds.
 // They stay pinned until [Request.Free] releases the request.
 //
+//   - sendbuf: The blocks for all ranks; used at the root only.
+//   - recvbuf: Space for the incoming data.
+//   - root: Rank that holds the data.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
+//
 // This is MPI_Scatter_init, and for large counts MPI_Scatter_init_c.
 func (comm Comm) ScatterInit(sendbuf, recvbuf Buffer, root int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procScatterInit)
@@ -1718,7 +2739,18 @@ func (comm Comm) ScatterInit(sendbuf, recvbuf Buffer, root int, info Info) (requ
 	return request, c.End()
 }
 
-var procScatterInit = proc.Proc{Name: "MPI_Scatter_init", Large: "MPI_Scatter_init_c", Async: true}
+var procScatterInit = proc.Proc{Name: "MPI_Scatter_init", Large: "MPI_Scatter_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.RootOnly | proc.Kept},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In | proc.RootOnly},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In | proc.RootOnly},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Scatterv deals the root's buffer out in blocks of any length, one to each rank.
 //
@@ -1727,6 +2759,13 @@ var procScatterInit = proc.Proc{Name: "MPI_Scatter_init", Large: "MPI_Scatter_in
 // length; nil displacements mean blocks packed in rank order. The send arguments
 // are ignored on other ranks, which pass the zero Buffer and nil. The root may pass
 // [InPlace] as recvbuf to leave its own block where it is.
+//
+//   - sendbuf: The blocks for all ranks; used at the root only.
+//   - sendcounts: Number of elements in each outgoing block.
+//   - displs: Offset of each block, in elements.
+//   - recvbuf: Space for the incoming data.
+//   - root: Rank that holds the data.
+//   - comm: The communicator.
 //
 // This is MPI_Scatterv, and for large counts MPI_Scatterv_c.
 func (comm Comm) Scatterv(sendbuf Buffer, sendcounts, displs []int, recvbuf Buffer, root int) error {
@@ -1737,7 +2776,17 @@ func (comm Comm) Scatterv(sendbuf Buffer, sendcounts, displs []int, recvbuf Buff
 	return c.End()
 }
 
-var procScatterv = proc.Proc{Name: "MPI_Scatterv", Large: "MPI_Scatterv_c"}
+var procScatterv = proc.Proc{Name: "MPI_Scatterv", Large: "MPI_Scatterv_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.RootOnly},
+	{Name: "sendcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array | proc.RootOnly},
+	{Name: "displs", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array | proc.RootOnly},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In | proc.RootOnly},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // ScattervInit creates a persistent request for a scatter of blocks of differing
 // lengths.
@@ -1753,6 +2802,15 @@ var procScatterv = proc.Proc{Name: "MPI_Scatterv", Large: "MPI_Scatterv_c"}
 // They stay pinned until [Request.Free] releases the request. The slices that
 // describe the blocks are copied, and may be reused at once.
 //
+//   - sendbuf: The blocks for all ranks; used at the root only.
+//   - sendcounts: Number of elements in each outgoing block.
+//   - displs: Offset of each block, in elements.
+//   - recvbuf: Space for the incoming data.
+//   - root: Rank that holds the data.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
+//
 // This is MPI_Scatterv_init, and for large counts MPI_Scatterv_init_c.
 func (comm Comm) ScattervInit(sendbuf Buffer, sendcounts, displs []int, recvbuf Buffer, root int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procScattervInit)
@@ -1766,4 +2824,16 @@ func (comm Comm) ScattervInit(sendbuf Buffer, sendcounts, displs []int, recvbuf 
 	return request, c.End()
 }
 
-var procScattervInit = proc.Proc{Name: "MPI_Scatterv_init", Large: "MPI_Scatterv_init_c", Async: true}
+var procScattervInit = proc.Proc{Name: "MPI_Scatterv_init", Large: "MPI_Scatterv_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.RootOnly | proc.Kept},
+	{Name: "sendcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array | proc.RootOnly},
+	{Name: "displs", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array | proc.RootOnly},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In | proc.RootOnly},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}

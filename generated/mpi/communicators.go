@@ -15,10 +15,14 @@ import (
 // with the same members in the same order, as after [Comm.Dup]. It is [Similar]
 // when only the order differs, and [Unequal] otherwise. The call is local.
 //
+//   - comm: First communicator.
+//   - comm2: Second communicator.
+//   - result: Outcome of the comparison.
+//
 // This is MPI_Comm_compare.
-func (comm1 Comm) Compare(comm2 Comm) (result Comparison, err error) {
+func (comm Comm) Compare(comm2 Comm) (result Comparison, err error) {
 	c := libmpi.Begin(&procCommCompare)
-	c.On(0, libmpi.KindComm, libmpi.Handle(comm1))
+	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
 	c.Handle(1, libmpi.KindComm, libmpi.Handle(comm2))
 	c.Out(2)
 	if c.Invoke() {
@@ -27,7 +31,11 @@ func (comm1 Comm) Compare(comm2 Comm) (result Comparison, err error) {
 	return result, c.End()
 }
 
-var procCommCompare = proc.Proc{Name: "MPI_Comm_compare"}
+var procCommCompare = proc.Proc{Name: "MPI_Comm_compare", Local: true, Params: []proc.Param{
+	{Name: "comm1", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm2", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "result", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Create makes a communicator from a subgroup, with all ranks of the parent taking
 // part.
@@ -36,6 +44,10 @@ var procCommCompare = proc.Proc{Name: "MPI_Comm_compare"}
 // [CommNull]. All members of a group must pass that same group; on an
 // intracommunicator, disjoint groups may be made in one call. Attributes and
 // topology do not carry over. Release the result with [Comm.Free].
+//
+//   - comm: The communicator.
+//   - group: Members of the new communicator, in rank order.
+//   - newcomm: The new communicator.
 //
 // This is MPI_Comm_create.
 func (comm Comm) Create(group Group) (newcomm Comm, err error) {
@@ -49,7 +61,11 @@ func (comm Comm) Create(group Group) (newcomm Comm, err error) {
 	return newcomm, c.End()
 }
 
-var procCommCreate = proc.Proc{Name: "MPI_Comm_create"}
+var procCommCreate = proc.Proc{Name: "MPI_Comm_create", Collective: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "group", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newcomm", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CommCreateFromGroup makes a communicator from a group, without a parent
 // communicator.
@@ -58,6 +74,12 @@ var procCommCreate = proc.Proc{Name: "MPI_Comm_create"}
 // group that [Session.GroupFromSessionPset] gives. The call is collective over the
 // group. All members pass the same stringtag, which should be unique to the
 // purpose, such as an import path. Release the result with [Comm.Free].
+//
+//   - group: Members of the new communicator, in rank order.
+//   - stringtag: Text that tells this call from others.
+//   - info: Hints, or [InfoNull].
+//   - errhandler: The error handler.
+//   - newcomm: The new communicator.
 //
 // This is MPI_Comm_create_from_group.
 func (group Group) CommCreateFromGroup(stringtag string, info Info, errhandler Errhandler) (newcomm Comm, err error) {
@@ -73,7 +95,13 @@ func (group Group) CommCreateFromGroup(stringtag string, info Info, errhandler E
 	return newcomm, c.End()
 }
 
-var procCommCreateFromGroup = proc.Proc{Name: "MPI_Comm_create_from_group"}
+var procCommCreateFromGroup = proc.Proc{Name: "MPI_Comm_create_from_group", Collective: true, Params: []proc.Param{
+	{Name: "group", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "stringtag", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newcomm", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CreateGroup makes a communicator from a subgroup, with only its members taking
 // part.
@@ -82,6 +110,11 @@ var procCommCreateFromGroup = proc.Proc{Name: "MPI_Comm_create_from_group"}
 // intracommunicator comm. The tag tells concurrent calls apart and does not clash
 // with message tags. A caller outside the group gets [CommNull]. Release the result
 // with [Comm.Free].
+//
+//   - comm: The communicator.
+//   - group: Members of the new communicator, in rank order.
+//   - tag: Tag that tells concurrent calls apart.
+//   - newcomm: The new communicator.
 //
 // This is MPI_Comm_create_group.
 func (comm Comm) CreateGroup(group Group, tag int) (newcomm Comm, err error) {
@@ -97,7 +130,12 @@ func (comm Comm) CreateGroup(group Group, tag int) (newcomm Comm, err error) {
 	return newcomm, c.End()
 }
 
-var procCommCreateGroup = proc.Proc{Name: "MPI_Comm_create_group"}
+var procCommCreateGroup = proc.Proc{Name: "MPI_Comm_create_group", Collective: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "group", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "newcomm", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Dup makes a communicator with the same ranks and a separate space of messages.
 //
@@ -105,6 +143,9 @@ var procCommCreateGroup = proc.Proc{Name: "MPI_Comm_create_group"}
 // original, so a library should work on its own duplicate of the communicator that
 // it is given. The topology and error handler carry over, and attributes as their
 // copy callbacks decide. Release the copy with [Comm.Free].
+//
+//   - comm: The communicator.
+//   - newcomm: The new communicator.
 //
 // This is MPI_Comm_dup.
 func (comm Comm) Dup() (newcomm Comm, err error) {
@@ -117,7 +158,10 @@ func (comm Comm) Dup() (newcomm Comm, err error) {
 	return newcomm, c.End()
 }
 
-var procCommDup = proc.Proc{Name: "MPI_Comm_dup"}
+var procCommDup = proc.Proc{Name: "MPI_Comm_dup", Collective: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newcomm", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
 
 // DupWithInfo duplicates a communicator and gives the copy new hints.
 //
@@ -125,6 +169,10 @@ var procCommDup = proc.Proc{Name: "MPI_Comm_dup"}
 // original, so a library should work on its own duplicate of the communicator that
 // it is given. The topology and error handler carry over, and attributes as their
 // copy callbacks decide. Release the copy with [Comm.Free].
+//
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - newcomm: The new communicator.
 //
 // This is MPI_Comm_dup_with_info.
 func (comm Comm) DupWithInfo(info Info) (newcomm Comm, err error) {
@@ -138,7 +186,11 @@ func (comm Comm) DupWithInfo(info Info) (newcomm Comm, err error) {
 	return newcomm, c.End()
 }
 
-var procCommDupWithInfo = proc.Proc{Name: "MPI_Comm_dup_with_info"}
+var procCommDupWithInfo = proc.Proc{Name: "MPI_Comm_dup_with_info", Collective: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newcomm", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Free releases a communicator.
 //
@@ -146,6 +198,8 @@ var procCommDupWithInfo = proc.Proc{Name: "MPI_Comm_dup_with_info"}
 // its attributes run, and the handle then gives an error through any copy. The
 // garbage collector never frees a communicator, and libraries have only so many.
 // [CommWorld] and [CommSelf] cannot be freed.
+//
+//   - comm: The communicator.
 //
 // This is MPI_Comm_free.
 func (comm Comm) Free() error {
@@ -156,12 +210,17 @@ func (comm Comm) Free() error {
 	return c.End()
 }
 
-var procCommFree = proc.Proc{Name: "MPI_Comm_free"}
+var procCommFree = proc.Proc{Name: "MPI_Comm_free", Collective: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // GetInfo returns the hints in effect on a communicator.
 //
 // GetInfo is local. The result is a new info object, which may hold the library's
 // defaults and lack hints that it ignored. Release it with [Info.Free].
+//
+//   - comm: The communicator.
+//   - infoUsed: The hints in effect.
 //
 // This is MPI_Comm_get_info.
 func (comm Comm) GetInfo() (infoUsed Info, err error) {
@@ -174,13 +233,19 @@ func (comm Comm) GetInfo() (infoUsed Info, err error) {
 	return infoUsed, c.End()
 }
 
-var procCommGetInfo = proc.Proc{Name: "MPI_Comm_get_info"}
+var procCommGetInfo = proc.Proc{Name: "MPI_Comm_get_info", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info_used", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetName returns the name of a communicator.
 //
 // A name is known only to the process that set it, and must fit in [MaxObjectName].
 // Predefined communicators start with their MPI names, and others, duplicates too,
 // with the empty string.
+//
+//   - comm: The communicator.
+//   - commName: The name.
 //
 // This is MPI_Comm_get_name.
 func (comm Comm) GetName() (commName string, err error) {
@@ -194,12 +259,19 @@ func (comm Comm) GetName() (commName string, err error) {
 	return commName, c.End()
 }
 
-var procCommGetName = proc.Proc{Name: "MPI_Comm_get_name"}
+var procCommGetName = proc.Proc{Name: "MPI_Comm_get_name", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm_name", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "resultlen", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Group returns the group of a communicator's ranks.
 //
 // The call is local. For an intercommunicator it gives the local group, and
 // [Comm.RemoteGroup] the other. Release the result with [Group.Free].
+//
+//   - comm: The communicator.
+//   - group: The communicator's group.
 //
 // This is MPI_Comm_group.
 func (comm Comm) Group() (group Group, err error) {
@@ -212,7 +284,10 @@ func (comm Comm) Group() (group Group, err error) {
 	return group, c.End()
 }
 
-var procCommGroup = proc.Proc{Name: "MPI_Comm_group"}
+var procCommGroup = proc.Proc{Name: "MPI_Comm_group", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "group", Kind: proc.Group, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Idup starts to duplicate a communicator and returns the copy with a request.
 //
@@ -222,6 +297,10 @@ var procCommGroup = proc.Proc{Name: "MPI_Comm_group"}
 // copy callbacks decide. Release the copy with [Comm.Free].
 //
 // Idup returns at once, but the copy must not be used before the request completes.
+//
+//   - comm: The communicator.
+//   - newcomm: The new communicator.
+//   - request: Request for the operation.
 //
 // This is MPI_Comm_idup.
 func (comm Comm) Idup() (newcomm Comm, request Request, err error) {
@@ -236,7 +315,11 @@ func (comm Comm) Idup() (newcomm Comm, request Request, err error) {
 	return newcomm, request, c.End()
 }
 
-var procCommIdup = proc.Proc{Name: "MPI_Comm_idup", Async: true}
+var procCommIdup = proc.Proc{Name: "MPI_Comm_idup", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newcomm", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // IdupWithInfo starts to duplicate a communicator with new hints and returns the
 // copy with a request.
@@ -248,6 +331,11 @@ var procCommIdup = proc.Proc{Name: "MPI_Comm_idup", Async: true}
 //
 // IdupWithInfo returns at once, but the copy must not be used before the request
 // completes.
+//
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - newcomm: The new communicator.
+//   - request: Request for the operation.
 //
 // This is MPI_Comm_idup_with_info.
 func (comm Comm) IdupWithInfo(info Info) (newcomm Comm, request Request, err error) {
@@ -263,13 +351,21 @@ func (comm Comm) IdupWithInfo(info Info) (newcomm Comm, request Request, err err
 	return newcomm, request, c.End()
 }
 
-var procCommIdupWithInfo = proc.Proc{Name: "MPI_Comm_idup_with_info", Async: true}
+var procCommIdupWithInfo = proc.Proc{Name: "MPI_Comm_idup_with_info", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newcomm", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Rank returns the caller's rank in a communicator.
 //
 // Ranks run from 0 to one less than [Comm.Size]; on an intercommunicator they count
 // within the local group. The value is cached, so asking is cheap. An invalid
 // handle gives [Undefined].
+//
+//   - comm: The communicator.
+//   - rank: The caller's rank.
 //
 // This is MPI_Comm_rank.
 func (comm Comm) Rank() int {
@@ -283,6 +379,9 @@ func (comm Comm) Rank() int {
 //
 // RemoteGroup returns a new handle; release it with [Group.Free].
 //
+//   - comm: The communicator.
+//   - group: The remote group.
+//
 // This is MPI_Comm_remote_group.
 func (comm Comm) RemoteGroup() (group Group, err error) {
 	c := libmpi.Begin(&procCommRemoteGroup)
@@ -295,12 +394,18 @@ func (comm Comm) RemoteGroup() (group Group, err error) {
 	return group, c.End()
 }
 
-var procCommRemoteGroup = proc.Proc{Name: "MPI_Comm_remote_group"}
+var procCommRemoteGroup = proc.Proc{Name: "MPI_Comm_remote_group", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "group", Kind: proc.Group, Width: proc.Word, Flags: proc.Out},
+}}
 
 // RemoteSize returns the number of ranks on the other side of an intercommunicator.
 //
 // Sources and destinations on an intercommunicator are ranks of this remote group.
 // The call is local, and fails on an intracommunicator.
+//
+//   - comm: The communicator.
+//   - size: Number of ranks in the remote group.
 //
 // This is MPI_Comm_remote_size.
 func (comm Comm) RemoteSize() (size int, err error) {
@@ -314,13 +419,19 @@ func (comm Comm) RemoteSize() (size int, err error) {
 	return size, c.End()
 }
 
-var procCommRemoteSize = proc.Proc{Name: "MPI_Comm_remote_size"}
+var procCommRemoteSize = proc.Proc{Name: "MPI_Comm_remote_size", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // SetInfo changes the hints of a communicator.
 //
 // SetInfo is collective. Hints that info does not mention keep their values, and
 // the library may ignore any. An assertion such as mpi_assert_no_any_tag is a
 // promise that the program must then keep.
+//
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
 //
 // This is MPI_Comm_set_info.
 func (comm Comm) SetInfo(info Info) error {
@@ -331,13 +442,19 @@ func (comm Comm) SetInfo(info Info) error {
 	return c.End()
 }
 
-var procCommSetInfo = proc.Proc{Name: "MPI_Comm_set_info"}
+var procCommSetInfo = proc.Proc{Name: "MPI_Comm_set_info", Collective: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // SetName gives a communicator a name for debuggers and messages.
 //
 // A name is known only to the process that set it, and must fit in [MaxObjectName].
 // Predefined communicators start with their MPI names, and others, duplicates too,
 // with the empty string.
+//
+//   - comm: The communicator.
+//   - commName: The name.
 //
 // This is MPI_Comm_set_name.
 func (comm Comm) SetName(commName string) error {
@@ -348,13 +465,19 @@ func (comm Comm) SetName(commName string) error {
 	return c.End()
 }
 
-var procCommSetName = proc.Proc{Name: "MPI_Comm_set_name"}
+var procCommSetName = proc.Proc{Name: "MPI_Comm_set_name", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm_name", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+}}
 
 // Size returns the number of ranks in a communicator.
 //
 // On an intercommunicator this counts the local group, and [Comm.RemoteSize] the
 // other. The value is cached, so asking is cheap. An invalid handle gives
 // [Undefined].
+//
+//   - comm: The communicator.
+//   - size: Number of ranks.
 //
 // This is MPI_Comm_size.
 func (comm Comm) Size() int {
@@ -366,6 +489,11 @@ func (comm Comm) Size() int {
 // The call is collective. Ranks that pass the same color end up together, ordered
 // by key and then by their old rank. A color must not be negative, except that
 // [Undefined] opts out and gives [CommNull]. Release the result with [Comm.Free].
+//
+//   - comm: The communicator.
+//   - color: Which new communicator to join, or [Undefined].
+//   - key: Sort key for the ranks of the new communicator.
+//   - newcomm: The new communicator.
 //
 // This is MPI_Comm_split.
 func (comm Comm) Split(color, key int) (newcomm Comm, err error) {
@@ -380,7 +508,12 @@ func (comm Comm) Split(color, key int) (newcomm Comm, err error) {
 	return newcomm, c.End()
 }
 
-var procCommSplit = proc.Proc{Name: "MPI_Comm_split"}
+var procCommSplit = proc.Proc{Name: "MPI_Comm_split", Collective: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "color", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "key", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "newcomm", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
 
 // SplitType divides a communicator by the hardware or resource that ranks share.
 //
@@ -388,6 +521,12 @@ var procCommSplit = proc.Proc{Name: "MPI_Comm_split"}
 // memory, usually those of one node, as [Comm.WinAllocateShared] needs. New ranks
 // are ordered by key and then by their old rank, and passing [Undefined] as the
 // type gives [CommNull]. Release the result with [Comm.Free].
+//
+//   - comm: The communicator.
+//   - splitType: What the ranks must share, or [Undefined].
+//   - key: Sort key for the ranks of the new communicator.
+//   - info: Hints, or [InfoNull].
+//   - newcomm: The new communicator.
 //
 // This is MPI_Comm_split_type.
 func (comm Comm) SplitType(splitType SplitType, key int, info Info) (newcomm Comm, err error) {
@@ -403,37 +542,56 @@ func (comm Comm) SplitType(splitType SplitType, key int, info Info) (newcomm Com
 	return newcomm, c.End()
 }
 
-var procCommSplitType = proc.Proc{Name: "MPI_Comm_split_type"}
+var procCommSplitType = proc.Proc{Name: "MPI_Comm_split_type", Collective: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "split_type", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "key", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newcomm", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
 
 // TestInter reports whether a communicator is an intercommunicator.
 //
 // An intercommunicator joins two disjoint groups, and the ranks named in its sends
 // and receives are those of the remote group. The call is local.
 //
+//   - comm: The communicator.
+//   - isInter: True for an intercommunicator.
+//
 // This is MPI_Comm_test_inter.
-func (comm Comm) TestInter() (flag bool, err error) {
+func (comm Comm) TestInter() (isInter bool, err error) {
 	c := libmpi.Begin(&procCommTestInter)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
 	c.Out(1)
 	if c.Invoke() {
-		flag = c.GotBool(1)
+		isInter = c.GotBool(1)
 	}
-	return flag, c.End()
+	return isInter, c.End()
 }
 
-var procCommTestInter = proc.Proc{Name: "MPI_Comm_test_inter"}
+var procCommTestInter = proc.Proc{Name: "MPI_Comm_test_inter", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
 
 // IntercommCreate joins two disjoint groups in an intercommunicator.
 //
 // The call is collective over both local communicators. Each side names one of its
-// ranks as leader, and the two leaders reach each other through peer_comm with the
-// same tag; peer_comm and remote_leader matter only at the leaders. Release the
+// ranks as leader, and the two leaders reach each other through peerComm with the
+// same tag; peerComm and remoteLeader matter only at the leaders. Release the
 // result with [Comm.Free].
 //
+//   - comm: Communicator of the caller's side.
+//   - localLeader: Rank of this side's leader within it.
+//   - peerComm: Communicator that holds both leaders.
+//   - remoteLeader: Rank of the other side's leader in peerComm.
+//   - tag: Tag for the leaders' exchange.
+//   - newintercomm: The new intercommunicator.
+//
 // This is MPI_Intercomm_create.
-func (localComm Comm) IntercommCreate(localLeader int, peerComm Comm, remoteLeader, tag int) (newintercomm Comm, err error) {
+func (comm Comm) IntercommCreate(localLeader int, peerComm Comm, remoteLeader, tag int) (newintercomm Comm, err error) {
 	c := libmpi.Begin(&procIntercommCreate)
-	c.On(0, libmpi.KindComm, libmpi.Handle(localComm))
+	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
 	process.Leaders(c, 1, localLeader, libmpi.Handle(peerComm), remoteLeader, tag)
 	c.OutHandle(5, libmpi.KindComm)
 	if c.Invoke() {
@@ -442,7 +600,14 @@ func (localComm Comm) IntercommCreate(localLeader int, peerComm Comm, remoteLead
 	return newintercomm, c.End()
 }
 
-var procIntercommCreate = proc.Proc{Name: "MPI_Intercomm_create"}
+var procIntercommCreate = proc.Proc{Name: "MPI_Intercomm_create", Collective: true, Params: []proc.Param{
+	{Name: "local_comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "local_leader", Kind: proc.Rank, Width: proc.Int, Flags: proc.In},
+	{Name: "peer_comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "remote_leader", Kind: proc.Rank, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "newintercomm", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
 
 // IntercommCreateFromGroups joins two disjoint groups in an intercommunicator,
 // without a parent communicator.
@@ -451,10 +616,19 @@ var procIntercommCreate = proc.Proc{Name: "MPI_Intercomm_create"}
 // Each leader is given by its rank in its own group, and all callers pass the same
 // stringtag. Release the result with [Comm.Free].
 //
+//   - group: Group of the caller's side.
+//   - localLeader: Rank of this side's leader within it.
+//   - remoteGroup: Group of the other side.
+//   - remoteLeader: Rank of the other side's leader in remoteGroup.
+//   - stringtag: Text that tells this call from others.
+//   - info: Hints, or [InfoNull].
+//   - errhandler: The error handler.
+//   - newintercomm: The new intercommunicator.
+//
 // This is MPI_Intercomm_create_from_groups.
-func (localGroup Group) IntercommCreateFromGroups(localLeader int, remoteGroup Group, remoteLeader int, stringtag string, info Info, errhandler Errhandler) (newintercomm Comm, err error) {
+func (group Group) IntercommCreateFromGroups(localLeader int, remoteGroup Group, remoteLeader int, stringtag string, info Info, errhandler Errhandler) (newintercomm Comm, err error) {
 	c := libmpi.Begin(&procIntercommCreateFromGroups)
-	c.On(0, libmpi.KindGroup, libmpi.Handle(localGroup))
+	c.On(0, libmpi.KindGroup, libmpi.Handle(group))
 	c.Member(1, localLeader, errs.ErrRank)
 	process.PeerIn(c, 2, libmpi.KindGroup, libmpi.Handle(remoteGroup), remoteLeader)
 	c.Name(4, stringtag, "MPI_MAX_STRINGTAG_LEN", errs.ErrArg)
@@ -467,7 +641,16 @@ func (localGroup Group) IntercommCreateFromGroups(localLeader int, remoteGroup G
 	return newintercomm, c.End()
 }
 
-var procIntercommCreateFromGroups = proc.Proc{Name: "MPI_Intercomm_create_from_groups"}
+var procIntercommCreateFromGroups = proc.Proc{Name: "MPI_Intercomm_create_from_groups", Collective: true, Params: []proc.Param{
+	{Name: "local_group", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "local_leader", Kind: proc.Rank, Width: proc.Int, Flags: proc.In},
+	{Name: "remote_group", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "remote_leader", Kind: proc.Rank, Width: proc.Int, Flags: proc.In},
+	{Name: "stringtag", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newintercomm", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
 
 // IntercommMerge makes one intracommunicator from both sides of an
 // intercommunicator.
@@ -476,10 +659,14 @@ var procIntercommCreateFromGroups = proc.Proc{Name: "MPI_Intercomm_create_from_g
 // of high, and the side that passes false gets the lower ranks; when both pass the
 // same, the library picks the order. Release the result with [Comm.Free].
 //
+//   - comm: Intercommunicator to merge.
+//   - high: True to place this side's ranks last.
+//   - newintracomm: The new communicator.
+//
 // This is MPI_Intercomm_merge.
-func (intercomm Comm) IntercommMerge(high bool) (newintracomm Comm, err error) {
+func (comm Comm) IntercommMerge(high bool) (newintracomm Comm, err error) {
 	c := libmpi.Begin(&procIntercommMerge)
-	c.On(0, libmpi.KindComm, libmpi.Handle(intercomm))
+	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
 	c.Bool(1, high)
 	c.OutHandle(2, libmpi.KindComm)
 	c.Inter()
@@ -489,4 +676,8 @@ func (intercomm Comm) IntercommMerge(high bool) (newintracomm Comm, err error) {
 	return newintracomm, c.End()
 }
 
-var procIntercommMerge = proc.Proc{Name: "MPI_Intercomm_merge"}
+var procIntercommMerge = proc.Proc{Name: "MPI_Intercomm_merge", Collective: true, Params: []proc.Param{
+	{Name: "intercomm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "high", Kind: proc.Logical, Width: proc.Int, Flags: proc.In},
+	{Name: "newintracomm", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}

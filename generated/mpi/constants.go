@@ -106,6 +106,11 @@ const (
 // AccessMode is a set of flags that say how a file is opened.
 type AccessMode int
 
+// String returns the MPI name.
+func (v AccessMode) String() string {
+	return libmpi.AccessModeEnum.Format(int(v))
+}
+
 // The values of AccessMode.
 const (
 	ModeAppend        AccessMode = 1   // MPI_MODE_APPEND
@@ -119,13 +124,13 @@ const (
 	ModeWronly        AccessMode = 256 // MPI_MODE_WRONLY
 )
 
-// String returns the MPI name.
-func (v AccessMode) String() string {
-	return libmpi.AccessModeEnum.Format(int(v))
-}
-
 // Assertion is a set of promises that let a window's synchronization do less.
 type Assertion int
+
+// String returns the MPI name.
+func (v Assertion) String() string {
+	return libmpi.AssertionEnum.Format(int(v))
+}
 
 // The values of Assertion.
 const (
@@ -136,13 +141,13 @@ const (
 	ModeNosucceed Assertion = 16384 // MPI_MODE_NOSUCCEED
 )
 
-// String returns the MPI name.
-func (v Assertion) String() string {
-	return libmpi.AssertionEnum.Format(int(v))
-}
-
 // Combiner is the constructor that made a datatype.
 type Combiner int
+
+// String returns the MPI name.
+func (v Combiner) String() string {
+	return libmpi.CombinerEnum.Format(int(v))
+}
 
 // The values of Combiner.
 const (
@@ -165,13 +170,13 @@ const (
 	CombinerValueIndex    Combiner = 117 // MPI_COMBINER_VALUE_INDEX
 )
 
-// String returns the MPI name.
-func (v Combiner) String() string {
-	return libmpi.CombinerEnum.Format(int(v))
-}
-
 // Comparison is how alike two groups or communicators are.
 type Comparison int
+
+// String returns the MPI name.
+func (v Comparison) String() string {
+	return libmpi.ComparisonEnum.Format(int(v))
+}
 
 // The values of Comparison.
 const (
@@ -181,13 +186,13 @@ const (
 	Unequal   Comparison = 204 // MPI_UNEQUAL
 )
 
-// String returns the MPI name.
-func (v Comparison) String() string {
-	return libmpi.ComparisonEnum.Format(int(v))
-}
-
 // Distribution is how one dimension of an array is spread over processes.
 type Distribution int
+
+// String returns the MPI name.
+func (v Distribution) String() string {
+	return libmpi.DistributionEnum.Format(int(v))
+}
 
 // The values of Distribution.
 const (
@@ -196,13 +201,13 @@ const (
 	DistributeCyclic Distribution = 18 // MPI_DISTRIBUTE_CYCLIC
 )
 
-// String returns the MPI name.
-func (v Distribution) String() string {
-	return libmpi.DistributionEnum.Format(int(v))
-}
-
 // LockType is whether others may hold a window's lock too.
 type LockType int
+
+// String returns the MPI name.
+func (v LockType) String() string {
+	return libmpi.LockTypeEnum.Format(int(v))
+}
 
 // The values of LockType.
 const (
@@ -210,13 +215,13 @@ const (
 	LockShared    LockType = 302 // MPI_LOCK_SHARED
 )
 
-// String returns the MPI name.
-func (v LockType) String() string {
-	return libmpi.LockTypeEnum.Format(int(v))
-}
-
 // MemoryModel is whether a window's public and private copies are one.
 type MemoryModel int
+
+// String returns the MPI name.
+func (v MemoryModel) String() string {
+	return libmpi.MemoryModelEnum.Format(int(v))
+}
 
 // The values of MemoryModel.
 const (
@@ -224,13 +229,13 @@ const (
 	WinSeparate MemoryModel = 322 // MPI_WIN_SEPARATE
 )
 
-// String returns the MPI name.
-func (v MemoryModel) String() string {
-	return libmpi.MemoryModelEnum.Format(int(v))
-}
-
 // Order is the order of an array's dimensions in memory.
 type Order int
+
+// String returns the MPI name.
+func (v Order) String() string {
+	return libmpi.OrderEnum.Format(int(v))
+}
 
 // The values of Order.
 const (
@@ -238,14 +243,14 @@ const (
 	OrderFortran Order = 15 // MPI_ORDER_FORTRAN
 )
 
-// String returns the MPI name.
-func (v Order) String() string {
-	return libmpi.OrderEnum.Format(int(v))
-}
-
 // SplitType is what the processes of a split communicator have in common, or
 // Undefined.
 type SplitType int
+
+// String returns the MPI name.
+func (v SplitType) String() string {
+	return libmpi.SplitTypeEnum.Format(int(v))
+}
 
 // The values of SplitType.
 const (
@@ -255,13 +260,13 @@ const (
 	CommTypeResourceGuided SplitType = 224 // MPI_COMM_TYPE_RESOURCE_GUIDED
 )
 
-// String returns the MPI name.
-func (v SplitType) String() string {
-	return libmpi.SplitTypeEnum.Format(int(v))
-}
-
 // ThreadLevel is how freely threads may call MPI.
 type ThreadLevel int
+
+// String returns the MPI name.
+func (v ThreadLevel) String() string {
+	return libmpi.ThreadLevelEnum.Format(int(v))
+}
 
 // The values of ThreadLevel.
 const (
@@ -271,13 +276,13 @@ const (
 	ThreadMultiple   ThreadLevel = 4096 // MPI_THREAD_MULTIPLE
 )
 
-// String returns the MPI name.
-func (v ThreadLevel) String() string {
-	return libmpi.ThreadLevelEnum.Format(int(v))
-}
-
 // Topology is the kind of a communicator's topology, or Undefined.
 type Topology int
+
+// String returns the MPI name.
+func (v Topology) String() string {
+	return libmpi.TopologyEnum.Format(int(v))
+}
 
 // The values of Topology.
 const (
@@ -286,13 +291,13 @@ const (
 	DistGraph Topology = 213 // MPI_DIST_GRAPH
 )
 
-// String returns the MPI name.
-func (v Topology) String() string {
-	return libmpi.TopologyEnum.Format(int(v))
-}
-
 // TypeClass is a class of Fortran numbers.
 type TypeClass int
+
+// String returns the MPI name.
+func (v TypeClass) String() string {
+	return libmpi.TypeClassEnum.Format(int(v))
+}
 
 // The values of TypeClass.
 const (
@@ -301,13 +306,13 @@ const (
 	TypeclassComplex TypeClass = 194 // MPI_TYPECLASS_COMPLEX
 )
 
-// String returns the MPI name.
-func (v TypeClass) String() string {
-	return libmpi.TypeClassEnum.Format(int(v))
-}
-
 // Whence is what a seek is relative to.
 type Whence int
+
+// String returns the MPI name.
+func (v Whence) String() string {
+	return libmpi.WhenceEnum.Format(int(v))
+}
 
 // The values of Whence.
 const (
@@ -316,13 +321,13 @@ const (
 	SeekSet Whence = 403 // MPI_SEEK_SET
 )
 
-// String returns the MPI name.
-func (v Whence) String() string {
-	return libmpi.WhenceEnum.Format(int(v))
-}
-
 // WinFlavor is how a window was made.
 type WinFlavor int
+
+// String returns the MPI name.
+func (v WinFlavor) String() string {
+	return libmpi.WinFlavorEnum.Format(int(v))
+}
 
 // The values of WinFlavor.
 const (
@@ -331,8 +336,3 @@ const (
 	WinFlavorDynamic  WinFlavor = 313 // MPI_WIN_FLAVOR_DYNAMIC
 	WinFlavorShared   WinFlavor = 314 // MPI_WIN_FLAVOR_SHARED
 )
-
-// String returns the MPI name.
-func (v WinFlavor) String() string {
-	return libmpi.WinFlavorEnum.Format(int(v))
-}

@@ -12,10 +12,15 @@ import (
 // LOGICAL size.
 //
 // Compilers differ in how they store a LOGICAL, and the library must know in order
-// to reduce such values. Each pattern is logical_size bytes long. A program without
+// to reduce such values. Each pattern is logicalSize bytes long. A program without
 // Fortran code has no need of this.
 //
-// AbiGetFortranBooleans gives patterns that have meaning only when is_set is true.
+// AbiGetFortranBooleans gives patterns that have meaning only when isSet is true.
+//
+//   - logicalSize: Size of the LOGICAL in bytes.
+//   - logicalTrue: Bit pattern of true.
+//   - logicalFalse: Bit pattern of false.
+//   - isSet: Whether the patterns are known.
 //
 // This is MPI_Abi_get_fortran_booleans.
 func AbiGetFortranBooleans(logicalSize int) (logicalTrue, logicalFalse []byte, isSet bool, err error) {
@@ -29,7 +34,12 @@ func AbiGetFortranBooleans(logicalSize int) (logicalTrue, logicalFalse []byte, i
 	return logicalTrue, logicalFalse, isSet, c.End()
 }
 
-var procAbiGetFortranBooleans = proc.Proc{Name: "MPI_Abi_get_fortran_booleans", When: proc.Early}
+var procAbiGetFortranBooleans = proc.Proc{Name: "MPI_Abi_get_fortran_booleans", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "logical_size", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "logical_true", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+	{Name: "logical_false", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+	{Name: "is_set", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
 
 // AbiGetFortranInfo returns what the library knows of the Fortran compiler's types.
 //
@@ -39,6 +49,8 @@ var procAbiGetFortranBooleans = proc.Proc{Name: "MPI_Abi_get_fortran_booleans", 
 //
 // AbiGetFortranInfo gives [InfoNull] when nothing is known yet. Release any other
 // result with [Info.Free].
+//
+//   - info: Sizes and availability of Fortran types.
 //
 // This is MPI_Abi_get_fortran_info.
 func AbiGetFortranInfo() (info Info, err error) {
@@ -50,13 +62,17 @@ func AbiGetFortranInfo() (info Info, err error) {
 	return info, c.End()
 }
 
-var procAbiGetFortranInfo = proc.Proc{Name: "MPI_Abi_get_fortran_info", When: proc.Early}
+var procAbiGetFortranInfo = proc.Proc{Name: "MPI_Abi_get_fortran_info", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // AbiGetInfo describes the integer sizes of the library's ABI.
 //
 // The keys mpi_aint_size, mpi_count_size and mpi_offset_size give sizes in bytes. A
 // library that does not follow the standard ABI may give [InfoNull]. Release any
 // other result with [Info.Free].
+//
+//   - info: The description.
 //
 // This is MPI_Abi_get_info.
 func AbiGetInfo() (info Info, err error) {
@@ -68,13 +84,18 @@ func AbiGetInfo() (info Info, err error) {
 	return info, c.End()
 }
 
-var procAbiGetInfo = proc.Proc{Name: "MPI_Abi_get_info", When: proc.Early}
+var procAbiGetInfo = proc.Proc{Name: "MPI_Abi_get_info", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // AbiGetVersion returns the version of the standard ABI that the library follows.
 //
 // Both numbers are -1 when the library has only an ABI of its own. This version is
 // separate from that of the standard, which [GetVersion] gives. It may be called
 // before [Init] and after [Finalize].
+//
+//   - abiMajor: Major version of the ABI, or -1.
+//   - abiMinor: Minor version of the ABI, or -1.
 //
 // This is MPI_Abi_get_version.
 func AbiGetVersion() (abiMajor, abiMinor int, err error) {
@@ -88,7 +109,10 @@ func AbiGetVersion() (abiMajor, abiMinor int, err error) {
 	return abiMajor, abiMinor, c.End()
 }
 
-var procAbiGetVersion = proc.Proc{Name: "MPI_Abi_get_version", When: proc.Always}
+var procAbiGetVersion = proc.Proc{Name: "MPI_Abi_get_version", When: proc.Always, Local: true, Params: []proc.Param{
+	{Name: "abi_major", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "abi_minor", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // AbiSetFortranBooleans tells the library the bit patterns of Fortran's true and
 // false for a LOGICAL size.
@@ -100,6 +124,9 @@ var procAbiGetVersion = proc.Proc{Name: "MPI_Abi_get_version", When: proc.Always
 // AbiSetFortranBooleans cannot change patterns that are already known, and fails
 // with [ErrAbi] if asked to.
 //
+//   - logicalTrue: Bit pattern of true.
+//   - logicalFalse: Bit pattern of false.
+//
 // This is MPI_Abi_set_fortran_booleans.
 func AbiSetFortranBooleans(logicalTrue, logicalFalse []byte) error {
 	c := libmpi.Begin(&procAbiSetFortranBooleans)
@@ -108,7 +135,11 @@ func AbiSetFortranBooleans(logicalTrue, logicalFalse []byte) error {
 	return c.End()
 }
 
-var procAbiSetFortranBooleans = proc.Proc{Name: "MPI_Abi_set_fortran_booleans", When: proc.Early}
+var procAbiSetFortranBooleans = proc.Proc{Name: "MPI_Abi_set_fortran_booleans", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "logical_size", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "logical_true", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+	{Name: "logical_false", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+}}
 
 // AbiSetFortranInfo tells the library about the Fortran compiler's types.
 //
@@ -118,6 +149,8 @@ var procAbiSetFortranBooleans = proc.Proc{Name: "MPI_Abi_set_fortran_booleans", 
 //
 // AbiSetFortranInfo takes effect only once; later calls fail with [ErrAbi].
 //
+//   - info: Sizes and availability of Fortran types.
+//
 // This is MPI_Abi_set_fortran_info.
 func AbiSetFortranInfo(info Info) error {
 	c := libmpi.Begin(&procAbiSetFortranInfo)
@@ -126,7 +159,9 @@ func AbiSetFortranInfo(info Info) error {
 	return c.End()
 }
 
-var procAbiSetFortranInfo = proc.Proc{Name: "MPI_Abi_set_fortran_info", When: proc.Early}
+var procAbiSetFortranInfo = proc.Proc{Name: "MPI_Abi_set_fortran_info", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // C2f returns the Fortran handle of a communicator.
 //
@@ -136,6 +171,8 @@ var procAbiSetFortranInfo = proc.Proc{Name: "MPI_Abi_set_fortran_info", When: pr
 //
 // C2f gives what Fortran code takes as an INTEGER handle, or as the MPI_VAL field
 // of an mpi_f08 one.
+//
+//   - comm: The communicator, or the integer that stands for it.
 //
 // This is MPI_Comm_c2f.
 func (comm Comm) C2f() (value int, err error) {
@@ -149,6 +186,8 @@ func (comm Comm) C2f() (value int, err error) {
 // process.
 //
 // CommF2c must be given a live handle, from Fortran code or from [Comm.C2f].
+//
+//   - comm: The communicator, or the integer that stands for it.
 //
 // This is MPI_Comm_f2c.
 func CommF2c(value int) (comm Comm, err error) {
@@ -164,6 +203,8 @@ func CommF2c(value int) (comm Comm, err error) {
 // CommFromint must be given a value from [Comm.Toint], which need not equal the
 // Fortran handle.
 //
+//   - comm: The communicator, or the integer that stands for it.
+//
 // This is MPI_Comm_fromint.
 func CommFromint(value int) (comm Comm, err error) {
 	return convert.FromInt[Comm](libmpi.KindComm, value)
@@ -177,6 +218,8 @@ func CommFromint(value int) (comm Comm, err error) {
 //
 // Toint is for code in other languages that keeps handles as plain integers.
 // [CommFromint] reverses it.
+//
+//   - comm: The communicator, or the integer that stands for it.
 //
 // This is MPI_Comm_toint.
 func (comm Comm) Toint() (value int, err error) {
@@ -192,6 +235,8 @@ func (comm Comm) Toint() (value int, err error) {
 // C2f gives what Fortran code takes as an INTEGER handle, or as the MPI_VAL field
 // of an mpi_f08 one.
 //
+//   - errhandler: The error handler, or the integer that stands for it.
+//
 // This is MPI_Errhandler_c2f.
 func (errhandler Errhandler) C2f() (value int, err error) {
 	return convert.ToFortran(libmpi.KindErrhandler, libmpi.Handle(errhandler))
@@ -205,6 +250,8 @@ func (errhandler Errhandler) C2f() (value int, err error) {
 //
 // ErrhandlerF2c must be given a live handle, from Fortran code or from
 // [Errhandler.C2f].
+//
+//   - errhandler: The error handler, or the integer that stands for it.
 //
 // This is MPI_Errhandler_f2c.
 func ErrhandlerF2c(value int) (errhandler Errhandler, err error) {
@@ -220,6 +267,8 @@ func ErrhandlerF2c(value int) (errhandler Errhandler, err error) {
 // ErrhandlerFromint must be given a value from [Errhandler.Toint], which need not
 // equal the Fortran handle.
 //
+//   - errhandler: The error handler, or the integer that stands for it.
+//
 // This is MPI_Errhandler_fromint.
 func ErrhandlerFromint(value int) (errhandler Errhandler, err error) {
 	return convert.FromInt[Errhandler](libmpi.KindErrhandler, value)
@@ -234,6 +283,8 @@ func ErrhandlerFromint(value int) (errhandler Errhandler, err error) {
 // Toint is for code in other languages that keeps handles as plain integers.
 // [ErrhandlerFromint] reverses it.
 //
+//   - errhandler: The error handler, or the integer that stands for it.
+//
 // This is MPI_Errhandler_toint.
 func (errhandler Errhandler) Toint() (value int, err error) {
 	return convert.ToInt(libmpi.KindErrhandler, libmpi.Handle(errhandler))
@@ -247,6 +298,8 @@ func (errhandler Errhandler) Toint() (value int, err error) {
 // C2f gives what Fortran code takes as an INTEGER handle, or as the MPI_VAL field
 // of an mpi_f08 one.
 //
+//   - file: The file, or the integer that stands for it.
+//
 // This is MPI_File_c2f.
 func (file File) C2f() (value int, err error) {
 	return convert.ToFortran(libmpi.KindFile, libmpi.Handle(file))
@@ -258,6 +311,8 @@ func (file File) C2f() (value int, err error) {
 // either, neither may be used. The integer has meaning only inside this process.
 //
 // FileF2c must be given a live handle, from Fortran code or from [File.C2f].
+//
+//   - file: The file, or the integer that stands for it.
 //
 // This is MPI_File_f2c.
 func FileF2c(value int) (file File, err error) {
@@ -272,6 +327,8 @@ func FileF2c(value int) (file File, err error) {
 // FileFromint must be given a value from [File.Toint], which need not equal the
 // Fortran handle.
 //
+//   - file: The file, or the integer that stands for it.
+//
 // This is MPI_File_fromint.
 func FileFromint(value int) (file File, err error) {
 	return convert.FromInt[File](libmpi.KindFile, value)
@@ -284,6 +341,8 @@ func FileFromint(value int) (file File, err error) {
 //
 // Toint is for code in other languages that keeps handles as plain integers.
 // [FileFromint] reverses it.
+//
+//   - file: The file, or the integer that stands for it.
 //
 // This is MPI_File_toint.
 func (file File) Toint() (value int, err error) {
@@ -298,6 +357,8 @@ func (file File) Toint() (value int, err error) {
 // C2f gives what Fortran code takes as an INTEGER handle, or as the MPI_VAL field
 // of an mpi_f08 one.
 //
+//   - group: The group, or the integer that stands for it.
+//
 // This is MPI_Group_c2f.
 func (group Group) C2f() (value int, err error) {
 	return convert.ToFortran(libmpi.KindGroup, libmpi.Handle(group))
@@ -309,6 +370,8 @@ func (group Group) C2f() (value int, err error) {
 // either, neither may be used. The integer has meaning only inside this process.
 //
 // GroupF2c must be given a live handle, from Fortran code or from [Group.C2f].
+//
+//   - group: The group, or the integer that stands for it.
 //
 // This is MPI_Group_f2c.
 func GroupF2c(value int) (group Group, err error) {
@@ -323,6 +386,8 @@ func GroupF2c(value int) (group Group, err error) {
 // GroupFromint must be given a value from [Group.Toint], which need not equal the
 // Fortran handle.
 //
+//   - group: The group, or the integer that stands for it.
+//
 // This is MPI_Group_fromint.
 func GroupFromint(value int) (group Group, err error) {
 	return convert.FromInt[Group](libmpi.KindGroup, value)
@@ -335,6 +400,8 @@ func GroupFromint(value int) (group Group, err error) {
 //
 // Toint is for code in other languages that keeps handles as plain integers.
 // [GroupFromint] reverses it.
+//
+//   - group: The group, or the integer that stands for it.
 //
 // This is MPI_Group_toint.
 func (group Group) Toint() (value int, err error) {
@@ -350,6 +417,8 @@ func (group Group) Toint() (value int, err error) {
 // C2f gives what Fortran code takes as an INTEGER handle, or as the MPI_VAL field
 // of an mpi_f08 one.
 //
+//   - info: The info object, or the integer that stands for it.
+//
 // This is MPI_Info_c2f.
 func (info Info) C2f() (value int, err error) {
 	return convert.ToFortran(libmpi.KindInfo, libmpi.Handle(info))
@@ -362,6 +431,8 @@ func (info Info) C2f() (value int, err error) {
 // process.
 //
 // InfoF2c must be given a live handle, from Fortran code or from [Info.C2f].
+//
+//   - info: The info object, or the integer that stands for it.
 //
 // This is MPI_Info_f2c.
 func InfoF2c(value int) (info Info, err error) {
@@ -377,6 +448,8 @@ func InfoF2c(value int) (info Info, err error) {
 // InfoFromint must be given a value from [Info.Toint], which need not equal the
 // Fortran handle.
 //
+//   - info: The info object, or the integer that stands for it.
+//
 // This is MPI_Info_fromint.
 func InfoFromint(value int) (info Info, err error) {
 	return convert.FromInt[Info](libmpi.KindInfo, value)
@@ -390,6 +463,8 @@ func InfoFromint(value int) (info Info, err error) {
 //
 // Toint is for code in other languages that keeps handles as plain integers.
 // [InfoFromint] reverses it.
+//
+//   - info: The info object, or the integer that stands for it.
 //
 // This is MPI_Info_toint.
 func (info Info) Toint() (value int, err error) {
@@ -405,6 +480,8 @@ func (info Info) Toint() (value int, err error) {
 // C2f gives what Fortran code takes as an INTEGER handle, or as the MPI_VAL field
 // of an mpi_f08 one.
 //
+//   - message: The matched message, or the integer that stands for it.
+//
 // This is MPI_Message_c2f.
 func (message Message) C2f() (value int, err error) {
 	return convert.ToFortran(libmpi.KindMessage, libmpi.Handle(message))
@@ -417,6 +494,8 @@ func (message Message) C2f() (value int, err error) {
 // process.
 //
 // MessageF2c must be given a live handle, from Fortran code or from [Message.C2f].
+//
+//   - message: The matched message, or the integer that stands for it.
 //
 // This is MPI_Message_f2c.
 func MessageF2c(value int) (message Message, err error) {
@@ -432,6 +511,8 @@ func MessageF2c(value int) (message Message, err error) {
 // MessageFromint must be given a value from [Message.Toint], which need not equal
 // the Fortran handle.
 //
+//   - message: The matched message, or the integer that stands for it.
+//
 // This is MPI_Message_fromint.
 func MessageFromint(value int) (message Message, err error) {
 	return convert.FromInt[Message](libmpi.KindMessage, value)
@@ -445,6 +526,8 @@ func MessageFromint(value int) (message Message, err error) {
 //
 // Toint is for code in other languages that keeps handles as plain integers.
 // [MessageFromint] reverses it.
+//
+//   - message: The matched message, or the integer that stands for it.
 //
 // This is MPI_Message_toint.
 func (message Message) Toint() (value int, err error) {
@@ -460,6 +543,8 @@ func (message Message) Toint() (value int, err error) {
 // C2f gives what Fortran code takes as an INTEGER handle, or as the MPI_VAL field
 // of an mpi_f08 one.
 //
+//   - op: The reduction operation, or the integer that stands for it.
+//
 // This is MPI_Op_c2f.
 func (op Op) C2f() (value int, err error) {
 	return convert.ToFortran(libmpi.KindOp, libmpi.Handle(op))
@@ -472,6 +557,8 @@ func (op Op) C2f() (value int, err error) {
 // this process.
 //
 // OpF2c must be given a live handle, from Fortran code or from [Op.C2f].
+//
+//   - op: The reduction operation, or the integer that stands for it.
 //
 // This is MPI_Op_f2c.
 func OpF2c(value int) (op Op, err error) {
@@ -487,6 +574,8 @@ func OpF2c(value int) (op Op, err error) {
 // OpFromint must be given a value from [Op.Toint], which need not equal the Fortran
 // handle.
 //
+//   - op: The reduction operation, or the integer that stands for it.
+//
 // This is MPI_Op_fromint.
 func OpFromint(value int) (op Op, err error) {
 	return convert.FromInt[Op](libmpi.KindOp, value)
@@ -501,6 +590,8 @@ func OpFromint(value int) (op Op, err error) {
 // Toint is for code in other languages that keeps handles as plain integers.
 // [OpFromint] reverses it.
 //
+//   - op: The reduction operation, or the integer that stands for it.
+//
 // This is MPI_Op_toint.
 func (op Op) Toint() (value int, err error) {
 	return convert.ToInt(libmpi.KindOp, libmpi.Handle(op))
@@ -514,6 +605,8 @@ func (op Op) Toint() (value int, err error) {
 // C2f gives what Fortran code takes as an INTEGER handle, or as the MPI_VAL field
 // of an mpi_f08 one.
 //
+//   - request: The request, or the integer that stands for it.
+//
 // This is MPI_Request_c2f.
 func (request Request) C2f() (value int, err error) {
 	return convert.ToFortran(libmpi.KindRequest, libmpi.Handle(request))
@@ -525,6 +618,8 @@ func (request Request) C2f() (value int, err error) {
 // either, neither may be used. The integer has meaning only inside this process.
 //
 // RequestF2c must be given a live handle, from Fortran code or from [Request.C2f].
+//
+//   - request: The request, or the integer that stands for it.
 //
 // This is MPI_Request_f2c.
 func RequestF2c(value int) (request Request, err error) {
@@ -539,6 +634,8 @@ func RequestF2c(value int) (request Request, err error) {
 // RequestFromint must be given a value from [Request.Toint], which need not equal
 // the Fortran handle.
 //
+//   - request: The request, or the integer that stands for it.
+//
 // This is MPI_Request_fromint.
 func RequestFromint(value int) (request Request, err error) {
 	return convert.FromInt[Request](libmpi.KindRequest, value)
@@ -551,6 +648,8 @@ func RequestFromint(value int) (request Request, err error) {
 //
 // Toint is for code in other languages that keeps handles as plain integers.
 // [RequestFromint] reverses it.
+//
+//   - request: The request, or the integer that stands for it.
 //
 // This is MPI_Request_toint.
 func (request Request) Toint() (value int, err error) {
@@ -565,6 +664,8 @@ func (request Request) Toint() (value int, err error) {
 // C2f gives what Fortran code takes as an INTEGER handle, or as the MPI_VAL field
 // of an mpi_f08 one.
 //
+//   - session: The session, or the integer that stands for it.
+//
 // This is MPI_Session_c2f.
 func (session Session) C2f() (value int, err error) {
 	return convert.ToFortran(libmpi.KindSession, libmpi.Handle(session))
@@ -576,6 +677,8 @@ func (session Session) C2f() (value int, err error) {
 // either, neither may be used. The integer has meaning only inside this process.
 //
 // SessionF2c must be given a live handle, from Fortran code or from [Session.C2f].
+//
+//   - session: The session, or the integer that stands for it.
 //
 // This is MPI_Session_f2c.
 func SessionF2c(value int) (session Session, err error) {
@@ -590,6 +693,8 @@ func SessionF2c(value int) (session Session, err error) {
 // SessionFromint must be given a value from [Session.Toint], which need not equal
 // the Fortran handle.
 //
+//   - session: The session, or the integer that stands for it.
+//
 // This is MPI_Session_fromint.
 func SessionFromint(value int) (session Session, err error) {
 	return convert.FromInt[Session](libmpi.KindSession, value)
@@ -603,6 +708,8 @@ func SessionFromint(value int) (session Session, err error) {
 // Toint is for code in other languages that keeps handles as plain integers.
 // [SessionFromint] reverses it.
 //
+//   - session: The session, or the integer that stands for it.
+//
 // This is MPI_Session_toint.
 func (session Session) Toint() (value int, err error) {
 	return convert.ToInt(libmpi.KindSession, libmpi.Handle(session))
@@ -615,10 +722,13 @@ func (session Session) Toint() (value int, err error) {
 // the library, so it serves only to pass a status to or from Fortran code in this
 // process.
 //
+//   - status: Status in the C form.
+//   - fStatus: Status as a Fortran integer array.
+//
 // This is MPI_Status_c2f.
-func (cStatus Status) C2f() (fStatus FortranStatus, err error) {
+func (status Status) C2f() (fStatus FortranStatus, err error) {
 	c := libmpi.Begin(&procStatusC2f)
-	c.Status(0, (*libmpi.Status)(&cStatus))
+	c.Status(0, (*libmpi.Status)(&status))
 	convert.PassFortranStatus(c, 1, fStatus)
 	if c.Invoke() {
 		fStatus = convert.GotFortranStatus(c, 1)
@@ -626,7 +736,10 @@ func (cStatus Status) C2f() (fStatus FortranStatus, err error) {
 	return fStatus, c.End()
 }
 
-var procStatusC2f = proc.Proc{Name: "MPI_Status_c2f"}
+var procStatusC2f = proc.Proc{Name: "MPI_Status_c2f", Local: true, Params: []proc.Param{
+	{Name: "c_status", Kind: proc.Status, Width: proc.Word, Flags: proc.In},
+	{Name: "f_status", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+}}
 
 // C2f08 converts a status to the form that the mpi_f08 module uses.
 //
@@ -634,10 +747,13 @@ var procStatusC2f = proc.Proc{Name: "MPI_Status_c2f"}
 // error. The layout belongs to the library, so it serves only to pass a status to
 // or from Fortran 2008 code in this process.
 //
+//   - status: Status in the C form.
+//   - f08Status: Status in the mpi_f08 form.
+//
 // This is MPI_Status_c2f08.
-func (cStatus Status) C2f08() (f08Status FortranStatus, err error) {
+func (status Status) C2f08() (f08Status FortranStatus, err error) {
 	c := libmpi.Begin(&procStatusC2f08)
-	c.Status(0, (*libmpi.Status)(&cStatus))
+	c.Status(0, (*libmpi.Status)(&status))
 	convert.PassFortranStatus(c, 1, f08Status)
 	if c.Invoke() {
 		f08Status = convert.GotFortranStatus(c, 1)
@@ -645,13 +761,19 @@ func (cStatus Status) C2f08() (f08Status FortranStatus, err error) {
 	return f08Status, c.End()
 }
 
-var procStatusC2f08 = proc.Proc{Name: "MPI_Status_c2f08"}
+var procStatusC2f08 = proc.Proc{Name: "MPI_Status_c2f08", Local: true, Params: []proc.Param{
+	{Name: "c_status", Kind: proc.Status, Width: proc.Word, Flags: proc.In},
+	{Name: "f08_status", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+}}
 
 // StatusF082c converts a status of the mpi_f08 module to the ordinary form.
 //
 // The hidden count and the cancelled mark carry over along with source, tag and
 // error. The layout belongs to the library, so it serves only to pass a status to
 // or from Fortran 2008 code in this process.
+//
+//   - f08Status: Status in the mpi_f08 form.
+//   - cStatus: Status in the C form.
 //
 // This is MPI_Status_f082c.
 func StatusF082c(f08Status FortranStatus) (cStatus Status, err error) {
@@ -664,13 +786,19 @@ func StatusF082c(f08Status FortranStatus) (cStatus Status, err error) {
 	return cStatus, c.End()
 }
 
-var procStatusF082c = proc.Proc{Name: "MPI_Status_f082c"}
+var procStatusF082c = proc.Proc{Name: "MPI_Status_f082c", Local: true, Params: []proc.Param{
+	{Name: "f08_status", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+	{Name: "c_status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // StatusF082f converts a status of the mpi_f08 module to Fortran's integer array.
 //
 // This serves programs in which some parts use the mpi module and others mpi_f08.
 // Everything in the status carries over, the hidden count and the cancelled mark
 // too.
+//
+//   - f08Status: Status in the mpi_f08 form.
+//   - fStatus: Status as a Fortran integer array.
 //
 // This is MPI_Status_f082f.
 func StatusF082f(f08Status FortranStatus) (fStatus FortranStatus, err error) {
@@ -683,7 +811,10 @@ func StatusF082f(f08Status FortranStatus) (fStatus FortranStatus, err error) {
 	return fStatus, c.End()
 }
 
-var procStatusF082f = proc.Proc{Name: "MPI_Status_f082f"}
+var procStatusF082f = proc.Proc{Name: "MPI_Status_f082f", Local: true, Params: []proc.Param{
+	{Name: "f08_status", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+	{Name: "f_status", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+}}
 
 // StatusF2c converts Fortran's integer array to a status.
 //
@@ -691,6 +822,9 @@ var procStatusF082f = proc.Proc{Name: "MPI_Status_f082f"}
 // cancelled mark carry over along with source, tag and error. Its layout belongs to
 // the library, so it serves only to pass a status to or from Fortran code in this
 // process.
+//
+//   - fStatus: Status as a Fortran integer array.
+//   - cStatus: Status in the C form.
 //
 // This is MPI_Status_f2c.
 func StatusF2c(fStatus FortranStatus) (cStatus Status, err error) {
@@ -703,13 +837,19 @@ func StatusF2c(fStatus FortranStatus) (cStatus Status, err error) {
 	return cStatus, c.End()
 }
 
-var procStatusF2c = proc.Proc{Name: "MPI_Status_f2c"}
+var procStatusF2c = proc.Proc{Name: "MPI_Status_f2c", Local: true, Params: []proc.Param{
+	{Name: "f_status", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+	{Name: "c_status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // StatusF2f08 converts Fortran's integer array to a status of the mpi_f08 module.
 //
 // This serves programs in which some parts use the mpi module and others mpi_f08.
 // Everything in the status carries over, the hidden count and the cancelled mark
 // too.
+//
+//   - fStatus: Status as a Fortran integer array.
+//   - f08Status: Status in the mpi_f08 form.
 //
 // This is MPI_Status_f2f08.
 func StatusF2f08(fStatus FortranStatus) (f08Status FortranStatus, err error) {
@@ -722,7 +862,10 @@ func StatusF2f08(fStatus FortranStatus) (f08Status FortranStatus, err error) {
 	return f08Status, c.End()
 }
 
-var procStatusF2f08 = proc.Proc{Name: "MPI_Status_f2f08"}
+var procStatusF2f08 = proc.Proc{Name: "MPI_Status_f2f08", Local: true, Params: []proc.Param{
+	{Name: "f_status", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+	{Name: "f08_status", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+}}
 
 // C2f returns the Fortran handle of a datatype.
 //
@@ -731,6 +874,8 @@ var procStatusF2f08 = proc.Proc{Name: "MPI_Status_f2f08"}
 //
 // C2f gives what Fortran code takes as an INTEGER handle, or as the MPI_VAL field
 // of an mpi_f08 one.
+//
+//   - datatype: The datatype, or the integer that stands for it.
 //
 // This is MPI_Type_c2f.
 func (datatype Datatype) C2f() (value int, err error) {
@@ -743,6 +888,8 @@ func (datatype Datatype) C2f() (value int, err error) {
 // either, neither may be used. The integer has meaning only inside this process.
 //
 // TypeF2c must be given a live handle, from Fortran code or from [Datatype.C2f].
+//
+//   - datatype: The datatype, or the integer that stands for it.
 //
 // This is MPI_Type_f2c.
 func TypeF2c(value int) (datatype Datatype, err error) {
@@ -757,6 +904,8 @@ func TypeF2c(value int) (datatype Datatype, err error) {
 // TypeFromint must be given a value from [Datatype.Toint], which need not equal the
 // Fortran handle.
 //
+//   - datatype: The datatype, or the integer that stands for it.
+//
 // This is MPI_Type_fromint.
 func TypeFromint(value int) (datatype Datatype, err error) {
 	return convert.FromInt[Datatype](libmpi.KindDatatype, value)
@@ -769,6 +918,8 @@ func TypeFromint(value int) (datatype Datatype, err error) {
 //
 // Toint is for code in other languages that keeps handles as plain integers.
 // [TypeFromint] reverses it.
+//
+//   - datatype: The datatype, or the integer that stands for it.
 //
 // This is MPI_Type_toint.
 func (datatype Datatype) Toint() (value int, err error) {
@@ -783,6 +934,8 @@ func (datatype Datatype) Toint() (value int, err error) {
 // C2f gives what Fortran code takes as an INTEGER handle, or as the MPI_VAL field
 // of an mpi_f08 one.
 //
+//   - win: The window, or the integer that stands for it.
+//
 // This is MPI_Win_c2f.
 func (win Win) C2f() (value int, err error) {
 	return convert.ToFortran(libmpi.KindWin, libmpi.Handle(win))
@@ -794,6 +947,8 @@ func (win Win) C2f() (value int, err error) {
 // either, neither may be used. The integer has meaning only inside this process.
 //
 // WinF2c must be given a live handle, from Fortran code or from [Win.C2f].
+//
+//   - win: The window, or the integer that stands for it.
 //
 // This is MPI_Win_f2c.
 func WinF2c(value int) (win Win, err error) {
@@ -808,6 +963,8 @@ func WinF2c(value int) (win Win, err error) {
 // WinFromint must be given a value from [Win.Toint], which need not equal the
 // Fortran handle.
 //
+//   - win: The window, or the integer that stands for it.
+//
 // This is MPI_Win_fromint.
 func WinFromint(value int) (win Win, err error) {
 	return convert.FromInt[Win](libmpi.KindWin, value)
@@ -820,6 +977,8 @@ func WinFromint(value int) (win Win, err error) {
 //
 // Toint is for code in other languages that keeps handles as plain integers.
 // [WinFromint] reverses it.
+//
+//   - win: The window, or the integer that stands for it.
 //
 // This is MPI_Win_toint.
 func (win Win) Toint() (value int, err error) {

@@ -15,6 +15,9 @@ import (
 // process. The arithmetic is local, and is right even where an address looks
 // negative as a signed integer.
 //
+//   - base: Address to start from.
+//   - disp: Bytes to move by; may be negative.
+//
 // This is MPI_Aint_add.
 func AintAdd(base, disp int) int {
 	return base + disp
@@ -25,6 +28,9 @@ func AintAdd(base, disp int) int {
 // Addresses come from [GetAddress], and both ends must lie within one object of one
 // process. The arithmetic is local, and is right even where an address looks
 // negative as a signed integer.
+//
+//   - addr1: Address to measure to.
+//   - addr2: Address to measure from.
 //
 // This is MPI_Aint_diff.
 func AintDiff(addr1, addr2 int) int {
@@ -39,6 +45,9 @@ func AintDiff(addr1, addr2 int) int {
 // [Win.Attach], or that came from [AllocMem]. Do arithmetic on it with [AintAdd]
 // and [AintDiff].
 //
+//   - location: Memory whose address is wanted.
+//   - address: Address of the location.
+//
 // This is MPI_Get_address.
 func GetAddress(location Buffer) (address int, err error) {
 	c := libmpi.Begin(&procGetAddress)
@@ -50,13 +59,20 @@ func GetAddress(location Buffer) (address int, err error) {
 	return address, c.End()
 }
 
-var procGetAddress = proc.Proc{Name: "MPI_Get_address"}
+var procGetAddress = proc.Proc{Name: "MPI_Get_address", Local: true, Params: []proc.Param{
+	{Name: "location", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "address", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetElements returns how many basic values an operation transferred.
 //
 // Where [Status.GetCount] counts whole elements of the datatype, this counts the
 // predefined values inside them, so it also measures a message that ends part of
 // the way through an element. For a predefined datatype the two agree.
+//
+//   - status: Status of the operation.
+//   - datatype: The datatype.
+//   - count: Number of basic values.
 //
 // This is MPI_Get_elements, and for large counts MPI_Get_elements_c and
 // MPI_Get_elements_x.
@@ -72,7 +88,11 @@ func (status Status) GetElements(datatype Datatype) (count int, err error) {
 	return count, c.End()
 }
 
-var procGetElements = proc.Proc{Name: "MPI_Get_elements", Large: "MPI_Get_elements_x"}
+var procGetElements = proc.Proc{Name: "MPI_Get_elements", Large: "MPI_Get_elements_x", Local: true, Params: []proc.Param{
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Pack appends the data of a buffer to a byte slice in the library's packed form.
 //
@@ -80,6 +100,11 @@ var procGetElements = proc.Proc{Name: "MPI_Get_elements", Large: "MPI_Get_elemen
 // The slice does not grow, so size it with [Comm.PackSize]. Send the bytes as
 // [Packed] and take them apart with [Comm.Unpack]. The form is the library's own;
 // for data to keep, use [PackExternal].
+//
+//   - inbuf: Data to pack.
+//   - outbuf: Bytes to pack into.
+//   - position: Byte offset into the packed data; moved past this piece.
+//   - comm: Communicator on which the bytes will travel.
 //
 // This is MPI_Pack, and for large counts MPI_Pack_c.
 func (comm Comm) Pack(inbuf Buffer, outbuf []byte, position int) (next int, err error) {
@@ -93,7 +118,15 @@ func (comm Comm) Pack(inbuf Buffer, outbuf []byte, position int) (next int, err 
 	return next, c.End()
 }
 
-var procPack = proc.Proc{Name: "MPI_Pack", Large: "MPI_Pack_c"}
+var procPack = proc.Proc{Name: "MPI_Pack", Large: "MPI_Pack_c", Local: true, Params: []proc.Param{
+	{Name: "inbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "incount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "outbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "outsize", Kind: proc.Integer, Width: proc.Widening, Flags: proc.In},
+	{Name: "position", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // PackExternal appends the data of a buffer to a byte slice in a portable form.
 //
@@ -102,6 +135,11 @@ var procPack = proc.Proc{Name: "MPI_Pack", Large: "MPI_Pack_c"}
 //
 // PackExternal writes from position and returns the new position. The slice does
 // not grow, so size it with [PackExternalSize].
+//
+//   - datarep: Name of the representation: "external32".
+//   - inbuf: Data to pack, or bytes to unpack.
+//   - outbuf: Space for the result.
+//   - position: Byte offset into the packed data; moved past this piece.
 //
 // This is MPI_Pack_external, and for large counts MPI_Pack_external_c.
 func PackExternal(datarep string, inbuf Buffer, outbuf []byte, position int) (next int, err error) {
@@ -115,13 +153,26 @@ func PackExternal(datarep string, inbuf Buffer, outbuf []byte, position int) (ne
 	return next, c.End()
 }
 
-var procPackExternal = proc.Proc{Name: "MPI_Pack_external", Large: "MPI_Pack_external_c"}
+var procPackExternal = proc.Proc{Name: "MPI_Pack_external", Large: "MPI_Pack_external_c", Local: true, Params: []proc.Param{
+	{Name: "datarep", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "inbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "incount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "outbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "outsize", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "position", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // PackExternalSize returns the bytes needed to pack some elements in a portable
 // form.
 //
 // The datarep must be "external32", a big-endian form with fixed sizes and no
 // header that any MPI library can read. Send such data as [Byte], not [Packed].
+//
+//   - datarep: Name of the representation: "external32".
+//   - incount: Number of elements to pack.
+//   - datatype: Type of the elements.
+//   - size: Packed length in bytes.
 //
 // This is MPI_Pack_external_size, and for large counts MPI_Pack_external_size_c.
 func PackExternalSize(datarep string, incount int, datatype Datatype) (size int, err error) {
@@ -135,12 +186,22 @@ func PackExternalSize(datarep string, incount int, datatype Datatype) (size int,
 	return size, c.End()
 }
 
-var procPackExternalSize = proc.Proc{Name: "MPI_Pack_external_size", Large: "MPI_Pack_external_size_c"}
+var procPackExternalSize = proc.Proc{Name: "MPI_Pack_external_size", Large: "MPI_Pack_external_size_c", Local: true, Params: []proc.Param{
+	{Name: "datarep", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "incount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // PackSize returns an upper bound on the bytes needed to pack some elements.
 //
 // Use it to size the slice for [Comm.Pack] or the space for [BufferAttach]. Packing
 // may use less; the position that it returns is the exact length.
+//
+//   - incount: Number of elements to pack.
+//   - datatype: The datatype.
+//   - comm: Communicator on which the bytes will travel.
+//   - size: Upper bound in bytes.
 //
 // This is MPI_Pack_size, and for large counts MPI_Pack_size_c.
 func (comm Comm) PackSize(incount int, datatype Datatype) (size int, err error) {
@@ -155,13 +216,20 @@ func (comm Comm) PackSize(incount int, datatype Datatype) (size int, err error) 
 	return size, c.End()
 }
 
-var procPackSize = proc.Proc{Name: "MPI_Pack_size", Large: "MPI_Pack_size_c"}
+var procPackSize = proc.Proc{Name: "MPI_Pack_size", Large: "MPI_Pack_size_c", Local: true, Params: []proc.Param{
+	{Name: "incount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Commit makes a datatype ready for communication.
 //
 // A derived datatype must be committed before it describes a buffer or a file view,
 // but not to serve as a part of another type. The call is local, and committing
 // twice does no harm.
+//
+//   - datatype: The datatype.
 //
 // This is MPI_Type_commit.
 func (datatype Datatype) Commit() error {
@@ -173,7 +241,9 @@ func (datatype Datatype) Commit() error {
 	return c.End()
 }
 
-var procTypeCommit = proc.Proc{Name: "MPI_Type_commit"}
+var procTypeCommit = proc.Proc{Name: "MPI_Type_commit", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // Contiguous makes a datatype of several elements in a row.
 //
@@ -181,10 +251,14 @@ var procTypeCommit = proc.Proc{Name: "MPI_Type_commit"}
 // is local. Commit the result with [Datatype.Commit] before communicating with it,
 // and release it with [Datatype.Free].
 //
+//   - count: Number of elements.
+//   - datatype: Datatype to build from.
+//   - newtype: The resulting datatype.
+//
 // This is MPI_Type_contiguous, and for large counts MPI_Type_contiguous_c.
-func (oldtype Datatype) Contiguous(count int) (newtype Datatype, err error) {
+func (datatype Datatype) Contiguous(count int) (newtype Datatype, err error) {
 	c := libmpi.Begin(&procTypeContiguous)
-	c.On(1, libmpi.KindDatatype, libmpi.Handle(oldtype))
+	c.On(1, libmpi.KindDatatype, libmpi.Handle(datatype))
 	c.OutHandle(2, libmpi.KindDatatype)
 	if datatypes.InvokeContiguous(c, count) {
 		newtype = Datatype(c.GotHandle(2, libmpi.KindDatatype))
@@ -192,7 +266,11 @@ func (oldtype Datatype) Contiguous(count int) (newtype Datatype, err error) {
 	return newtype, c.End()
 }
 
-var procTypeContiguous = proc.Proc{Name: "MPI_Type_contiguous", Large: "MPI_Type_contiguous_c"}
+var procTypeContiguous = proc.Proc{Name: "MPI_Type_contiguous", Large: "MPI_Type_contiguous_c", Local: true, Params: []proc.Param{
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "oldtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newtype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CreateDarray makes a datatype for one rank's share of a distributed array.
 //
@@ -203,10 +281,20 @@ var procTypeContiguous = proc.Proc{Name: "MPI_Type_contiguous", Large: "MPI_Type
 // result with [Datatype.Commit] before communicating with it, and release it with
 // [Datatype.Free].
 //
+//   - size: Number of ranks in the process grid.
+//   - rank: Rank whose share is described.
+//   - gsizes: Length of the whole array in each dimension.
+//   - distribs: How each dimension is dealt out.
+//   - dargs: Block size of each dimension's distribution.
+//   - psizes: Length of the process grid in each dimension.
+//   - order: [OrderC] or [OrderFortran].
+//   - datatype: Datatype to build from.
+//   - newtype: The resulting datatype.
+//
 // This is MPI_Type_create_darray, and for large counts MPI_Type_create_darray_c.
-func (oldtype Datatype) CreateDarray(size, rank int, gsizes []int, distribs []Distribution, dargs, psizes []int, order Order) (newtype Datatype, err error) {
+func (datatype Datatype) CreateDarray(size, rank int, gsizes []int, distribs []Distribution, dargs, psizes []int, order Order) (newtype Datatype, err error) {
 	c := libmpi.Begin(&procTypeCreateDarray)
-	c.On(8, libmpi.KindDatatype, libmpi.Handle(oldtype))
+	c.On(8, libmpi.KindDatatype, libmpi.Handle(datatype))
 	c.Int(0, size)
 	c.Below(1, rank, size, errs.ErrRank)
 	c.Length(2, len(gsizes), len(distribs), len(dargs), len(psizes))
@@ -222,7 +310,18 @@ func (oldtype Datatype) CreateDarray(size, rank int, gsizes []int, distribs []Di
 	return newtype, c.End()
 }
 
-var procTypeCreateDarray = proc.Proc{Name: "MPI_Type_create_darray", Large: "MPI_Type_create_darray_c"}
+var procTypeCreateDarray = proc.Proc{Name: "MPI_Type_create_darray", Large: "MPI_Type_create_darray_c", Local: true, Params: []proc.Param{
+	{Name: "size", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "rank", Kind: proc.Rank, Width: proc.Int, Flags: proc.In},
+	{Name: "ndims", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "array_of_gsizes", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "array_of_distribs", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "array_of_dargs", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "array_of_psizes", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "order", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "oldtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newtype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+}}
 
 // TypeCreateF90Complex returns the datatype of a Fortran complex with a given
 // precision and range.
@@ -232,6 +331,10 @@ var procTypeCreateDarray = proc.Proc{Name: "MPI_Type_create_darray", Large: "MPI
 // does. The result counts as predefined: it needs no commit and must not be freed.
 //
 // TypeCreateF90Complex accepts [Undefined] for either p or r, but not both.
+//
+//   - p: Decimal digits of precision.
+//   - r: Decimal exponent range.
+//   - newtype: The resulting datatype.
 //
 // This is MPI_Type_create_f90_complex.
 func TypeCreateF90Complex(p, r int) (newtype Datatype, err error) {
@@ -245,7 +348,11 @@ func TypeCreateF90Complex(p, r int) (newtype Datatype, err error) {
 	return newtype, c.End()
 }
 
-var procTypeCreateF90Complex = proc.Proc{Name: "MPI_Type_create_f90_complex"}
+var procTypeCreateF90Complex = proc.Proc{Name: "MPI_Type_create_f90_complex", Local: true, Params: []proc.Param{
+	{Name: "p", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "r", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "newtype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+}}
 
 // TypeCreateF90Integer returns the datatype of a Fortran integer with a given
 // decimal range.
@@ -253,6 +360,9 @@ var procTypeCreateF90Complex = proc.Proc{Name: "MPI_Type_create_f90_complex"}
 // Use it to exchange data with Fortran code that chooses its kinds by
 // SELECTED_INT_KIND or SELECTED_REAL_KIND, and pass the same arguments as that code
 // does. The result counts as predefined: it needs no commit and must not be freed.
+//
+//   - r: Decimal exponent range.
+//   - newtype: The resulting datatype.
 //
 // This is MPI_Type_create_f90_integer.
 func TypeCreateF90Integer(r int) (newtype Datatype, err error) {
@@ -265,7 +375,10 @@ func TypeCreateF90Integer(r int) (newtype Datatype, err error) {
 	return newtype, c.End()
 }
 
-var procTypeCreateF90Integer = proc.Proc{Name: "MPI_Type_create_f90_integer"}
+var procTypeCreateF90Integer = proc.Proc{Name: "MPI_Type_create_f90_integer", Local: true, Params: []proc.Param{
+	{Name: "r", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "newtype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+}}
 
 // TypeCreateF90Real returns the datatype of a Fortran real with a given precision
 // and range.
@@ -275,6 +388,10 @@ var procTypeCreateF90Integer = proc.Proc{Name: "MPI_Type_create_f90_integer"}
 // does. The result counts as predefined: it needs no commit and must not be freed.
 //
 // TypeCreateF90Real accepts [Undefined] for either p or r, but not both.
+//
+//   - p: Decimal digits of precision.
+//   - r: Decimal exponent range.
+//   - newtype: The resulting datatype.
 //
 // This is MPI_Type_create_f90_real.
 func TypeCreateF90Real(p, r int) (newtype Datatype, err error) {
@@ -288,7 +405,11 @@ func TypeCreateF90Real(p, r int) (newtype Datatype, err error) {
 	return newtype, c.End()
 }
 
-var procTypeCreateF90Real = proc.Proc{Name: "MPI_Type_create_f90_real"}
+var procTypeCreateF90Real = proc.Proc{Name: "MPI_Type_create_f90_real", Local: true, Params: []proc.Param{
+	{Name: "p", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "r", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "newtype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CreateHindexed makes a datatype of blocks with their own lengths and byte
 // positions.
@@ -298,23 +419,35 @@ var procTypeCreateF90Real = proc.Proc{Name: "MPI_Type_create_f90_real"}
 // the result with [Datatype.Commit] before communicating with it, and release it
 // with [Datatype.Free].
 //
+//   - blocklengths: Number of elements in each block.
+//   - displacements: Position of each block: in elements, or in bytes for the
+//     hindexed form.
+//   - datatype: Datatype to build from.
+//   - newtype: The resulting datatype.
+//
 // This is MPI_Type_create_hindexed, and for large counts
 // MPI_Type_create_hindexed_c.
-func (oldtype Datatype) CreateHindexed(blocklengths, displacements []int) (newtype Datatype, err error) {
+func (datatype Datatype) CreateHindexed(blocklengths, displacements []int) (newtype Datatype, err error) {
 	c := libmpi.Begin(&procTypeCreateHindexed)
-	c.On(3, libmpi.KindDatatype, libmpi.Handle(oldtype))
+	c.On(3, libmpi.KindDatatype, libmpi.Handle(datatype))
 	c.Length(0, len(blocklengths), len(displacements))
 	c.Counts(1, blocklengths)
 	c.Words(2, displacements)
-	datatypes.Scattered(c, blocklengths, displacements, true)
 	c.OutHandle(4, libmpi.KindDatatype)
+	datatypes.Scattered(c, blocklengths, displacements, true)
 	if c.Invoke() {
 		newtype = Datatype(c.GotHandle(4, libmpi.KindDatatype))
 	}
 	return newtype, c.End()
 }
 
-var procTypeCreateHindexed = proc.Proc{Name: "MPI_Type_create_hindexed", Large: "MPI_Type_create_hindexed_c"}
+var procTypeCreateHindexed = proc.Proc{Name: "MPI_Type_create_hindexed", Large: "MPI_Type_create_hindexed_c", Local: true, Params: []proc.Param{
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "array_of_blocklengths", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "array_of_displacements", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "oldtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newtype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CreateHindexedBlock makes a datatype of equal blocks at listed byte positions.
 //
@@ -324,23 +457,35 @@ var procTypeCreateHindexed = proc.Proc{Name: "MPI_Type_create_hindexed", Large: 
 // [Datatype.Commit] before communicating with it, and release it with
 // [Datatype.Free].
 //
+//   - blocklength: Number of elements in every block.
+//   - displacements: Position of each block: in elements, or in bytes for the
+//     hindexed form.
+//   - datatype: Datatype to build from.
+//   - newtype: The resulting datatype.
+//
 // This is MPI_Type_create_hindexed_block, and for large counts
 // MPI_Type_create_hindexed_block_c.
-func (oldtype Datatype) CreateHindexedBlock(blocklength int, displacements []int) (newtype Datatype, err error) {
+func (datatype Datatype) CreateHindexedBlock(blocklength int, displacements []int) (newtype Datatype, err error) {
 	c := libmpi.Begin(&procTypeCreateHindexedBlock)
-	c.On(3, libmpi.KindDatatype, libmpi.Handle(oldtype))
+	c.On(3, libmpi.KindDatatype, libmpi.Handle(datatype))
 	c.Length(0, len(displacements))
 	c.Count(1, blocklength)
 	c.Words(2, displacements)
-	datatypes.Scattered(c, []int{blocklength}, displacements, true)
 	c.OutHandle(4, libmpi.KindDatatype)
+	datatypes.Scattered(c, []int{blocklength}, displacements, true)
 	if c.Invoke() {
 		newtype = Datatype(c.GotHandle(4, libmpi.KindDatatype))
 	}
 	return newtype, c.End()
 }
 
-var procTypeCreateHindexedBlock = proc.Proc{Name: "MPI_Type_create_hindexed_block", Large: "MPI_Type_create_hindexed_block_c"}
+var procTypeCreateHindexedBlock = proc.Proc{Name: "MPI_Type_create_hindexed_block", Large: "MPI_Type_create_hindexed_block_c", Local: true, Params: []proc.Param{
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "blocklength", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "array_of_displacements", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "oldtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newtype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CreateHvector makes a datatype of equal blocks at a regular stride in bytes.
 //
@@ -350,10 +495,17 @@ var procTypeCreateHindexedBlock = proc.Proc{Name: "MPI_Type_create_hindexed_bloc
 // [Datatype.Commit] before communicating with it, and release it with
 // [Datatype.Free].
 //
+//   - count: Number of elements.
+//   - blocklength: Number of elements in every block.
+//   - stride: Distance between the starts of blocks: in elements, or in bytes for
+//     the hvector form.
+//   - datatype: Datatype to build from.
+//   - newtype: The resulting datatype.
+//
 // This is MPI_Type_create_hvector, and for large counts MPI_Type_create_hvector_c.
-func (oldtype Datatype) CreateHvector(count, blocklength, stride int) (newtype Datatype, err error) {
+func (datatype Datatype) CreateHvector(count, blocklength, stride int) (newtype Datatype, err error) {
 	c := libmpi.Begin(&procTypeCreateHvector)
-	c.On(3, libmpi.KindDatatype, libmpi.Handle(oldtype))
+	c.On(3, libmpi.KindDatatype, libmpi.Handle(datatype))
 	c.Count(0, count)
 	c.Count(1, blocklength)
 	c.Word(2, stride)
@@ -365,7 +517,13 @@ func (oldtype Datatype) CreateHvector(count, blocklength, stride int) (newtype D
 	return newtype, c.End()
 }
 
-var procTypeCreateHvector = proc.Proc{Name: "MPI_Type_create_hvector", Large: "MPI_Type_create_hvector_c"}
+var procTypeCreateHvector = proc.Proc{Name: "MPI_Type_create_hvector", Large: "MPI_Type_create_hvector_c", Local: true, Params: []proc.Param{
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "blocklength", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "stride", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "oldtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newtype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CreateIndexedBlock makes a datatype of equal blocks at listed positions.
 //
@@ -377,23 +535,35 @@ var procTypeCreateHvector = proc.Proc{Name: "MPI_Type_create_hvector", Large: "M
 //
 // CreateIndexedBlock counts displacements in elements of oldtype.
 //
+//   - blocklength: Number of elements in every block.
+//   - displacements: Position of each block: in elements, or in bytes for the
+//     hindexed form.
+//   - datatype: Datatype to build from.
+//   - newtype: The resulting datatype.
+//
 // This is MPI_Type_create_indexed_block, and for large counts
 // MPI_Type_create_indexed_block_c.
-func (oldtype Datatype) CreateIndexedBlock(blocklength int, displacements []int) (newtype Datatype, err error) {
+func (datatype Datatype) CreateIndexedBlock(blocklength int, displacements []int) (newtype Datatype, err error) {
 	c := libmpi.Begin(&procTypeCreateIndexedBlock)
-	c.On(3, libmpi.KindDatatype, libmpi.Handle(oldtype))
+	c.On(3, libmpi.KindDatatype, libmpi.Handle(datatype))
 	c.Length(0, len(displacements))
 	c.Count(1, blocklength)
 	c.Wides(2, displacements)
-	datatypes.Scattered(c, []int{blocklength}, displacements, false)
 	c.OutHandle(4, libmpi.KindDatatype)
+	datatypes.Scattered(c, []int{blocklength}, displacements, false)
 	if c.Invoke() {
 		newtype = Datatype(c.GotHandle(4, libmpi.KindDatatype))
 	}
 	return newtype, c.End()
 }
 
-var procTypeCreateIndexedBlock = proc.Proc{Name: "MPI_Type_create_indexed_block", Large: "MPI_Type_create_indexed_block_c"}
+var procTypeCreateIndexedBlock = proc.Proc{Name: "MPI_Type_create_indexed_block", Large: "MPI_Type_create_indexed_block_c", Local: true, Params: []proc.Param{
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "blocklength", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "array_of_displacements", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "oldtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newtype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CreateResized makes a copy of a datatype with another lower bound and extent.
 //
@@ -403,10 +573,15 @@ var procTypeCreateIndexedBlock = proc.Proc{Name: "MPI_Type_create_indexed_block"
 // Commit the result with [Datatype.Commit] before communicating with it, and
 // release it with [Datatype.Free].
 //
+//   - datatype: Datatype to build from.
+//   - lb: Lower bound in bytes.
+//   - extent: Step between elements, in bytes.
+//   - newtype: The resulting datatype.
+//
 // This is MPI_Type_create_resized, and for large counts MPI_Type_create_resized_c.
-func (oldtype Datatype) CreateResized(lb, extent int) (newtype Datatype, err error) {
+func (datatype Datatype) CreateResized(lb, extent int) (newtype Datatype, err error) {
 	c := libmpi.Begin(&procTypeCreateResized)
-	c.On(0, libmpi.KindDatatype, libmpi.Handle(oldtype))
+	c.On(0, libmpi.KindDatatype, libmpi.Handle(datatype))
 	c.Word(1, lb)
 	c.Word(2, extent)
 	c.OutHandle(3, libmpi.KindDatatype)
@@ -417,7 +592,12 @@ func (oldtype Datatype) CreateResized(lb, extent int) (newtype Datatype, err err
 	return newtype, c.End()
 }
 
-var procTypeCreateResized = proc.Proc{Name: "MPI_Type_create_resized", Large: "MPI_Type_create_resized_c"}
+var procTypeCreateResized = proc.Proc{Name: "MPI_Type_create_resized", Large: "MPI_Type_create_resized_c", Local: true, Params: []proc.Param{
+	{Name: "oldtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "lb", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "extent", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "newtype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+}}
 
 // TypeCreateStruct makes a datatype of blocks with their own types, lengths and
 // byte positions.
@@ -428,6 +608,11 @@ var procTypeCreateResized = proc.Proc{Name: "MPI_Type_create_resized", Large: "M
 // [Datatype.CreateResized] before sending more than one. The call is local. Commit
 // the result with [Datatype.Commit] before communicating with it, and release it
 // with [Datatype.Free].
+//
+//   - blocklengths: Number of elements in each block.
+//   - displacements: Position of each block, in bytes.
+//   - types: Datatype of each block.
+//   - newtype: The resulting datatype.
 //
 // This is MPI_Type_create_struct, and for large counts MPI_Type_create_struct_c.
 func TypeCreateStruct(blocklengths, displacements []int, types []Datatype) (newtype Datatype, err error) {
@@ -444,7 +629,13 @@ func TypeCreateStruct(blocklengths, displacements []int, types []Datatype) (newt
 	return newtype, c.End()
 }
 
-var procTypeCreateStruct = proc.Proc{Name: "MPI_Type_create_struct", Large: "MPI_Type_create_struct_c"}
+var procTypeCreateStruct = proc.Proc{Name: "MPI_Type_create_struct", Large: "MPI_Type_create_struct_c", Local: true, Params: []proc.Param{
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "array_of_blocklengths", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "array_of_displacements", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "array_of_types", Kind: proc.Datatype, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "newtype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CreateSubarray makes a datatype for a rectangular part of a multidimensional
 // array.
@@ -456,25 +647,40 @@ var procTypeCreateStruct = proc.Proc{Name: "MPI_Type_create_struct", Large: "MPI
 // result with [Datatype.Commit] before communicating with it, and release it with
 // [Datatype.Free].
 //
+//   - sizes: Length of the whole array in each dimension.
+//   - subsizes: Length of the part in each dimension.
+//   - starts: Where the part begins in each dimension, from 0.
+//   - order: [OrderC] or [OrderFortran].
+//   - datatype: Datatype to build from.
+//   - newtype: The resulting datatype.
+//
 // This is MPI_Type_create_subarray, and for large counts
 // MPI_Type_create_subarray_c.
-func (oldtype Datatype) CreateSubarray(sizes, subsizes, starts []int, order Order) (newtype Datatype, err error) {
+func (datatype Datatype) CreateSubarray(sizes, subsizes, starts []int, order Order) (newtype Datatype, err error) {
 	c := libmpi.Begin(&procTypeCreateSubarray)
-	c.On(5, libmpi.KindDatatype, libmpi.Handle(oldtype))
+	c.On(5, libmpi.KindDatatype, libmpi.Handle(datatype))
 	c.Length(0, len(sizes), len(subsizes), len(starts))
-	datatypes.Subarray(c, sizes, subsizes, starts)
 	c.Wides(1, sizes)
 	c.Wides(2, subsizes)
 	c.Wides(3, starts)
 	c.Enum(4, libmpi.OrderEnum, int(order))
 	c.OutHandle(6, libmpi.KindDatatype)
+	datatypes.Subarray(c, sizes, subsizes, starts)
 	if c.Invoke() {
 		newtype = Datatype(c.GotHandle(6, libmpi.KindDatatype))
 	}
 	return newtype, c.End()
 }
 
-var procTypeCreateSubarray = proc.Proc{Name: "MPI_Type_create_subarray", Large: "MPI_Type_create_subarray_c"}
+var procTypeCreateSubarray = proc.Proc{Name: "MPI_Type_create_subarray", Large: "MPI_Type_create_subarray_c", Local: true, Params: []proc.Param{
+	{Name: "ndims", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "array_of_sizes", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "array_of_subsizes", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "array_of_starts", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "order", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "oldtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newtype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Dup makes an independent copy of a datatype.
 //
@@ -482,10 +688,13 @@ var procTypeCreateSubarray = proc.Proc{Name: "MPI_Type_create_subarray", Large: 
 // carry over as their copy callbacks decide. The call is local; release the copy
 // with [Datatype.Free].
 //
+//   - datatype: Datatype to copy.
+//   - newtype: The resulting datatype.
+//
 // This is MPI_Type_dup.
-func (oldtype Datatype) Dup() (newtype Datatype, err error) {
+func (datatype Datatype) Dup() (newtype Datatype, err error) {
 	c := libmpi.Begin(&procTypeDup)
-	c.On(0, libmpi.KindDatatype, libmpi.Handle(oldtype))
+	c.On(0, libmpi.KindDatatype, libmpi.Handle(datatype))
 	c.OutHandle(1, libmpi.KindDatatype)
 	if c.Invoke() {
 		newtype = Datatype(datatypes.GotDuplicate(c, 1))
@@ -493,13 +702,18 @@ func (oldtype Datatype) Dup() (newtype Datatype, err error) {
 	return newtype, c.End()
 }
 
-var procTypeDup = proc.Proc{Name: "MPI_Type_dup"}
+var procTypeDup = proc.Proc{Name: "MPI_Type_dup", Local: true, Params: []proc.Param{
+	{Name: "oldtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newtype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Free releases a derived datatype.
 //
 // Operations under way and types built from this one are not affected. Its
 // attributes are deleted, and the handle then gives an error through any copy.
 // Predefined datatypes cannot be freed.
+//
+//   - datatype: The datatype.
 //
 // This is MPI_Type_free.
 func (datatype Datatype) Free() error {
@@ -509,7 +723,9 @@ func (datatype Datatype) Free() error {
 	return c.End()
 }
 
-var procTypeFree = proc.Proc{Name: "MPI_Type_free"}
+var procTypeFree = proc.Proc{Name: "MPI_Type_free", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // GetContents returns the arguments with which a derived datatype was made.
 //
@@ -517,6 +733,11 @@ var procTypeFree = proc.Proc{Name: "MPI_Type_free"}
 // [Datatype.GetEnvelope] tells which constructor that was. A predefined datatype
 // has no contents and gives an error. Derived datatypes among the results are new
 // handles, which the caller releases with [Datatype.Free].
+//
+//   - datatype: The datatype.
+//   - integers: The constructor's integer arguments.
+//   - addresses: The constructor's address-sized arguments.
+//   - argDatatypes: The datatypes, in order.
 //
 // This is MPI_Type_get_contents, and for large counts MPI_Type_get_contents_c.
 func (datatype Datatype) GetContents() (integers, addresses, largeCounts []int, argDatatypes []Datatype, err error) {
@@ -528,7 +749,15 @@ func (datatype Datatype) GetContents() (integers, addresses, largeCounts []int, 
 	return integers, addresses, largeCounts, argDatatypes, c.End()
 }
 
-var procTypeGetContents = proc.Proc{Name: "MPI_Type_get_contents", Large: "MPI_Type_get_contents_c"}
+var procTypeGetContents = proc.Proc{Name: "MPI_Type_get_contents", Large: "MPI_Type_get_contents_c", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "max_integers", Kind: proc.Integer, Width: proc.Widening, Flags: proc.In},
+	{Name: "max_addresses", Kind: proc.Integer, Width: proc.Widening, Flags: proc.In},
+	{Name: "max_datatypes", Kind: proc.Integer, Width: proc.Widening, Flags: proc.In},
+	{Name: "array_of_integers", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out | proc.Array},
+	{Name: "array_of_addresses", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out | proc.Array},
+	{Name: "array_of_datatypes", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out | proc.Array},
+}}
 
 // GetEnvelope reports which constructor made a datatype and how many arguments it
 // had.
@@ -536,6 +765,12 @@ var procTypeGetContents = proc.Proc{Name: "MPI_Type_get_contents", Large: "MPI_T
 // The combiner is [CombinerNamed] for a predefined type, and otherwise names a
 // constructor, as [CombinerVector] does. [Datatype.GetContents] returns the
 // arguments themselves.
+//
+//   - datatype: The datatype.
+//   - numIntegers: Number of integer arguments.
+//   - numAddresses: Number of address-sized arguments.
+//   - numDatatypes: Number of datatype arguments.
+//   - combiner: Constructor that made the datatype.
 //
 // This is MPI_Type_get_envelope, and for large counts MPI_Type_get_envelope_c.
 func (datatype Datatype) GetEnvelope() (numIntegers, numAddresses, numLargeCounts, numDatatypes int, combiner Combiner, err error) {
@@ -547,13 +782,23 @@ func (datatype Datatype) GetEnvelope() (numIntegers, numAddresses, numLargeCount
 	return numIntegers, numAddresses, numLargeCounts, numDatatypes, combiner, c.End()
 }
 
-var procTypeGetEnvelope = proc.Proc{Name: "MPI_Type_get_envelope", Large: "MPI_Type_get_envelope_c"}
+var procTypeGetEnvelope = proc.Proc{Name: "MPI_Type_get_envelope", Large: "MPI_Type_get_envelope_c", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "num_integers", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+	{Name: "num_addresses", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+	{Name: "num_datatypes", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+	{Name: "combiner", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetExtent returns the lower bound and extent of a datatype.
 //
 // Both are in bytes. The extent is the step from one element of a buffer to the
 // next, gaps and padding included. [Datatype.CreateResized] can set it freely, so
 // see [Datatype.GetTrueExtent] for the memory that is really touched.
+//
+//   - datatype: The datatype.
+//   - lb: Lower bound in bytes.
+//   - extent: Step between elements, in bytes.
 //
 // This is MPI_Type_get_extent, and for large counts MPI_Type_get_extent_c and
 // MPI_Type_get_extent_x.
@@ -569,13 +814,20 @@ func (datatype Datatype) GetExtent() (lb, extent int, err error) {
 	return lb, extent, c.End()
 }
 
-var procTypeGetExtent = proc.Proc{Name: "MPI_Type_get_extent", Large: "MPI_Type_get_extent_x"}
+var procTypeGetExtent = proc.Proc{Name: "MPI_Type_get_extent", Large: "MPI_Type_get_extent_x", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "lb", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "extent", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetName returns the name of a datatype.
 //
 // A name is known only to the process that set it, and must fit in [MaxObjectName].
 // Predefined datatypes start with their MPI names, and others with the empty
 // string.
+//
+//   - datatype: The datatype.
+//   - typeName: The name.
 //
 // This is MPI_Type_get_name.
 func (datatype Datatype) GetName() (typeName string, err error) {
@@ -589,12 +841,20 @@ func (datatype Datatype) GetName() (typeName string, err error) {
 	return typeName, c.End()
 }
 
-var procTypeGetName = proc.Proc{Name: "MPI_Type_get_name"}
+var procTypeGetName = proc.Proc{Name: "MPI_Type_get_name", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "type_name", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "resultlen", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetTrueExtent returns where the data of a datatype begins and how far it spans.
 //
 // Both are in bytes, and ignore bounds set by [Datatype.CreateResized]. The span is
 // the least memory that can hold one element with its inner gaps.
+//
+//   - datatype: The datatype.
+//   - trueLb: Offset of the first byte of data.
+//   - trueExtent: Bytes from the first byte of data to just past the last.
 //
 // This is MPI_Type_get_true_extent, and for large counts MPI_Type_get_true_extent_c
 // and MPI_Type_get_true_extent_x.
@@ -610,7 +870,11 @@ func (datatype Datatype) GetTrueExtent() (trueLb, trueExtent int, err error) {
 	return trueLb, trueExtent, c.End()
 }
 
-var procTypeGetTrueExtent = proc.Proc{Name: "MPI_Type_get_true_extent", Large: "MPI_Type_get_true_extent_x"}
+var procTypeGetTrueExtent = proc.Proc{Name: "MPI_Type_get_true_extent", Large: "MPI_Type_get_true_extent_x", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "true_lb", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "true_extent", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetValueIndex returns the pair datatype for a value and an index.
 //
@@ -618,10 +882,14 @@ var procTypeGetTrueExtent = proc.Proc{Name: "MPI_Type_get_true_extent", Large: "
 // and must not be freed. It is [DatatypeNull] when the library has no pair of those
 // two types.
 //
+//   - datatype: Datatype of the value.
+//   - indexType: Datatype of the index.
+//   - pairType: Datatype of the pair.
+//
 // This is MPI_Type_get_value_index.
-func (valueType Datatype) GetValueIndex(indexType Datatype) (pairType Datatype, err error) {
+func (datatype Datatype) GetValueIndex(indexType Datatype) (pairType Datatype, err error) {
 	c := libmpi.Begin(&procTypeGetValueIndex)
-	c.On(0, libmpi.KindDatatype, libmpi.Handle(valueType))
+	c.On(0, libmpi.KindDatatype, libmpi.Handle(datatype))
 	c.Committed(1, libmpi.Handle(indexType))
 	c.OutHandle(2, libmpi.KindDatatype)
 	if c.Invoke() {
@@ -630,7 +898,11 @@ func (valueType Datatype) GetValueIndex(indexType Datatype) (pairType Datatype, 
 	return pairType, c.End()
 }
 
-var procTypeGetValueIndex = proc.Proc{Name: "MPI_Type_get_value_index"}
+var procTypeGetValueIndex = proc.Proc{Name: "MPI_Type_get_value_index", Local: true, Params: []proc.Param{
+	{Name: "value_type", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "index_type", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "pair_type", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Indexed makes a datatype of blocks with their own lengths and positions.
 //
@@ -641,28 +913,44 @@ var procTypeGetValueIndex = proc.Proc{Name: "MPI_Type_get_value_index"}
 //
 // Indexed counts both lengths and displacements in elements of oldtype.
 //
+//   - blocklengths: Number of elements in each block.
+//   - displacements: Position of each block: in elements, or in bytes for the
+//     hindexed form.
+//   - datatype: Datatype to build from.
+//   - newtype: The resulting datatype.
+//
 // This is MPI_Type_indexed, and for large counts MPI_Type_indexed_c.
-func (oldtype Datatype) Indexed(blocklengths, displacements []int) (newtype Datatype, err error) {
+func (datatype Datatype) Indexed(blocklengths, displacements []int) (newtype Datatype, err error) {
 	c := libmpi.Begin(&procTypeIndexed)
-	c.On(3, libmpi.KindDatatype, libmpi.Handle(oldtype))
+	c.On(3, libmpi.KindDatatype, libmpi.Handle(datatype))
 	c.Length(0, len(blocklengths), len(displacements))
 	c.Counts(1, blocklengths)
 	c.Wides(2, displacements)
-	datatypes.Scattered(c, blocklengths, displacements, false)
 	c.OutHandle(4, libmpi.KindDatatype)
+	datatypes.Scattered(c, blocklengths, displacements, false)
 	if c.Invoke() {
 		newtype = Datatype(c.GotHandle(4, libmpi.KindDatatype))
 	}
 	return newtype, c.End()
 }
 
-var procTypeIndexed = proc.Proc{Name: "MPI_Type_indexed", Large: "MPI_Type_indexed_c"}
+var procTypeIndexed = proc.Proc{Name: "MPI_Type_indexed", Large: "MPI_Type_indexed_c", Local: true, Params: []proc.Param{
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "array_of_blocklengths", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "array_of_displacements", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "oldtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newtype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+}}
 
 // TypeMatchSize returns the predefined datatype of a numeric class and size.
 //
 // The class is [TypeclassInteger], [TypeclassReal] or [TypeclassComplex], and the
 // size is in bytes. The result must not be freed. It is normally a Fortran type, so
 // a library built without Fortran may have none to give.
+//
+//   - typeclass: Integer, real or complex.
+//   - size: Size of one value in bytes.
+//   - datatype: The matching datatype.
 //
 // This is MPI_Type_match_size.
 func TypeMatchSize(typeclass TypeClass, size int) (datatype Datatype, err error) {
@@ -676,13 +964,20 @@ func TypeMatchSize(typeclass TypeClass, size int) (datatype Datatype, err error)
 	return datatype, c.End()
 }
 
-var procTypeMatchSize = proc.Proc{Name: "MPI_Type_match_size"}
+var procTypeMatchSize = proc.Proc{Name: "MPI_Type_match_size", Local: true, Params: []proc.Param{
+	{Name: "typeclass", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "size", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+}}
 
 // SetName gives a datatype a name for debuggers and messages.
 //
 // A name is known only to the process that set it, and must fit in [MaxObjectName].
 // Predefined datatypes start with their MPI names, and others with the empty
 // string.
+//
+//   - datatype: The datatype.
+//   - typeName: The name.
 //
 // This is MPI_Type_set_name.
 func (datatype Datatype) SetName(typeName string) error {
@@ -693,12 +988,18 @@ func (datatype Datatype) SetName(typeName string) error {
 	return c.End()
 }
 
-var procTypeSetName = proc.Proc{Name: "MPI_Type_set_name"}
+var procTypeSetName = proc.Proc{Name: "MPI_Type_set_name", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "type_name", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+}}
 
 // Size returns the number of bytes of data in one element of a datatype.
 //
 // Gaps and padding are left out, so this is what an element adds to a message. For
 // the room it takes in memory see [Datatype.GetExtent].
+//
+//   - datatype: The datatype.
+//   - size: Bytes of data in one element.
 //
 // This is MPI_Type_size, and for large counts MPI_Type_size_c and MPI_Type_size_x.
 func (datatype Datatype) Size() (size int, err error) {
@@ -710,7 +1011,10 @@ func (datatype Datatype) Size() (size int, err error) {
 	return size, c.End()
 }
 
-var procTypeSize = proc.Proc{Name: "MPI_Type_size", Large: "MPI_Type_size_x"}
+var procTypeSize = proc.Proc{Name: "MPI_Type_size", Large: "MPI_Type_size_x", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Vector makes a datatype of equal blocks at a regular stride.
 //
@@ -724,10 +1028,17 @@ var procTypeSize = proc.Proc{Name: "MPI_Type_size", Large: "MPI_Type_size_x"}
 // has a block for each row, a block length of 1, and the length of a row as its
 // stride.
 //
+//   - count: Number of elements.
+//   - blocklength: Number of elements in every block.
+//   - stride: Distance between the starts of blocks: in elements, or in bytes for
+//     the hvector form.
+//   - datatype: Datatype to build from.
+//   - newtype: The resulting datatype.
+//
 // This is MPI_Type_vector, and for large counts MPI_Type_vector_c.
-func (oldtype Datatype) Vector(count, blocklength, stride int) (newtype Datatype, err error) {
+func (datatype Datatype) Vector(count, blocklength, stride int) (newtype Datatype, err error) {
 	c := libmpi.Begin(&procTypeVector)
-	c.On(3, libmpi.KindDatatype, libmpi.Handle(oldtype))
+	c.On(3, libmpi.KindDatatype, libmpi.Handle(datatype))
 	c.Count(0, count)
 	c.Count(1, blocklength)
 	c.Wide(2, stride)
@@ -739,13 +1050,24 @@ func (oldtype Datatype) Vector(count, blocklength, stride int) (newtype Datatype
 	return newtype, c.End()
 }
 
-var procTypeVector = proc.Proc{Name: "MPI_Type_vector", Large: "MPI_Type_vector_c"}
+var procTypeVector = proc.Proc{Name: "MPI_Type_vector", Large: "MPI_Type_vector_c", Local: true, Params: []proc.Param{
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "blocklength", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "stride", Kind: proc.Integer, Width: proc.Widening, Flags: proc.In},
+	{Name: "oldtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newtype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Unpack fills a buffer from a byte slice in the library's packed form.
 //
 // Reading begins at position, and the new position is returned for the next call.
 // Unlike a receive it fills the whole buffer, so that much data must be left. Take
 // the pieces out in the order, and with the types, that [Comm.Pack] put them in.
+//
+//   - inbuf: Packed bytes.
+//   - position: Byte offset into the packed data; moved past this piece.
+//   - outbuf: Space for the unpacked data.
+//   - comm: Communicator on which the bytes arrived.
 //
 // This is MPI_Unpack, and for large counts MPI_Unpack_c.
 func (comm Comm) Unpack(inbuf []byte, position int, outbuf Buffer) (next int, err error) {
@@ -759,7 +1081,15 @@ func (comm Comm) Unpack(inbuf []byte, position int, outbuf Buffer) (next int, er
 	return next, c.End()
 }
 
-var procUnpack = proc.Proc{Name: "MPI_Unpack", Large: "MPI_Unpack_c"}
+var procUnpack = proc.Proc{Name: "MPI_Unpack", Large: "MPI_Unpack_c", Local: true, Params: []proc.Param{
+	{Name: "inbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "insize", Kind: proc.Integer, Width: proc.Widening, Flags: proc.In},
+	{Name: "position", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "outbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "outcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // UnpackExternal fills a buffer from a byte slice in a portable form.
 //
@@ -768,6 +1098,11 @@ var procUnpack = proc.Proc{Name: "MPI_Unpack", Large: "MPI_Unpack_c"}
 //
 // UnpackExternal reads from position, fills the whole buffer and returns the new
 // position.
+//
+//   - datarep: Name of the representation: "external32".
+//   - inbuf: Data to pack, or bytes to unpack.
+//   - position: Byte offset into the packed data; moved past this piece.
+//   - outbuf: Space for the result.
 //
 // This is MPI_Unpack_external, and for large counts MPI_Unpack_external_c.
 func UnpackExternal(datarep string, inbuf []byte, position int, outbuf Buffer) (next int, err error) {
@@ -781,4 +1116,12 @@ func UnpackExternal(datarep string, inbuf []byte, position int, outbuf Buffer) (
 	return next, c.End()
 }
 
-var procUnpackExternal = proc.Proc{Name: "MPI_Unpack_external", Large: "MPI_Unpack_external_c"}
+var procUnpackExternal = proc.Proc{Name: "MPI_Unpack_external", Large: "MPI_Unpack_external_c", Local: true, Params: []proc.Param{
+	{Name: "datarep", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "inbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "insize", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "position", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "outbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "outcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+}}

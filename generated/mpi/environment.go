@@ -14,6 +14,9 @@ import (
 // run and buffered output is lost. Use it when a rank cannot go on and the others
 // would wait for it for ever.
 //
+//   - comm: The communicator.
+//   - errorcode: Exit status to hand to the launcher.
+//
 // This is MPI_Abort.
 func (comm Comm) Abort(errorcode int) error {
 	c := libmpi.Begin(&procAbort)
@@ -23,7 +26,10 @@ func (comm Comm) Abort(errorcode int) error {
 	return c.End()
 }
 
-var procAbort = proc.Proc{Name: "MPI_Abort"}
+var procAbort = proc.Proc{Name: "MPI_Abort", Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errorcode", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
 
 // Finalize shuts MPI down in this process.
 //
@@ -43,23 +49,29 @@ func Finalize() error {
 // It may be called at any time and from any goroutine, and takes no account of
 // sessions.
 //
+//   - finalized: True when that has happened.
+//
 // This is MPI_Finalized.
-func Finalized() (flag bool, err error) {
+func Finalized() (finalized bool, err error) {
 	c := libmpi.Begin(&procFinalized)
 	c.Out(0)
 	if c.Invoke() {
-		flag = c.GotBool(0)
+		finalized = c.GotBool(0)
 	}
-	return flag, c.End()
+	return finalized, c.End()
 }
 
-var procFinalized = proc.Proc{Name: "MPI_Finalized", When: proc.Always}
+var procFinalized = proc.Proc{Name: "MPI_Finalized", When: proc.Always, Local: true, Params: []proc.Param{
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetHwResourceInfo describes the hardware that the caller is bound to.
 //
 // Each key of the result names a kind of resource, and its value says whether the
 // process is confined to a single one of them. Such a key can guide
 // [Comm.SplitType]. The call is local; release the result with [Info.Free].
+//
+//   - hwInfo: Description of the hardware.
 //
 // This is MPI_Get_hw_resource_info.
 func GetHwResourceInfo() (hwInfo Info, err error) {
@@ -71,12 +83,16 @@ func GetHwResourceInfo() (hwInfo Info, err error) {
 	return hwInfo, c.End()
 }
 
-var procGetHwResourceInfo = proc.Proc{Name: "MPI_Get_hw_resource_info"}
+var procGetHwResourceInfo = proc.Proc{Name: "MPI_Get_hw_resource_info", Local: true, Params: []proc.Param{
+	{Name: "hw_info", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetLibraryVersion returns the library's own description of its name and release.
 //
 // The text has no fixed form and may run to several lines, so it is for logs and
 // bug reports. It may be called before [Init] and after [Finalize].
+//
+//   - version: Text that describes the library.
 //
 // This is MPI_Get_library_version.
 func GetLibraryVersion() (version string, err error) {
@@ -89,12 +105,17 @@ func GetLibraryVersion() (version string, err error) {
 	return version, c.End()
 }
 
-var procGetLibraryVersion = proc.Proc{Name: "MPI_Get_library_version", When: proc.Always}
+var procGetLibraryVersion = proc.Proc{Name: "MPI_Get_library_version", When: proc.Always, Local: true, Params: []proc.Param{
+	{Name: "version", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "resultlen", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetProcessorName returns the name of the machine that the caller runs on.
 //
 // This is usually the host name. To find the ranks that share a node,
 // [Comm.SplitType] is more reliable than comparing names.
+//
+//   - name: Name of the machine.
 //
 // This is MPI_Get_processor_name.
 func GetProcessorName() (name string, err error) {
@@ -107,13 +128,19 @@ func GetProcessorName() (name string, err error) {
 	return name, c.End()
 }
 
-var procGetProcessorName = proc.Proc{Name: "MPI_Get_processor_name"}
+var procGetProcessorName = proc.Proc{Name: "MPI_Get_processor_name", Local: true, Params: []proc.Param{
+	{Name: "name", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "resultlen", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetVersion returns the version of the MPI standard that the library implements.
 //
 // For MPI 4.1 the results are 4 and 1. Procedures from a later standard may be
 // missing from the library, and calling one gives an error. It may be called before
 // [Init] and after [Finalize].
+//
+//   - version: Major version of the standard.
+//   - subversion: Minor version of the standard.
 //
 // This is MPI_Get_version.
 func GetVersion() (version, subversion int, err error) {
@@ -127,7 +154,10 @@ func GetVersion() (version, subversion int, err error) {
 	return version, subversion, c.End()
 }
 
-var procGetVersion = proc.Proc{Name: "MPI_Get_version", When: proc.Always}
+var procGetVersion = proc.Proc{Name: "MPI_Get_version", When: proc.Always, Local: true, Params: []proc.Param{
+	{Name: "version", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "subversion", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Init starts MPI in this process.
 //
@@ -157,6 +187,9 @@ func Init() error {
 // holds up the MPI calls of all other goroutines, so it must not depend on one of
 // them.
 //
+//   - required: Level of thread support wanted.
+//   - provided: Level of thread support granted.
+//
 // This is MPI_Init_thread.
 func InitThread(required ThreadLevel) (provided ThreadLevel, err error) {
 	return libmpi.InitThread(required)
@@ -170,40 +203,50 @@ func InitThread(required ThreadLevel) (provided ThreadLevel, err error) {
 // Initialized stays true after [Finalize], so MPI is running only when [Finalized]
 // is false as well.
 //
+//   - initialized: True when that has happened.
+//
 // This is MPI_Initialized.
-func Initialized() (flag bool, err error) {
+func Initialized() (initialized bool, err error) {
 	c := libmpi.Begin(&procInitialized)
 	c.Out(0)
 	if c.Invoke() {
-		flag = c.GotBool(0)
+		initialized = c.GotBool(0)
 	}
-	return flag, c.End()
+	return initialized, c.End()
 }
 
-var procInitialized = proc.Proc{Name: "MPI_Initialized", When: proc.Always}
+var procInitialized = proc.Proc{Name: "MPI_Initialized", When: proc.Always, Local: true, Params: []proc.Param{
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
 
 // IsThreadMain reports whether the calling thread is the one that started MPI.
 //
 // The answer is about an operating-system thread. Goroutines move between those, so
 // it can change from one call to the next and is seldom of use in Go.
 //
+//   - isMain: True on the thread that started MPI.
+//
 // This is MPI_Is_thread_main.
-func IsThreadMain() (flag bool, err error) {
+func IsThreadMain() (isMain bool, err error) {
 	c := libmpi.Begin(&procIsThreadMain)
 	c.Out(0)
 	if c.Invoke() {
-		flag = c.GotBool(0)
+		isMain = c.GotBool(0)
 	}
-	return flag, c.End()
+	return isMain, c.End()
 }
 
-var procIsThreadMain = proc.Proc{Name: "MPI_Is_thread_main"}
+var procIsThreadMain = proc.Proc{Name: "MPI_Is_thread_main", Local: true, Params: []proc.Param{
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Pcontrol passes a profiling level to any tool that intercepts MPI calls.
 //
 // The library itself does nothing with it. By convention 0 turns profiling off, 1
 // turns it on, and 2 flushes the tool's buffers; other levels mean what the tool
 // says.
+//
+//   - level: Profiling level.
 //
 // This is MPI_Pcontrol.
 func Pcontrol(level int) error {
@@ -213,13 +256,17 @@ func Pcontrol(level int) error {
 	return c.End()
 }
 
-var procPcontrol = proc.Proc{Name: "MPI_Pcontrol"}
+var procPcontrol = proc.Proc{Name: "MPI_Pcontrol", Local: true, Params: []proc.Param{
+	{Name: "level", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
 
 // QueryThread returns the level of thread support in effect.
 //
 // The levels rise from [ThreadSingle] through [ThreadFunneled] and
 // [ThreadSerialized] to [ThreadMultiple]. It is useful when other code started MPI.
 // The call is local.
+//
+//   - provided: Level of thread support granted.
 //
 // This is MPI_Query_thread.
 func QueryThread() (provided ThreadLevel, err error) {
@@ -231,7 +278,9 @@ func QueryThread() (provided ThreadLevel, err error) {
 	return provided, c.End()
 }
 
-var procQueryThread = proc.Proc{Name: "MPI_Query_thread"}
+var procQueryThread = proc.Proc{Name: "MPI_Query_thread", Local: true, Params: []proc.Param{
+	{Name: "provided", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Wtick returns the resolution of the library's clock in seconds.
 //
@@ -245,7 +294,7 @@ func Wtick() float64 {
 	return libmpi.Seconds(&procWtick)
 }
 
-var procWtick = proc.Proc{Name: "MPI_Wtick"}
+var procWtick = proc.Proc{Name: "MPI_Wtick", Local: true}
 
 // Wtime returns the seconds elapsed since some fixed moment in the past.
 //
@@ -259,4 +308,4 @@ func Wtime() float64 {
 	return libmpi.Seconds(&procWtime)
 }
 
-var procWtime = proc.Proc{Name: "MPI_Wtime"}
+var procWtime = proc.Proc{Name: "MPI_Wtime", Local: true}

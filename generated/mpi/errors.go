@@ -14,6 +14,8 @@ import (
 // as with [Comm.CallErrhandler]. The call is local, so the same error may have
 // different numbers on different ranks.
 //
+//   - errorclass: The error class.
+//
 // This is MPI_Add_error_class.
 func AddErrorClass() (errorclass ErrorCode, err error) {
 	c := libmpi.Begin(&procAddErrorClass)
@@ -24,13 +26,18 @@ func AddErrorClass() (errorclass ErrorCode, err error) {
 	return errorclass, c.End()
 }
 
-var procAddErrorClass = proc.Proc{Name: "MPI_Add_error_class"}
+var procAddErrorClass = proc.Proc{Name: "MPI_Add_error_class", Local: true, Params: []proc.Param{
+	{Name: "errorclass", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // AddErrorCode makes a new error code within a class.
 //
 // This lets a library built on MPI report its own failures through error handlers,
 // as with [Comm.CallErrhandler]. The call is local, so the same error may have
 // different numbers on different ranks.
+//
+//   - errorclass: The error class.
+//   - errorcode: The error code.
 //
 // This is MPI_Add_error_code.
 func AddErrorCode(errorclass ErrorCode) (errorcode ErrorCode, err error) {
@@ -43,7 +50,10 @@ func AddErrorCode(errorclass ErrorCode) (errorcode ErrorCode, err error) {
 	return errorcode, c.End()
 }
 
-var procAddErrorCode = proc.Proc{Name: "MPI_Add_error_code"}
+var procAddErrorCode = proc.Proc{Name: "MPI_Add_error_code", Local: true, Params: []proc.Param{
+	{Name: "errorclass", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "errorcode", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // AddErrorString sets the text of an error code or class that the program added.
 //
@@ -54,6 +64,9 @@ var procAddErrorCode = proc.Proc{Name: "MPI_Add_error_code"}
 // AddErrorString replaces any earlier text, which must fit in [MaxErrorString]. The
 // texts of predefined errors cannot be changed.
 //
+//   - errorcode: The error code.
+//   - text: Text of the error.
+//
 // This is MPI_Add_error_string.
 func AddErrorString(errorcode ErrorCode, text string) error {
 	c := libmpi.Begin(&procAddErrorString)
@@ -63,13 +76,19 @@ func AddErrorString(errorcode ErrorCode, text string) error {
 	return c.End()
 }
 
-var procAddErrorString = proc.Proc{Name: "MPI_Add_error_string"}
+var procAddErrorString = proc.Proc{Name: "MPI_Add_error_string", Local: true, Params: []proc.Param{
+	{Name: "errorcode", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "string", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+}}
 
 // CallErrhandler runs a communicator's error handler with an error code.
 //
 // A library built on MPI uses this to report a failure in the way that its caller
 // chose, perhaps with a code from [AddErrorCode]. The call is local. Under
 // [ErrorsAreFatal] it ends the job and does not return.
+//
+//   - comm: The communicator.
+//   - errorcode: The error code.
 //
 // This is MPI_Comm_call_errhandler.
 func (comm Comm) CallErrhandler(errorcode ErrorCode) error {
@@ -80,7 +99,10 @@ func (comm Comm) CallErrhandler(errorcode ErrorCode) error {
 	return c.End()
 }
 
-var procCommCallErrhandler = proc.Proc{Name: "MPI_Comm_call_errhandler"}
+var procCommCallErrhandler = proc.Proc{Name: "MPI_Comm_call_errhandler", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errorcode", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
 
 // CommCreateErrhandler makes an error handler for communicators from a function.
 //
@@ -94,6 +116,8 @@ var procCommCallErrhandler = proc.Proc{Name: "MPI_Comm_call_errhandler"}
 // call. On MPICH, a duplicate that such code made reaches the closure only once Go
 // has a handle for it; until then its errors are just returned.
 //
+//   - errhandler: The error handler.
+//
 // This is MPI_Comm_create_errhandler.
 func CommCreateErrhandler(handle func(Comm, error)) (errhandler Errhandler, err error) {
 	c := libmpi.Begin(&procCommCreateErrhandler)
@@ -105,7 +129,10 @@ func CommCreateErrhandler(handle func(Comm, error)) (errhandler Errhandler, err 
 	return errhandler, c.End()
 }
 
-var procCommCreateErrhandler = proc.Proc{Name: "MPI_Comm_create_errhandler"}
+var procCommCreateErrhandler = proc.Proc{Name: "MPI_Comm_create_errhandler", Local: true, Params: []proc.Param{
+	{Name: "comm_errhandler_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetErrhandler returns the error handler of a communicator.
 //
@@ -116,6 +143,9 @@ var procCommCreateErrhandler = proc.Proc{Name: "MPI_Comm_create_errhandler"}
 //
 // GetErrhandler returns a handle of its own; release it with [Errhandler.Free], for
 // instance after using it to restore the handler.
+//
+//   - comm: The communicator.
+//   - errhandler: The error handler.
 //
 // This is MPI_Comm_get_errhandler.
 func (comm Comm) GetErrhandler() (errhandler Errhandler, err error) {
@@ -128,7 +158,10 @@ func (comm Comm) GetErrhandler() (errhandler Errhandler, err error) {
 	return errhandler, c.End()
 }
 
-var procCommGetErrhandler = proc.Proc{Name: "MPI_Comm_get_errhandler"}
+var procCommGetErrhandler = proc.Proc{Name: "MPI_Comm_get_errhandler", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // SetErrhandler chooses what happens when a call on a communicator fails.
 //
@@ -139,6 +172,9 @@ var procCommGetErrhandler = proc.Proc{Name: "MPI_Comm_get_errhandler"}
 //
 // SetErrhandler takes a predefined handler or one from [CommCreateErrhandler].
 //
+//   - comm: The communicator.
+//   - errhandler: The error handler.
+//
 // This is MPI_Comm_set_errhandler.
 func (comm Comm) SetErrhandler(errhandler Errhandler) error {
 	c := libmpi.Begin(&procCommSetErrhandler)
@@ -147,13 +183,18 @@ func (comm Comm) SetErrhandler(errhandler Errhandler) error {
 	return c.End()
 }
 
-var procCommSetErrhandler = proc.Proc{Name: "MPI_Comm_set_errhandler"}
+var procCommSetErrhandler = proc.Proc{Name: "MPI_Comm_set_errhandler", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // Free releases an error handler.
 //
 // Objects that have the handler installed keep using it until they are freed or
 // given another. The handle itself then gives an error through any copy. The call
 // is local.
+//
+//   - errhandler: The error handler.
 //
 // This is MPI_Errhandler_free.
 func (errhandler Errhandler) Free() error {
@@ -163,13 +204,18 @@ func (errhandler Errhandler) Free() error {
 	return c.End()
 }
 
-var procErrhandlerFree = proc.Proc{Name: "MPI_Errhandler_free", When: proc.Early}
+var procErrhandlerFree = proc.Proc{Name: "MPI_Errhandler_free", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // ErrorClass returns the class of an error code.
 //
 // Codes belong to one library and may carry detail, while classes such as [ErrRank]
 // mean the same everywhere. A class is its own class. To test an error that a call
 // returned, use errors.Is with the class.
+//
+//   - errorcode: The error code.
+//   - errorclass: The error class.
 //
 // This is MPI_Error_class.
 func ErrorClass(errorcode ErrorCode) (errorclass ErrorCode, err error) {
@@ -182,13 +228,19 @@ func ErrorClass(errorcode ErrorCode) (errorclass ErrorCode, err error) {
 	return errorclass, c.End()
 }
 
-var procErrorClass = proc.Proc{Name: "MPI_Error_class", When: proc.Early}
+var procErrorClass = proc.Proc{Name: "MPI_Error_class", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "errorcode", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "errorclass", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // ErrorString returns the library's text for an error code.
 //
 // The wording differs between libraries, so show it to people and test the class
 // from [ErrorClass] in code. For a code from [AddErrorCode] it is the text given to
 // [AddErrorString], or empty.
+//
+//   - errorcode: The error code.
+//   - text: Text of the error.
 //
 // This is MPI_Error_string.
 func ErrorString(errorcode ErrorCode) (text string, err error) {
@@ -202,7 +254,11 @@ func ErrorString(errorcode ErrorCode) (text string, err error) {
 	return text, c.End()
 }
 
-var procErrorString = proc.Proc{Name: "MPI_Error_string", When: proc.Early}
+var procErrorString = proc.Proc{Name: "MPI_Error_string", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "errorcode", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "string", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "resultlen", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CallErrhandler runs a file's error handler with an error code.
 //
@@ -210,16 +266,22 @@ var procErrorString = proc.Proc{Name: "MPI_Error_string", When: proc.Early}
 // chose, perhaps with a code from [AddErrorCode]. The call is local. Under
 // [ErrorsAreFatal] it ends the job and does not return.
 //
+//   - file: The file.
+//   - errorcode: The error code.
+//
 // This is MPI_File_call_errhandler.
-func (fh File) CallErrhandler(errorcode ErrorCode) error {
+func (file File) CallErrhandler(errorcode ErrorCode) error {
 	c := libmpi.Begin(&procFileCallErrhandler)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Code(1, errorcode)
 	c.InvokeCallErrhandler(1)
 	return c.End()
 }
 
-var procFileCallErrhandler = proc.Proc{Name: "MPI_File_call_errhandler"}
+var procFileCallErrhandler = proc.Proc{Name: "MPI_File_call_errhandler", Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "errorcode", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
 
 // FileCreateErrhandler makes an error handler for files from a function.
 //
@@ -227,6 +289,8 @@ var procFileCallErrhandler = proc.Proc{Name: "MPI_File_call_errhandler"}
 // fails. Install it with [File.SetErrhandler]. When the closure returns, the failed
 // call still returns its error. The call is local; release the handler with
 // [Errhandler.Free].
+//
+//   - errhandler: The error handler.
 //
 // This is MPI_File_create_errhandler.
 func FileCreateErrhandler(handle func(File, error)) (errhandler Errhandler, err error) {
@@ -239,7 +303,10 @@ func FileCreateErrhandler(handle func(File, error)) (errhandler Errhandler, err 
 	return errhandler, c.End()
 }
 
-var procFileCreateErrhandler = proc.Proc{Name: "MPI_File_create_errhandler"}
+var procFileCreateErrhandler = proc.Proc{Name: "MPI_File_create_errhandler", Local: true, Params: []proc.Param{
+	{Name: "file_errhandler_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetErrhandler returns the error handler of a file.
 //
@@ -250,6 +317,9 @@ var procFileCreateErrhandler = proc.Proc{Name: "MPI_File_create_errhandler"}
 //
 // GetErrhandler returns a handle of its own; release it with [Errhandler.Free], for
 // instance after using it to restore the handler.
+//
+//   - file: The file.
+//   - errhandler: The error handler.
 //
 // This is MPI_File_get_errhandler.
 func (file File) GetErrhandler() (errhandler Errhandler, err error) {
@@ -262,7 +332,10 @@ func (file File) GetErrhandler() (errhandler Errhandler, err error) {
 	return errhandler, c.End()
 }
 
-var procFileGetErrhandler = proc.Proc{Name: "MPI_File_get_errhandler"}
+var procFileGetErrhandler = proc.Proc{Name: "MPI_File_get_errhandler", Local: true, Params: []proc.Param{
+	{Name: "file", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // SetErrhandler chooses what happens when a call on a file fails.
 //
@@ -273,6 +346,9 @@ var procFileGetErrhandler = proc.Proc{Name: "MPI_File_get_errhandler"}
 //
 // SetErrhandler takes a predefined handler or one from [FileCreateErrhandler].
 //
+//   - file: The file.
+//   - errhandler: The error handler.
+//
 // This is MPI_File_set_errhandler.
 func (file File) SetErrhandler(errhandler Errhandler) error {
 	c := libmpi.Begin(&procFileSetErrhandler)
@@ -281,12 +357,17 @@ func (file File) SetErrhandler(errhandler Errhandler) error {
 	return c.End()
 }
 
-var procFileSetErrhandler = proc.Proc{Name: "MPI_File_set_errhandler"}
+var procFileSetErrhandler = proc.Proc{Name: "MPI_File_set_errhandler", Local: true, Params: []proc.Param{
+	{Name: "file", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // RemoveErrorClass withdraws an error class that the program added.
 //
 // Undo the additions in reverse: first the text, then the code, and the class once
 // it has no codes left. Predefined errors cannot be removed. The call is local.
+//
+//   - errorclass: The error class.
 //
 // This is MPI_Remove_error_class.
 func RemoveErrorClass(errorclass ErrorCode) error {
@@ -296,12 +377,16 @@ func RemoveErrorClass(errorclass ErrorCode) error {
 	return c.End()
 }
 
-var procRemoveErrorClass = proc.Proc{Name: "MPI_Remove_error_class"}
+var procRemoveErrorClass = proc.Proc{Name: "MPI_Remove_error_class", Local: true, Params: []proc.Param{
+	{Name: "errorclass", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
 
 // RemoveErrorCode withdraws an error code that the program added.
 //
 // Undo the additions in reverse: first the text, then the code, and the class once
 // it has no codes left. Predefined errors cannot be removed. The call is local.
+//
+//   - errorcode: The error code.
 //
 // This is MPI_Remove_error_code.
 func RemoveErrorCode(errorcode ErrorCode) error {
@@ -311,13 +396,17 @@ func RemoveErrorCode(errorcode ErrorCode) error {
 	return c.End()
 }
 
-var procRemoveErrorCode = proc.Proc{Name: "MPI_Remove_error_code"}
+var procRemoveErrorCode = proc.Proc{Name: "MPI_Remove_error_code", Local: true, Params: []proc.Param{
+	{Name: "errorcode", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
 
 // RemoveErrorString withdraws the text of an error code or class that the program
 // added.
 //
 // Undo the additions in reverse: first the text, then the code, and the class once
 // it has no codes left. Predefined errors cannot be removed. The call is local.
+//
+//   - errorcode: The error code.
 //
 // This is MPI_Remove_error_string.
 func RemoveErrorString(errorcode ErrorCode) error {
@@ -327,13 +416,18 @@ func RemoveErrorString(errorcode ErrorCode) error {
 	return c.End()
 }
 
-var procRemoveErrorString = proc.Proc{Name: "MPI_Remove_error_string"}
+var procRemoveErrorString = proc.Proc{Name: "MPI_Remove_error_string", Local: true, Params: []proc.Param{
+	{Name: "errorcode", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
 
 // CallErrhandler runs a session's error handler with an error code.
 //
 // A library built on MPI uses this to report a failure in the way that its caller
 // chose, perhaps with a code from [AddErrorCode]. The call is local. Under
 // [ErrorsAreFatal] it ends the job and does not return.
+//
+//   - session: The session.
+//   - errorcode: The error code.
 //
 // This is MPI_Session_call_errhandler.
 func (session Session) CallErrhandler(errorcode ErrorCode) error {
@@ -344,7 +438,10 @@ func (session Session) CallErrhandler(errorcode ErrorCode) error {
 	return c.End()
 }
 
-var procSessionCallErrhandler = proc.Proc{Name: "MPI_Session_call_errhandler"}
+var procSessionCallErrhandler = proc.Proc{Name: "MPI_Session_call_errhandler", Local: true, Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errorcode", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
 
 // SessionCreateErrhandler makes an error handler for sessions from a function.
 //
@@ -352,6 +449,8 @@ var procSessionCallErrhandler = proc.Proc{Name: "MPI_Session_call_errhandler"}
 // it fails. Install it with [SessionInit] or [Session.SetErrhandler]. When the
 // closure returns, the failed call still returns its error. The call is local;
 // release the handler with [Errhandler.Free].
+//
+//   - errhandler: The error handler.
 //
 // This is MPI_Session_create_errhandler.
 func SessionCreateErrhandler(handle func(Session, error)) (errhandler Errhandler, err error) {
@@ -364,7 +463,10 @@ func SessionCreateErrhandler(handle func(Session, error)) (errhandler Errhandler
 	return errhandler, c.End()
 }
 
-var procSessionCreateErrhandler = proc.Proc{Name: "MPI_Session_create_errhandler", When: proc.Early}
+var procSessionCreateErrhandler = proc.Proc{Name: "MPI_Session_create_errhandler", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "session_errhandler_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetErrhandler returns the error handler of a session.
 //
@@ -374,6 +476,9 @@ var procSessionCreateErrhandler = proc.Proc{Name: "MPI_Session_create_errhandler
 //
 // GetErrhandler returns a handle of its own; release it with [Errhandler.Free], for
 // instance after using it to restore the handler.
+//
+//   - session: The session.
+//   - errhandler: The error handler.
 //
 // This is MPI_Session_get_errhandler.
 func (session Session) GetErrhandler() (errhandler Errhandler, err error) {
@@ -386,7 +491,10 @@ func (session Session) GetErrhandler() (errhandler Errhandler, err error) {
 	return errhandler, c.End()
 }
 
-var procSessionGetErrhandler = proc.Proc{Name: "MPI_Session_get_errhandler"}
+var procSessionGetErrhandler = proc.Proc{Name: "MPI_Session_get_errhandler", Local: true, Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // SetErrhandler chooses what happens when a call on a session fails.
 //
@@ -396,6 +504,9 @@ var procSessionGetErrhandler = proc.Proc{Name: "MPI_Session_get_errhandler"}
 //
 // SetErrhandler takes a predefined handler or one from [SessionCreateErrhandler].
 //
+//   - session: The session.
+//   - errhandler: The error handler.
+//
 // This is MPI_Session_set_errhandler.
 func (session Session) SetErrhandler(errhandler Errhandler) error {
 	c := libmpi.Begin(&procSessionSetErrhandler)
@@ -404,13 +515,19 @@ func (session Session) SetErrhandler(errhandler Errhandler) error {
 	return c.End()
 }
 
-var procSessionSetErrhandler = proc.Proc{Name: "MPI_Session_set_errhandler"}
+var procSessionSetErrhandler = proc.Proc{Name: "MPI_Session_set_errhandler", Local: true, Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // CallErrhandler runs a window's error handler with an error code.
 //
 // A library built on MPI uses this to report a failure in the way that its caller
 // chose, perhaps with a code from [AddErrorCode]. The call is local. Under
 // [ErrorsAreFatal] it ends the job and does not return.
+//
+//   - win: The window.
+//   - errorcode: The error code.
 //
 // This is MPI_Win_call_errhandler.
 func (win Win) CallErrhandler(errorcode ErrorCode) error {
@@ -421,7 +538,10 @@ func (win Win) CallErrhandler(errorcode ErrorCode) error {
 	return c.End()
 }
 
-var procWinCallErrhandler = proc.Proc{Name: "MPI_Win_call_errhandler"}
+var procWinCallErrhandler = proc.Proc{Name: "MPI_Win_call_errhandler", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errorcode", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
 
 // WinCreateErrhandler makes an error handler for windows from a function.
 //
@@ -429,6 +549,8 @@ var procWinCallErrhandler = proc.Proc{Name: "MPI_Win_call_errhandler"}
 // it fails. Install it with [Win.SetErrhandler]. When the closure returns, the
 // failed call still returns its error. The call is local; release the handler with
 // [Errhandler.Free].
+//
+//   - errhandler: The error handler.
 //
 // This is MPI_Win_create_errhandler.
 func WinCreateErrhandler(handle func(Win, error)) (errhandler Errhandler, err error) {
@@ -441,7 +563,10 @@ func WinCreateErrhandler(handle func(Win, error)) (errhandler Errhandler, err er
 	return errhandler, c.End()
 }
 
-var procWinCreateErrhandler = proc.Proc{Name: "MPI_Win_create_errhandler"}
+var procWinCreateErrhandler = proc.Proc{Name: "MPI_Win_create_errhandler", Local: true, Params: []proc.Param{
+	{Name: "win_errhandler_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetErrhandler returns the error handler of a window.
 //
@@ -451,6 +576,9 @@ var procWinCreateErrhandler = proc.Proc{Name: "MPI_Win_create_errhandler"}
 //
 // GetErrhandler returns a handle of its own; release it with [Errhandler.Free], for
 // instance after using it to restore the handler.
+//
+//   - win: The window.
+//   - errhandler: The error handler.
 //
 // This is MPI_Win_get_errhandler.
 func (win Win) GetErrhandler() (errhandler Errhandler, err error) {
@@ -463,7 +591,10 @@ func (win Win) GetErrhandler() (errhandler Errhandler, err error) {
 	return errhandler, c.End()
 }
 
-var procWinGetErrhandler = proc.Proc{Name: "MPI_Win_get_errhandler"}
+var procWinGetErrhandler = proc.Proc{Name: "MPI_Win_get_errhandler", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // SetErrhandler chooses what happens when a call on a window fails.
 //
@@ -473,6 +604,9 @@ var procWinGetErrhandler = proc.Proc{Name: "MPI_Win_get_errhandler"}
 //
 // SetErrhandler takes a predefined handler or one from [WinCreateErrhandler].
 //
+//   - win: The window.
+//   - errhandler: The error handler.
+//
 // This is MPI_Win_set_errhandler.
 func (win Win) SetErrhandler(errhandler Errhandler) error {
 	c := libmpi.Begin(&procWinSetErrhandler)
@@ -481,4 +615,7 @@ func (win Win) SetErrhandler(errhandler Errhandler) error {
 	return c.End()
 }
 
-var procWinSetErrhandler = proc.Proc{Name: "MPI_Win_set_errhandler"}
+var procWinSetErrhandler = proc.Proc{Name: "MPI_Win_set_errhandler", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}

@@ -14,10 +14,14 @@ import (
 // the order differs, and [Unequal] otherwise. Use it instead of comparing handles,
 // since two handles can stand for equal groups. The call is local.
 //
+//   - group: First group.
+//   - group2: Second group.
+//   - result: Outcome of the comparison.
+//
 // This is MPI_Group_compare.
-func (group1 Group) Compare(group2 Group) (result Comparison, err error) {
+func (group Group) Compare(group2 Group) (result Comparison, err error) {
 	c := libmpi.Begin(&procGroupCompare)
-	c.On(0, libmpi.KindGroup, libmpi.Handle(group1))
+	c.On(0, libmpi.KindGroup, libmpi.Handle(group))
 	c.Handle(1, libmpi.KindGroup, libmpi.Handle(group2))
 	c.Out(2)
 	if c.Invoke() {
@@ -26,7 +30,11 @@ func (group1 Group) Compare(group2 Group) (result Comparison, err error) {
 	return result, c.End()
 }
 
-var procGroupCompare = proc.Proc{Name: "MPI_Group_compare"}
+var procGroupCompare = proc.Proc{Name: "MPI_Group_compare", Local: true, Params: []proc.Param{
+	{Name: "group1", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "group2", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "result", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Difference makes a group of the processes that are in the first group but not the
 // second.
@@ -34,10 +42,14 @@ var procGroupCompare = proc.Proc{Name: "MPI_Group_compare"}
 // Members keep the order that they have in the first group. The call is local, and
 // the result may be [GroupEmpty]. Release it with [Group.Free].
 //
+//   - group: First group.
+//   - group2: Second group.
+//   - newgroup: The new group.
+//
 // This is MPI_Group_difference.
-func (group1 Group) Difference(group2 Group) (newgroup Group, err error) {
+func (group Group) Difference(group2 Group) (newgroup Group, err error) {
 	c := libmpi.Begin(&procGroupDifference)
-	c.On(0, libmpi.KindGroup, libmpi.Handle(group1))
+	c.On(0, libmpi.KindGroup, libmpi.Handle(group))
 	c.Handle(1, libmpi.KindGroup, libmpi.Handle(group2))
 	c.OutHandle(2, libmpi.KindGroup)
 	if c.Invoke() {
@@ -46,12 +58,20 @@ func (group1 Group) Difference(group2 Group) (newgroup Group, err error) {
 	return newgroup, c.End()
 }
 
-var procGroupDifference = proc.Proc{Name: "MPI_Group_difference"}
+var procGroupDifference = proc.Proc{Name: "MPI_Group_difference", Local: true, Params: []proc.Param{
+	{Name: "group1", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "group2", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newgroup", Kind: proc.Group, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Excl makes a group of all but the listed ranks, in their old order.
 //
 // The ranks must be valid in the group, and none may be listed twice. The call is
 // local, and the result may be [GroupEmpty]. Release it with [Group.Free].
+//
+//   - group: The group.
+//   - ranks: Ranks in the old group.
+//   - newgroup: The new group.
 //
 // This is MPI_Group_excl.
 func (group Group) Excl(ranks []int) (newgroup Group, err error) {
@@ -65,12 +85,19 @@ func (group Group) Excl(ranks []int) (newgroup Group, err error) {
 	return newgroup, c.End()
 }
 
-var procGroupExcl = proc.Proc{Name: "MPI_Group_excl"}
+var procGroupExcl = proc.Proc{Name: "MPI_Group_excl", Local: true, Params: []proc.Param{
+	{Name: "group", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "n", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "ranks", Kind: proc.Rank, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "newgroup", Kind: proc.Group, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Free releases a group.
 //
 // The call is local, and does not affect communicators, windows or other groups
 // made from this one. Afterwards the handle gives an error through any copy.
+//
+//   - group: The group.
 //
 // This is MPI_Group_free.
 func (group Group) Free() error {
@@ -80,13 +107,19 @@ func (group Group) Free() error {
 	return c.End()
 }
 
-var procGroupFree = proc.Proc{Name: "MPI_Group_free"}
+var procGroupFree = proc.Proc{Name: "MPI_Group_free", Local: true, Params: []proc.Param{
+	{Name: "group", Kind: proc.Group, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // GroupFromSessionPset makes a group of the processes in a named process set.
 //
 // Every session knows the sets "mpi://WORLD" and "mpi://SELF", and
 // [Session.GetNthPset] lists all that it has. The call is local. Pass the group to
 // [Group.CommCreateFromGroup] to communicate, and release it with [Group.Free].
+//
+//   - session: The session.
+//   - psetName: Name of the process set.
+//   - newgroup: The new group.
 //
 // This is MPI_Group_from_session_pset.
 func (session Session) GroupFromSessionPset(psetName string) (newgroup Group, err error) {
@@ -100,12 +133,20 @@ func (session Session) GroupFromSessionPset(psetName string) (newgroup Group, er
 	return newgroup, c.End()
 }
 
-var procGroupFromSessionPset = proc.Proc{Name: "MPI_Group_from_session_pset"}
+var procGroupFromSessionPset = proc.Proc{Name: "MPI_Group_from_session_pset", Local: true, Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "pset_name", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "newgroup", Kind: proc.Group, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Incl makes a group of the listed ranks, in the order listed.
 //
 // The ranks must be valid in the group, and none may be listed twice. The call is
 // local, and the result may be [GroupEmpty]. Release it with [Group.Free].
+//
+//   - group: The group.
+//   - ranks: Ranks in the old group.
+//   - newgroup: The new group.
 //
 // This is MPI_Group_incl.
 func (group Group) Incl(ranks []int) (newgroup Group, err error) {
@@ -119,17 +160,26 @@ func (group Group) Incl(ranks []int) (newgroup Group, err error) {
 	return newgroup, c.End()
 }
 
-var procGroupIncl = proc.Proc{Name: "MPI_Group_incl"}
+var procGroupIncl = proc.Proc{Name: "MPI_Group_incl", Local: true, Params: []proc.Param{
+	{Name: "group", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "n", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "ranks", Kind: proc.Rank, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "newgroup", Kind: proc.Group, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Intersection makes a group of the processes that are in both of two groups.
 //
 // Members keep the order that they have in the first group. The call is local, and
 // the result may be [GroupEmpty]. Release it with [Group.Free].
 //
+//   - group: First group.
+//   - group2: Second group.
+//   - newgroup: The new group.
+//
 // This is MPI_Group_intersection.
-func (group1 Group) Intersection(group2 Group) (newgroup Group, err error) {
+func (group Group) Intersection(group2 Group) (newgroup Group, err error) {
 	c := libmpi.Begin(&procGroupIntersection)
-	c.On(0, libmpi.KindGroup, libmpi.Handle(group1))
+	c.On(0, libmpi.KindGroup, libmpi.Handle(group))
 	c.Handle(1, libmpi.KindGroup, libmpi.Handle(group2))
 	c.OutHandle(2, libmpi.KindGroup)
 	if c.Invoke() {
@@ -138,7 +188,11 @@ func (group1 Group) Intersection(group2 Group) (newgroup Group, err error) {
 	return newgroup, c.End()
 }
 
-var procGroupIntersection = proc.Proc{Name: "MPI_Group_intersection"}
+var procGroupIntersection = proc.Proc{Name: "MPI_Group_intersection", Local: true, Params: []proc.Param{
+	{Name: "group1", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "group2", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newgroup", Kind: proc.Group, Width: proc.Word, Flags: proc.Out},
+}}
 
 // RangeExcl makes a group of all but the ranks in some ranges, in their old order.
 //
@@ -146,6 +200,10 @@ var procGroupIntersection = proc.Proc{Name: "MPI_Group_intersection"}
 // included if the stride lands on it, and the stride may be negative but not zero.
 // No rank may be covered twice. The call is local, and the result may be
 // [GroupEmpty]. Release it with [Group.Free].
+//
+//   - group: The group.
+//   - ranges: Triples of first rank, last rank and stride.
+//   - newgroup: The new group.
 //
 // This is MPI_Group_range_excl.
 func (group Group) RangeExcl(ranges [][3]int) (newgroup Group, err error) {
@@ -159,7 +217,12 @@ func (group Group) RangeExcl(ranges [][3]int) (newgroup Group, err error) {
 	return newgroup, c.End()
 }
 
-var procGroupRangeExcl = proc.Proc{Name: "MPI_Group_range_excl"}
+var procGroupRangeExcl = proc.Proc{Name: "MPI_Group_range_excl", Local: true, Params: []proc.Param{
+	{Name: "group", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "n", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "ranges", Kind: proc.Rank, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "newgroup", Kind: proc.Group, Width: proc.Word, Flags: proc.Out},
+}}
 
 // RangeIncl makes a group of the ranks in some ranges, in the order listed.
 //
@@ -167,6 +230,10 @@ var procGroupRangeExcl = proc.Proc{Name: "MPI_Group_range_excl"}
 // included if the stride lands on it, and the stride may be negative but not zero.
 // No rank may be covered twice. The call is local, and the result may be
 // [GroupEmpty]. Release it with [Group.Free].
+//
+//   - group: The group.
+//   - ranges: Triples of first rank, last rank and stride.
+//   - newgroup: The new group.
 //
 // This is MPI_Group_range_incl.
 func (group Group) RangeIncl(ranges [][3]int) (newgroup Group, err error) {
@@ -180,13 +247,21 @@ func (group Group) RangeIncl(ranges [][3]int) (newgroup Group, err error) {
 	return newgroup, c.End()
 }
 
-var procGroupRangeIncl = proc.Proc{Name: "MPI_Group_range_incl"}
+var procGroupRangeIncl = proc.Proc{Name: "MPI_Group_range_incl", Local: true, Params: []proc.Param{
+	{Name: "group", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "n", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "ranges", Kind: proc.Rank, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "newgroup", Kind: proc.Group, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Rank returns the caller's rank in a group.
 //
 // The value is cached, so asking is cheap. An invalid handle gives [Undefined].
 //
 // Rank also gives [Undefined] when the caller is not a member.
+//
+//   - group: The group.
+//   - rank: The caller's rank, or [Undefined].
 //
 // This is MPI_Group_rank.
 func (group Group) Rank() int {
@@ -196,6 +271,9 @@ func (group Group) Rank() int {
 // Size returns the number of processes in a group.
 //
 // The value is cached, so asking is cheap. An invalid handle gives [Undefined].
+//
+//   - group: The group.
+//   - size: Number of members.
 //
 // This is MPI_Group_size.
 func (group Group) Size() int {
@@ -208,10 +286,15 @@ func (group Group) Size() int {
 // second group lacks, and [ProcNull] for [ProcNull]. A common use is to find the
 // world ranks of a subcommunicator's members. The call is local.
 //
+//   - group: First group.
+//   - ranks1: Ranks in the first group.
+//   - group2: Second group.
+//   - ranks2: The same processes' ranks in the second group.
+//
 // This is MPI_Group_translate_ranks.
-func (group1 Group) TranslateRanks(ranks1 []int, group2 Group) (ranks2 []int, err error) {
+func (group Group) TranslateRanks(ranks1 []int, group2 Group) (ranks2 []int, err error) {
 	c := libmpi.Begin(&procGroupTranslateRanks)
-	c.On(0, libmpi.KindGroup, libmpi.Handle(group1))
+	c.On(0, libmpi.KindGroup, libmpi.Handle(group))
 	process.Peers(c, 1, ranks1)
 	c.OutInts(4, len(ranks1))
 	c.Handle(3, libmpi.KindGroup, libmpi.Handle(group2))
@@ -221,7 +304,13 @@ func (group1 Group) TranslateRanks(ranks1 []int, group2 Group) (ranks2 []int, er
 	return ranks2, c.End()
 }
 
-var procGroupTranslateRanks = proc.Proc{Name: "MPI_Group_translate_ranks"}
+var procGroupTranslateRanks = proc.Proc{Name: "MPI_Group_translate_ranks", Local: true, Params: []proc.Param{
+	{Name: "group1", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "n", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "ranks1", Kind: proc.Rank, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "group2", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "ranks2", Kind: proc.Rank, Width: proc.Word, Flags: proc.Out | proc.Array},
+}}
 
 // Union makes a group of the processes that are in either of two groups.
 //
@@ -230,10 +319,14 @@ var procGroupTranslateRanks = proc.Proc{Name: "MPI_Group_translate_ranks"}
 //
 // Union puts those found only in the second group last, in that group's order.
 //
+//   - group: First group.
+//   - group2: Second group.
+//   - newgroup: The new group.
+//
 // This is MPI_Group_union.
-func (group1 Group) Union(group2 Group) (newgroup Group, err error) {
+func (group Group) Union(group2 Group) (newgroup Group, err error) {
 	c := libmpi.Begin(&procGroupUnion)
-	c.On(0, libmpi.KindGroup, libmpi.Handle(group1))
+	c.On(0, libmpi.KindGroup, libmpi.Handle(group))
 	c.Handle(1, libmpi.KindGroup, libmpi.Handle(group2))
 	c.OutHandle(2, libmpi.KindGroup)
 	if c.Invoke() {
@@ -242,4 +335,8 @@ func (group1 Group) Union(group2 Group) (newgroup Group, err error) {
 	return newgroup, c.End()
 }
 
-var procGroupUnion = proc.Proc{Name: "MPI_Group_union"}
+var procGroupUnion = proc.Proc{Name: "MPI_Group_union", Local: true, Params: []proc.Param{
+	{Name: "group1", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "group2", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newgroup", Kind: proc.Group, Width: proc.Word, Flags: proc.Out},
+}}

@@ -15,19 +15,19 @@ import (
 type Comm libmpi.Handle
 
 // Valid reports whether the handle refers to an object that still exists.
-func (h Comm) Valid() bool {
-	return libmpi.Handle(h).Valid()
+func (comm Comm) Valid() bool {
+	return libmpi.Handle(comm).Valid()
 }
 
 // String returns the MPI name of a predefined handle, and describes any other.
-func (h Comm) String() string {
-	return libmpi.Describe(libmpi.KindComm, libmpi.Handle(h))
+func (comm Comm) String() string {
+	return libmpi.Describe(libmpi.KindComm, libmpi.Handle(comm))
 }
 
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
-func (h Comm) ToC() (uintptr, error) {
-	return convert.ToC(libmpi.KindComm, libmpi.Handle(h))
+func (comm Comm) ToC() (uintptr, error) {
+	return convert.ToC(libmpi.KindComm, libmpi.Handle(comm))
 }
 
 // CommFromC returns the handle of an object that C code made. That must be a valid
@@ -51,19 +51,19 @@ var (
 type Win libmpi.Handle
 
 // Valid reports whether the handle refers to an object that still exists.
-func (h Win) Valid() bool {
-	return libmpi.Handle(h).Valid()
+func (win Win) Valid() bool {
+	return libmpi.Handle(win).Valid()
 }
 
 // String returns the MPI name of a predefined handle, and describes any other.
-func (h Win) String() string {
-	return libmpi.Describe(libmpi.KindWin, libmpi.Handle(h))
+func (win Win) String() string {
+	return libmpi.Describe(libmpi.KindWin, libmpi.Handle(win))
 }
 
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
-func (h Win) ToC() (uintptr, error) {
-	return convert.ToC(libmpi.KindWin, libmpi.Handle(h))
+func (win Win) ToC() (uintptr, error) {
+	return convert.ToC(libmpi.KindWin, libmpi.Handle(win))
 }
 
 // WinFromC returns the handle of an object that C code made. That must be a valid
@@ -84,19 +84,19 @@ var (
 type File libmpi.Handle
 
 // Valid reports whether the handle refers to an object that still exists.
-func (h File) Valid() bool {
-	return libmpi.Handle(h).Valid()
+func (file File) Valid() bool {
+	return libmpi.Handle(file).Valid()
 }
 
 // String returns the MPI name of a predefined handle, and describes any other.
-func (h File) String() string {
-	return libmpi.Describe(libmpi.KindFile, libmpi.Handle(h))
+func (file File) String() string {
+	return libmpi.Describe(libmpi.KindFile, libmpi.Handle(file))
 }
 
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
-func (h File) ToC() (uintptr, error) {
-	return convert.ToC(libmpi.KindFile, libmpi.Handle(h))
+func (file File) ToC() (uintptr, error) {
+	return convert.ToC(libmpi.KindFile, libmpi.Handle(file))
 }
 
 // FileFromC returns the handle of an object that C code made. That must be a valid
@@ -117,19 +117,19 @@ var (
 type Session libmpi.Handle
 
 // Valid reports whether the handle refers to an object that still exists.
-func (h Session) Valid() bool {
-	return libmpi.Handle(h).Valid()
+func (session Session) Valid() bool {
+	return libmpi.Handle(session).Valid()
 }
 
 // String returns the MPI name of a predefined handle, and describes any other.
-func (h Session) String() string {
-	return libmpi.Describe(libmpi.KindSession, libmpi.Handle(h))
+func (session Session) String() string {
+	return libmpi.Describe(libmpi.KindSession, libmpi.Handle(session))
 }
 
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
-func (h Session) ToC() (uintptr, error) {
-	return convert.ToC(libmpi.KindSession, libmpi.Handle(h))
+func (session Session) ToC() (uintptr, error) {
+	return convert.ToC(libmpi.KindSession, libmpi.Handle(session))
 }
 
 // SessionFromC returns the handle of an object that C code made. That must be a
@@ -151,19 +151,19 @@ var (
 type Message libmpi.Handle
 
 // Valid reports whether the handle refers to an object that still exists.
-func (h Message) Valid() bool {
-	return libmpi.Handle(h).Valid()
+func (message Message) Valid() bool {
+	return libmpi.Handle(message).Valid()
 }
 
 // String returns the MPI name of a predefined handle, and describes any other.
-func (h Message) String() string {
-	return libmpi.Describe(libmpi.KindMessage, libmpi.Handle(h))
+func (message Message) String() string {
+	return libmpi.Describe(libmpi.KindMessage, libmpi.Handle(message))
 }
 
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
-func (h Message) ToC() (uintptr, error) {
-	return convert.ToC(libmpi.KindMessage, libmpi.Handle(h))
+func (message Message) ToC() (uintptr, error) {
+	return convert.ToC(libmpi.KindMessage, libmpi.Handle(message))
 }
 
 // MessageFromC returns the handle of an object that C code made. That must be a
@@ -186,19 +186,19 @@ var (
 type Request libmpi.Handle
 
 // Valid reports whether the handle refers to an object that still exists.
-func (h Request) Valid() bool {
-	return libmpi.Handle(h).Valid()
+func (request Request) Valid() bool {
+	return libmpi.Handle(request).Valid()
 }
 
 // String returns the MPI name of a predefined handle, and describes any other.
-func (h Request) String() string {
-	return libmpi.Describe(libmpi.KindRequest, libmpi.Handle(h))
+func (request Request) String() string {
+	return libmpi.Describe(libmpi.KindRequest, libmpi.Handle(request))
 }
 
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
-func (h Request) ToC() (uintptr, error) {
-	return convert.ToC(libmpi.KindRequest, libmpi.Handle(h))
+func (request Request) ToC() (uintptr, error) {
+	return convert.ToC(libmpi.KindRequest, libmpi.Handle(request))
 }
 
 // RequestFromC returns the handle of an object that C code made. That must be a
@@ -219,19 +219,19 @@ var (
 type Group libmpi.Handle
 
 // Valid reports whether the handle refers to an object that still exists.
-func (h Group) Valid() bool {
-	return libmpi.Handle(h).Valid()
+func (group Group) Valid() bool {
+	return libmpi.Handle(group).Valid()
 }
 
 // String returns the MPI name of a predefined handle, and describes any other.
-func (h Group) String() string {
-	return libmpi.Describe(libmpi.KindGroup, libmpi.Handle(h))
+func (group Group) String() string {
+	return libmpi.Describe(libmpi.KindGroup, libmpi.Handle(group))
 }
 
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
-func (h Group) ToC() (uintptr, error) {
-	return convert.ToC(libmpi.KindGroup, libmpi.Handle(h))
+func (group Group) ToC() (uintptr, error) {
+	return convert.ToC(libmpi.KindGroup, libmpi.Handle(group))
 }
 
 // GroupFromC returns the handle of an object that C code made. That must be a valid
@@ -253,19 +253,19 @@ var (
 type Datatype libmpi.Handle
 
 // Valid reports whether the handle refers to an object that still exists.
-func (h Datatype) Valid() bool {
-	return libmpi.Handle(h).Valid()
+func (datatype Datatype) Valid() bool {
+	return libmpi.Handle(datatype).Valid()
 }
 
 // String returns the MPI name of a predefined handle, and describes any other.
-func (h Datatype) String() string {
-	return libmpi.Describe(libmpi.KindDatatype, libmpi.Handle(h))
+func (datatype Datatype) String() string {
+	return libmpi.Describe(libmpi.KindDatatype, libmpi.Handle(datatype))
 }
 
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
-func (h Datatype) ToC() (uintptr, error) {
-	return convert.ToC(libmpi.KindDatatype, libmpi.Handle(h))
+func (datatype Datatype) ToC() (uintptr, error) {
+	return convert.ToC(libmpi.KindDatatype, libmpi.Handle(datatype))
 }
 
 // DatatypeFromC returns the handle of an object that C code made. That must be a
@@ -358,19 +358,19 @@ var (
 type Op libmpi.Handle
 
 // Valid reports whether the handle refers to an object that still exists.
-func (h Op) Valid() bool {
-	return libmpi.Handle(h).Valid()
+func (op Op) Valid() bool {
+	return libmpi.Handle(op).Valid()
 }
 
 // String returns the MPI name of a predefined handle, and describes any other.
-func (h Op) String() string {
-	return libmpi.Describe(libmpi.KindOp, libmpi.Handle(h))
+func (op Op) String() string {
+	return libmpi.Describe(libmpi.KindOp, libmpi.Handle(op))
 }
 
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
-func (h Op) ToC() (uintptr, error) {
-	return convert.ToC(libmpi.KindOp, libmpi.Handle(h))
+func (op Op) ToC() (uintptr, error) {
+	return convert.ToC(libmpi.KindOp, libmpi.Handle(op))
 }
 
 // OpFromC returns the handle of an object that C code made. That must be a valid
@@ -405,19 +405,19 @@ var (
 type Info libmpi.Handle
 
 // Valid reports whether the handle refers to an object that still exists.
-func (h Info) Valid() bool {
-	return libmpi.Handle(h).Valid()
+func (info Info) Valid() bool {
+	return libmpi.Handle(info).Valid()
 }
 
 // String returns the MPI name of a predefined handle, and describes any other.
-func (h Info) String() string {
-	return libmpi.Describe(libmpi.KindInfo, libmpi.Handle(h))
+func (info Info) String() string {
+	return libmpi.Describe(libmpi.KindInfo, libmpi.Handle(info))
 }
 
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
-func (h Info) ToC() (uintptr, error) {
-	return convert.ToC(libmpi.KindInfo, libmpi.Handle(h))
+func (info Info) ToC() (uintptr, error) {
+	return convert.ToC(libmpi.KindInfo, libmpi.Handle(info))
 }
 
 // InfoFromC returns the handle of an object that C code made. That must be a valid
@@ -439,19 +439,19 @@ var (
 type Errhandler libmpi.Handle
 
 // Valid reports whether the handle refers to an object that still exists.
-func (h Errhandler) Valid() bool {
-	return libmpi.Handle(h).Valid()
+func (errhandler Errhandler) Valid() bool {
+	return libmpi.Handle(errhandler).Valid()
 }
 
 // String returns the MPI name of a predefined handle, and describes any other.
-func (h Errhandler) String() string {
-	return libmpi.Describe(libmpi.KindErrhandler, libmpi.Handle(h))
+func (errhandler Errhandler) String() string {
+	return libmpi.Describe(libmpi.KindErrhandler, libmpi.Handle(errhandler))
 }
 
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
-func (h Errhandler) ToC() (uintptr, error) {
-	return convert.ToC(libmpi.KindErrhandler, libmpi.Handle(h))
+func (errhandler Errhandler) ToC() (uintptr, error) {
+	return convert.ToC(libmpi.KindErrhandler, libmpi.Handle(errhandler))
 }
 
 // ErrhandlerFromC returns the handle of an object that C code made. That must be a
@@ -475,19 +475,19 @@ var (
 type CommKeyval libmpi.Handle
 
 // Valid reports whether the handle refers to an object that still exists.
-func (h CommKeyval) Valid() bool {
-	return libmpi.Handle(h).Valid()
+func (key CommKeyval) Valid() bool {
+	return libmpi.Handle(key).Valid()
 }
 
 // String returns the MPI name of a predefined handle, and describes any other.
-func (h CommKeyval) String() string {
-	return libmpi.Describe(libmpi.KindCommKeyval, libmpi.Handle(h))
+func (key CommKeyval) String() string {
+	return libmpi.Describe(libmpi.KindCommKeyval, libmpi.Handle(key))
 }
 
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
-func (h CommKeyval) ToC() (uintptr, error) {
-	return convert.ToC(libmpi.KindCommKeyval, libmpi.Handle(h))
+func (key CommKeyval) ToC() (uintptr, error) {
+	return convert.ToC(libmpi.KindCommKeyval, libmpi.Handle(key))
 }
 
 // CommKeyvalFromC returns the handle of an object that C code made. That must be a
@@ -515,19 +515,19 @@ var (
 type WinKeyval libmpi.Handle
 
 // Valid reports whether the handle refers to an object that still exists.
-func (h WinKeyval) Valid() bool {
-	return libmpi.Handle(h).Valid()
+func (key WinKeyval) Valid() bool {
+	return libmpi.Handle(key).Valid()
 }
 
 // String returns the MPI name of a predefined handle, and describes any other.
-func (h WinKeyval) String() string {
-	return libmpi.Describe(libmpi.KindWinKeyval, libmpi.Handle(h))
+func (key WinKeyval) String() string {
+	return libmpi.Describe(libmpi.KindWinKeyval, libmpi.Handle(key))
 }
 
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
-func (h WinKeyval) ToC() (uintptr, error) {
-	return convert.ToC(libmpi.KindWinKeyval, libmpi.Handle(h))
+func (key WinKeyval) ToC() (uintptr, error) {
+	return convert.ToC(libmpi.KindWinKeyval, libmpi.Handle(key))
 }
 
 // WinKeyvalFromC returns the handle of an object that C code made. That must be a
@@ -552,19 +552,19 @@ var (
 type TypeKeyval libmpi.Handle
 
 // Valid reports whether the handle refers to an object that still exists.
-func (h TypeKeyval) Valid() bool {
-	return libmpi.Handle(h).Valid()
+func (key TypeKeyval) Valid() bool {
+	return libmpi.Handle(key).Valid()
 }
 
 // String returns the MPI name of a predefined handle, and describes any other.
-func (h TypeKeyval) String() string {
-	return libmpi.Describe(libmpi.KindTypeKeyval, libmpi.Handle(h))
+func (key TypeKeyval) String() string {
+	return libmpi.Describe(libmpi.KindTypeKeyval, libmpi.Handle(key))
 }
 
 // ToC returns the library's own handle, an integer or an address, for C code to
 // cast to its type.
-func (h TypeKeyval) ToC() (uintptr, error) {
-	return convert.ToC(libmpi.KindTypeKeyval, libmpi.Handle(h))
+func (key TypeKeyval) ToC() (uintptr, error) {
+	return convert.ToC(libmpi.KindTypeKeyval, libmpi.Handle(key))
 }
 
 // TypeKeyvalFromC returns the handle of an object that C code made. That must be a

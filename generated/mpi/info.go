@@ -14,6 +14,8 @@ import (
 // so it may be changed or released with [Info.Free] straight away. Where there are
 // no hints to give, pass [InfoNull].
 //
+//   - info: The new info object.
+//
 // This is MPI_Info_create.
 func InfoCreate() (info Info, err error) {
 	c := libmpi.Begin(&procInfoCreate)
@@ -24,12 +26,16 @@ func InfoCreate() (info Info, err error) {
 	return info, c.End()
 }
 
-var procInfoCreate = proc.Proc{Name: "MPI_Info_create", When: proc.Early}
+var procInfoCreate = proc.Proc{Name: "MPI_Info_create", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // InfoCreateEnv makes an info object that describes how the process was launched.
 //
 // It has the keys of [InfoEnv], such as command and maxprocs, as far as the library
 // knows them. It may be called before [Init]. Release the result with [Info.Free].
+//
+//   - info: The new info object.
 //
 // This is MPI_Info_create_env.
 func InfoCreateEnv() (info Info, err error) {
@@ -43,7 +49,11 @@ func InfoCreateEnv() (info Info, err error) {
 	return info, c.End()
 }
 
-var procInfoCreateEnv = proc.Proc{Name: "MPI_Info_create_env", When: proc.Early}
+var procInfoCreateEnv = proc.Proc{Name: "MPI_Info_create_env", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "argc", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "argv", Kind: proc.Text, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "info", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Delete removes a key and its value from an info object.
 //
@@ -51,6 +61,9 @@ var procInfoCreateEnv = proc.Proc{Name: "MPI_Info_create_env", When: proc.Early}
 // the change.
 //
 // Delete fails with [ErrInfoNokey] when the key is not there.
+//
+//   - info: Info object to change.
+//   - key: The key.
 //
 // This is MPI_Info_delete.
 func (info Info) Delete(key string) error {
@@ -61,12 +74,18 @@ func (info Info) Delete(key string) error {
 	return c.End()
 }
 
-var procInfoDelete = proc.Proc{Name: "MPI_Info_delete", When: proc.Early}
+var procInfoDelete = proc.Proc{Name: "MPI_Info_delete", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "key", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+}}
 
 // Dup makes an independent copy of an info object.
 //
 // The copy has the same keys and values in the same order, and later changes to one
 // do not show in the other. Release it with [Info.Free].
+//
+//   - info: Info object to copy.
+//   - newinfo: The copy.
 //
 // This is MPI_Info_dup.
 func (info Info) Dup() (newinfo Info, err error) {
@@ -79,12 +98,17 @@ func (info Info) Dup() (newinfo Info, err error) {
 	return newinfo, c.End()
 }
 
-var procInfoDup = proc.Proc{Name: "MPI_Info_dup", When: proc.Early}
+var procInfoDup = proc.Proc{Name: "MPI_Info_dup", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newinfo", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Free releases an info object.
 //
 // Objects that were given its hints keep them. Afterwards the handle gives an error
 // through any copy.
+//
+//   - info: Info object to release.
 //
 // This is MPI_Info_free.
 func (info Info) Free() error {
@@ -94,17 +118,24 @@ func (info Info) Free() error {
 	return c.End()
 }
 
-var procInfoFree = proc.Proc{Name: "MPI_Info_free", When: proc.Early}
+var procInfoFree = proc.Proc{Name: "MPI_Info_free", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // Get returns the value stored under a key of an info object.
 //
 // A missing key is no error: flag is then false, which tells it from an empty
 // value. Keys are case-sensitive.
 //
+//   - info: Info object to read.
+//   - key: The key.
+//   - value: The value.
+//   - found: True when the key is there.
+//
 // This is MPI_Info_get.
 //
 // Deprecated: Use [Info.GetString].
-func (info Info) Get(key string) (value string, flag bool, err error) {
+func (info Info) Get(key string) (value string, found bool, err error) {
 	c := libmpi.Begin(&procInfoGet)
 	c.On(0, libmpi.KindInfo, libmpi.Handle(info))
 	c.InfoKey(1, key)
@@ -112,18 +143,27 @@ func (info Info) Get(key string) (value string, flag bool, err error) {
 	c.OutString(3)
 	c.Out(4)
 	if c.Invoke() {
-		value, flag = c.GotString(3), c.GotBool(4)
+		value, found = c.GotString(3), c.GotBool(4)
 	}
-	return value, flag, c.End()
+	return value, found, c.End()
 }
 
-var procInfoGet = proc.Proc{Name: "MPI_Info_get", When: proc.Early}
+var procInfoGet = proc.Proc{Name: "MPI_Info_get", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "key", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "valuelen", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "value", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetNkeys returns the number of keys in an info object.
 //
 // To list an info object, ask for each position from 0 up to the number of keys,
 // and look the values up with [Info.GetString]. Positions hold only until a key is
 // set or deleted.
+//
+//   - info: Info object to read.
+//   - nkeys: Number of keys.
 //
 // This is MPI_Info_get_nkeys.
 func (info Info) GetNkeys() (nkeys int, err error) {
@@ -136,13 +176,20 @@ func (info Info) GetNkeys() (nkeys int, err error) {
 	return nkeys, c.End()
 }
 
-var procInfoGetNkeys = proc.Proc{Name: "MPI_Info_get_nkeys", When: proc.Early}
+var procInfoGetNkeys = proc.Proc{Name: "MPI_Info_get_nkeys", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "nkeys", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetNthkey returns the key at a position in an info object.
 //
 // To list an info object, ask for each position from 0 up to the number of keys,
 // and look the values up with [Info.GetString]. Positions hold only until a key is
 // set or deleted.
+//
+//   - info: Info object to read.
+//   - n: Position of the key, from 0.
+//   - key: The key.
 //
 // This is MPI_Info_get_nthkey.
 func (info Info) GetNthkey(n int) (key string, err error) {
@@ -156,15 +203,24 @@ func (info Info) GetNthkey(n int) (key string, err error) {
 	return key, c.End()
 }
 
-var procInfoGetNthkey = proc.Proc{Name: "MPI_Info_get_nthkey", When: proc.Early}
+var procInfoGetNthkey = proc.Proc{Name: "MPI_Info_get_nthkey", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "n", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "key", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetString returns the value stored under a key of an info object.
 //
 // A missing key is no error: flag is then false, which tells it from an empty
 // value. Keys are case-sensitive.
 //
+//   - info: Info object to read.
+//   - key: The key.
+//   - value: The value.
+//   - found: True when the key is there.
+//
 // This is MPI_Info_get_string.
-func (info Info) GetString(key string) (value string, flag bool, err error) {
+func (info Info) GetString(key string) (value string, found bool, err error) {
 	c := libmpi.Begin(&procInfoGetString)
 	c.On(0, libmpi.KindInfo, libmpi.Handle(info))
 	c.InfoKey(1, key)
@@ -172,22 +228,33 @@ func (info Info) GetString(key string) (value string, flag bool, err error) {
 	c.OutString(3)
 	c.Out(4)
 	if c.Invoke() {
-		value, flag = c.GotString(3), c.GotBool(4)
+		value, found = c.GotString(3), c.GotBool(4)
 	}
-	return value, flag, c.End()
+	return value, found, c.End()
 }
 
-var procInfoGetString = proc.Proc{Name: "MPI_Info_get_string", When: proc.Early}
+var procInfoGetString = proc.Proc{Name: "MPI_Info_get_string", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "key", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "buflen", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "value", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetValuelen returns the length of the value stored under a key of an info object.
 //
 // A missing key is no error: flag is then false, which tells it from an empty
 // value. Keys are case-sensitive.
 //
+//   - info: Info object to read.
+//   - key: The key.
+//   - valuelen: Length of the value.
+//   - found: True when the key is there.
+//
 // This is MPI_Info_get_valuelen.
 //
 // Deprecated: Use [Info.GetString].
-func (info Info) GetValuelen(key string) (valuelen int, flag bool, err error) {
+func (info Info) GetValuelen(key string) (valuelen int, found bool, err error) {
 	c := libmpi.Begin(&procInfoGetValuelen)
 	c.On(0, libmpi.KindInfo, libmpi.Handle(info))
 	c.InfoKey(1, key)
@@ -195,12 +262,17 @@ func (info Info) GetValuelen(key string) (valuelen int, flag bool, err error) {
 	c.Out(3)
 	if c.Invoke() {
 		valuelen = c.GotInt(2)
-		flag = c.GotBool(3)
+		found = c.GotBool(3)
 	}
-	return valuelen, flag, c.End()
+	return valuelen, found, c.End()
 }
 
-var procInfoGetValuelen = proc.Proc{Name: "MPI_Info_get_valuelen", When: proc.Early}
+var procInfoGetValuelen = proc.Proc{Name: "MPI_Info_get_valuelen", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "key", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "valuelen", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Set stores a value under a key of an info object.
 //
@@ -210,6 +282,10 @@ var procInfoGetValuelen = proc.Proc{Name: "MPI_Info_get_valuelen", When: proc.Ea
 // Set replaces any earlier value. Keys are limited by [MaxInfoKey] and values by
 // [MaxInfoVal]. A key that the library does not know is no error, so a misspelt
 // hint goes unnoticed.
+//
+//   - info: Info object to change.
+//   - key: The key.
+//   - value: The value.
 //
 // This is MPI_Info_set.
 func (info Info) Set(key, value string) error {
@@ -221,4 +297,8 @@ func (info Info) Set(key, value string) error {
 	return c.End()
 }
 
-var procInfoSet = proc.Proc{Name: "MPI_Info_set", When: proc.Early}
+var procInfoSet = proc.Proc{Name: "MPI_Info_set", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "key", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "value", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+}}

@@ -16,20 +16,27 @@ import (
 // here, so check the error. A file opened with [ModeDeleteOnClose] is removed.
 // Afterwards the handle gives an error through any copy.
 //
+//   - file: The file.
+//
 // This is MPI_File_close.
-func (fh File) Close() error {
+func (file File) Close() error {
 	c := libmpi.Begin(&procFileClose)
-	c.OnByRef(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.OnByRef(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.InvokeClose(c)
 	return c.End()
 }
 
-var procFileClose = proc.Proc{Name: "MPI_File_close"}
+var procFileClose = proc.Proc{Name: "MPI_File_close", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // FileDelete removes a file by name.
 //
 // The call is not collective, so one rank should make it, after all have closed the
 // file. A missing file gives [ErrNoSuchFile].
+//
+//   - filename: Path of the file.
+//   - info: Hints, or [InfoNull].
 //
 // This is MPI_File_delete.
 func FileDelete(filename string, info Info) error {
@@ -41,17 +48,23 @@ func FileDelete(filename string, info Info) error {
 	return c.End()
 }
 
-var procFileDelete = proc.Proc{Name: "MPI_File_delete"}
+var procFileDelete = proc.Proc{Name: "MPI_File_delete", Local: true, Params: []proc.Param{
+	{Name: "filename", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // GetAmode returns the access mode with which a file was opened.
 //
 // The result is the set of flags given to [Comm.FileOpen], such as [ModeRdwr] and
 // [ModeCreate]. The call is local.
 //
+//   - file: The file.
+//   - amode: Access mode, a set of flags.
+//
 // This is MPI_File_get_amode.
-func (fh File) GetAmode() (amode AccessMode, err error) {
+func (file File) GetAmode() (amode AccessMode, err error) {
 	c := libmpi.Begin(&procFileGetAmode)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Out(1)
 	if c.Invoke() {
 		amode = AccessMode(c.GotEnum(1, libmpi.AccessModeEnum))
@@ -59,7 +72,10 @@ func (fh File) GetAmode() (amode AccessMode, err error) {
 	return amode, c.End()
 }
 
-var procFileGetAmode = proc.Proc{Name: "MPI_File_get_amode"}
+var procFileGetAmode = proc.Proc{Name: "MPI_File_get_amode", Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "amode", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetAtomicity reports whether a file is in atomic mode.
 //
@@ -67,18 +83,24 @@ var procFileGetAmode = proc.Proc{Name: "MPI_File_get_amode"}
 // made one at a time, and a finished write is visible to all without [File.Sync].
 // It is off at first, and can slow access greatly.
 //
+//   - file: The file.
+//   - atomic: True for atomic mode.
+//
 // This is MPI_File_get_atomicity.
-func (fh File) GetAtomicity() (flag bool, err error) {
+func (file File) GetAtomicity() (atomic bool, err error) {
 	c := libmpi.Begin(&procFileGetAtomicity)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Out(1)
 	if c.Invoke() {
-		flag = c.GotBool(1)
+		atomic = c.GotBool(1)
 	}
-	return flag, c.End()
+	return atomic, c.End()
 }
 
-var procFileGetAtomicity = proc.Proc{Name: "MPI_File_get_atomicity"}
+var procFileGetAtomicity = proc.Proc{Name: "MPI_File_get_atomicity", Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetByteOffset converts an offset in the view to a position in bytes from the
 // start of the file.
@@ -87,10 +109,14 @@ var procFileGetAtomicity = proc.Proc{Name: "MPI_File_get_atomicity"}
 // the view's displacement and gaps. It can serve as the displacement of a later
 // [File.SetView]. The call is local.
 //
+//   - file: The file.
+//   - offset: Position in the view, in elementary types.
+//   - disp: Position in bytes.
+//
 // This is MPI_File_get_byte_offset.
-func (fh File) GetByteOffset(offset FileOffset) (disp FileOffset, err error) {
+func (file File) GetByteOffset(offset FileOffset) (disp FileOffset, err error) {
 	c := libmpi.Begin(&procFileGetByteOffset)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
 	c.Out(2)
 	if c.Invoke() {
@@ -99,17 +125,24 @@ func (fh File) GetByteOffset(offset FileOffset) (disp FileOffset, err error) {
 	return disp, c.End()
 }
 
-var procFileGetByteOffset = proc.Proc{Name: "MPI_File_get_byte_offset"}
+var procFileGetByteOffset = proc.Proc{Name: "MPI_File_get_byte_offset", Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "offset", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "disp", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetGroup returns the group of ranks that opened a file.
 //
 // These are the ranks that must join in the file's collective calls. The call is
 // local; release the result with [Group.Free].
 //
+//   - file: The file.
+//   - group: The file's group.
+//
 // This is MPI_File_get_group.
-func (fh File) GetGroup() (group Group, err error) {
+func (file File) GetGroup() (group Group, err error) {
 	c := libmpi.Begin(&procFileGetGroup)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.OutHandle(1, libmpi.KindGroup)
 	if c.Invoke() {
 		group = Group(c.GotHandle(1, libmpi.KindGroup))
@@ -117,17 +150,23 @@ func (fh File) GetGroup() (group Group, err error) {
 	return group, c.End()
 }
 
-var procFileGetGroup = proc.Proc{Name: "MPI_File_get_group"}
+var procFileGetGroup = proc.Proc{Name: "MPI_File_get_group", Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "group", Kind: proc.Group, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetInfo returns the hints in effect on a file.
 //
 // GetInfo is local. The result is a new info object, which may hold the library's
 // defaults and lack hints that it ignored. Release it with [Info.Free].
 //
+//   - file: The file.
+//   - infoUsed: The hints in effect.
+//
 // This is MPI_File_get_info.
-func (fh File) GetInfo() (infoUsed Info, err error) {
+func (file File) GetInfo() (infoUsed Info, err error) {
 	c := libmpi.Begin(&procFileGetInfo)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.OutHandle(1, libmpi.KindInfo)
 	if c.Invoke() {
 		infoUsed = Info(c.GotHandle(1, libmpi.KindInfo))
@@ -135,7 +174,10 @@ func (fh File) GetInfo() (infoUsed Info, err error) {
 	return infoUsed, c.End()
 }
 
-var procFileGetInfo = proc.Proc{Name: "MPI_File_get_info"}
+var procFileGetInfo = proc.Proc{Name: "MPI_File_get_info", Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "info_used", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetPosition returns the position of the caller's own file pointer.
 //
@@ -143,10 +185,13 @@ var procFileGetInfo = proc.Proc{Name: "MPI_File_get_info"}
 // counts elementary types within the view, which are bytes only until
 // [File.SetView] says otherwise. The call is local.
 //
+//   - file: The file.
+//   - offset: Position or distance, in elementary types of the view.
+//
 // This is MPI_File_get_position.
-func (fh File) GetPosition() (offset FileOffset, err error) {
+func (file File) GetPosition() (offset FileOffset, err error) {
 	c := libmpi.Begin(&procFileGetPosition)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Out(1)
 	if c.Invoke() {
 		offset = int64(c.GotWord(1))
@@ -154,7 +199,10 @@ func (fh File) GetPosition() (offset FileOffset, err error) {
 	return offset, c.End()
 }
 
-var procFileGetPosition = proc.Proc{Name: "MPI_File_get_position"}
+var procFileGetPosition = proc.Proc{Name: "MPI_File_get_position", Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "offset", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetPositionShared returns the position of the file pointer that all ranks share.
 //
@@ -165,10 +213,13 @@ var procFileGetPosition = proc.Proc{Name: "MPI_File_get_position"}
 // GetPositionShared is not collective, and another rank may move the pointer at any
 // moment.
 //
+//   - file: The file.
+//   - offset: Position or distance, in elementary types of the view.
+//
 // This is MPI_File_get_position_shared.
-func (fh File) GetPositionShared() (offset FileOffset, err error) {
+func (file File) GetPositionShared() (offset FileOffset, err error) {
 	c := libmpi.Begin(&procFileGetPositionShared)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Out(1)
 	if c.Invoke() {
 		offset = int64(c.GotWord(1))
@@ -176,7 +227,10 @@ func (fh File) GetPositionShared() (offset FileOffset, err error) {
 	return offset, c.End()
 }
 
-var procFileGetPositionShared = proc.Proc{Name: "MPI_File_get_position_shared"}
+var procFileGetPositionShared = proc.Proc{Name: "MPI_File_get_position_shared", Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "offset", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetSize returns the size of a file in bytes.
 //
@@ -184,10 +238,13 @@ var procFileGetPositionShared = proc.Proc{Name: "MPI_File_get_position_shared"}
 // other ranks' writes are sure to show only after the steps described at
 // [File.Sync].
 //
+//   - file: The file.
+//   - size: Size in bytes.
+//
 // This is MPI_File_get_size.
-func (fh File) GetSize() (size FileOffset, err error) {
+func (file File) GetSize() (size FileOffset, err error) {
 	c := libmpi.Begin(&procFileGetSize)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Out(1)
 	if c.Invoke() {
 		size = int64(c.GotWord(1))
@@ -195,7 +252,10 @@ func (fh File) GetSize() (size FileOffset, err error) {
 	return size, c.End()
 }
 
-var procFileGetSize = proc.Proc{Name: "MPI_File_get_size"}
+var procFileGetSize = proc.Proc{Name: "MPI_File_get_size", Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetTypeExtent returns the extent that a datatype has in a file.
 //
@@ -203,11 +263,15 @@ var procFileGetSize = proc.Proc{Name: "MPI_File_get_size"}
 // so outside "native" it can differ from that of [Datatype.GetExtent]. Use it to
 // work out byte displacements for portable files. The call is local.
 //
+//   - file: The file.
+//   - datatype: The datatype.
+//   - extent: Extent in the file, in bytes.
+//
 // This is MPI_File_get_type_extent, and for large counts
 // MPI_File_get_type_extent_c.
-func (fh File) GetTypeExtent(datatype Datatype) (extent int, err error) {
+func (file File) GetTypeExtent(datatype Datatype) (extent int, err error) {
 	c := libmpi.Begin(&procFileGetTypeExtent)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Committed(1, libmpi.Handle(datatype))
 	c.Out(2)
 	if c.Invoke() {
@@ -216,7 +280,11 @@ func (fh File) GetTypeExtent(datatype Datatype) (extent int, err error) {
 	return extent, c.End()
 }
 
-var procFileGetTypeExtent = proc.Proc{Name: "MPI_File_get_type_extent", Large: "MPI_File_get_type_extent_c"}
+var procFileGetTypeExtent = proc.Proc{Name: "MPI_File_get_type_extent", Large: "MPI_File_get_type_extent_c", Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "extent", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetView returns the caller's view of a file.
 //
@@ -224,10 +292,16 @@ var procFileGetTypeExtent = proc.Proc{Name: "MPI_File_get_type_extent", Large: "
 // are new handles, which the caller releases with [Datatype.Free]. The call is
 // local.
 //
+//   - file: The file.
+//   - disp: Start of the view, in bytes.
+//   - etype: Elementary type, the unit of offsets.
+//   - filetype: Pattern of data and gaps that the caller sees.
+//   - datarep: Name of the data representation.
+//
 // This is MPI_File_get_view.
-func (fh File) GetView() (disp FileOffset, etype, filetype Datatype, datarep string, err error) {
+func (file File) GetView() (disp FileOffset, etype, filetype Datatype, datarep string, err error) {
 	c := libmpi.Begin(&procFileGetView)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Out(1)
 	c.OutHandle(2, libmpi.KindDatatype)
 	c.OutHandle(3, libmpi.KindDatatype)
@@ -241,7 +315,13 @@ func (fh File) GetView() (disp FileOffset, etype, filetype Datatype, datarep str
 	return disp, etype, filetype, datarep, c.End()
 }
 
-var procFileGetView = proc.Proc{Name: "MPI_File_get_view"}
+var procFileGetView = proc.Proc{Name: "MPI_File_get_view", Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "disp", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "etype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+	{Name: "filetype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+	{Name: "datarep", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Iread starts a read at the caller's file pointer and returns a request for it.
 //
@@ -253,10 +333,14 @@ var procFileGetView = proc.Proc{Name: "MPI_File_get_view"}
 // Iread returns at once. The buffer stays pinned, and must not be read or changed,
 // until [Request.Wait] or [Request.Test] completes the request.
 //
+//   - file: The file.
+//   - buf: Space for the data read.
+//   - request: Request for the operation.
+//
 // This is MPI_File_iread, and for large counts MPI_File_iread_c.
-func (fh File) Iread(buf Buffer) (request Request, err error) {
+func (file File) Iread(buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIread)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, buf)
 	c.OutHandle(4, libmpi.KindRequest)
 	fileio.StopAtEnd(c, 2, buf, fileio.AtPointer)
@@ -268,7 +352,13 @@ func (fh File) Iread(buf Buffer) (request Request, err error) {
 	return request, c.End()
 }
 
-var procFileIread = proc.Proc{Name: "MPI_File_iread", Large: "MPI_File_iread_c", Async: true}
+var procFileIread = proc.Proc{Name: "MPI_File_iread", Large: "MPI_File_iread_c", Async: true, Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // IreadAll starts a collective read at each rank's file pointer and returns a
 // request for it.
@@ -282,10 +372,14 @@ var procFileIread = proc.Proc{Name: "MPI_File_iread", Large: "MPI_File_iread_c",
 // IreadAll returns at once. The buffer stays pinned, and must not be read or
 // changed, until [Request.Wait] or [Request.Test] completes the request.
 //
+//   - file: The file.
+//   - buf: Space for the data read.
+//   - request: Request for the operation.
+//
 // This is MPI_File_iread_all, and for large counts MPI_File_iread_all_c.
-func (fh File) IreadAll(buf Buffer) (request Request, err error) {
+func (file File) IreadAll(buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIreadAll)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, buf)
 	c.OutHandle(4, libmpi.KindRequest)
 	fileio.StopAtEnd(c, 2, buf, fileio.AtPointer)
@@ -297,7 +391,13 @@ func (fh File) IreadAll(buf Buffer) (request Request, err error) {
 	return request, c.End()
 }
 
-var procFileIreadAll = proc.Proc{Name: "MPI_File_iread_all", Large: "MPI_File_iread_all_c", Async: true}
+var procFileIreadAll = proc.Proc{Name: "MPI_File_iread_all", Large: "MPI_File_iread_all_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // IreadAt starts a read at a given offset and returns a request for it.
 //
@@ -309,10 +409,15 @@ var procFileIreadAll = proc.Proc{Name: "MPI_File_iread_all", Large: "MPI_File_ir
 // IreadAt returns at once. The buffer stays pinned, and must not be read or
 // changed, until [Request.Wait] or [Request.Test] completes the request.
 //
+//   - file: The file.
+//   - offset: Position in the view, in elementary types.
+//   - buf: Space for the data read.
+//   - request: Request for the operation.
+//
 // This is MPI_File_iread_at, and for large counts MPI_File_iread_at_c.
-func (fh File) IreadAt(offset FileOffset, buf Buffer) (request Request, err error) {
+func (file File) IreadAt(offset FileOffset, buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIreadAt)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
 	c.Buffer(2, buf)
 	c.OutHandle(5, libmpi.KindRequest)
@@ -325,7 +430,14 @@ func (fh File) IreadAt(offset FileOffset, buf Buffer) (request Request, err erro
 	return request, c.End()
 }
 
-var procFileIreadAt = proc.Proc{Name: "MPI_File_iread_at", Large: "MPI_File_iread_at_c", Async: true}
+var procFileIreadAt = proc.Proc{Name: "MPI_File_iread_at", Large: "MPI_File_iread_at_c", Async: true, Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "offset", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // IreadAtAll starts a collective read at given offsets and returns a request for
 // it.
@@ -339,10 +451,15 @@ var procFileIreadAt = proc.Proc{Name: "MPI_File_iread_at", Large: "MPI_File_irea
 // IreadAtAll returns at once. The buffer stays pinned, and must not be read or
 // changed, until [Request.Wait] or [Request.Test] completes the request.
 //
+//   - file: The file.
+//   - offset: Position in the view, in elementary types.
+//   - buf: Space for the data read.
+//   - request: Request for the operation.
+//
 // This is MPI_File_iread_at_all, and for large counts MPI_File_iread_at_all_c.
-func (fh File) IreadAtAll(offset FileOffset, buf Buffer) (request Request, err error) {
+func (file File) IreadAtAll(offset FileOffset, buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIreadAtAll)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
 	c.Buffer(2, buf)
 	c.OutHandle(5, libmpi.KindRequest)
@@ -355,7 +472,14 @@ func (fh File) IreadAtAll(offset FileOffset, buf Buffer) (request Request, err e
 	return request, c.End()
 }
 
-var procFileIreadAtAll = proc.Proc{Name: "MPI_File_iread_at_all", Large: "MPI_File_iread_at_all_c", Async: true}
+var procFileIreadAtAll = proc.Proc{Name: "MPI_File_iread_at_all", Large: "MPI_File_iread_at_all_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "offset", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // IreadShared starts a read at the shared file pointer and returns a request for
 // it.
@@ -368,10 +492,14 @@ var procFileIreadAtAll = proc.Proc{Name: "MPI_File_iread_at_all", Large: "MPI_Fi
 // IreadShared returns at once. The buffer stays pinned, and must not be read or
 // changed, until [Request.Wait] or [Request.Test] completes the request.
 //
+//   - file: The file.
+//   - buf: Space for the data read.
+//   - request: Request for the operation.
+//
 // This is MPI_File_iread_shared, and for large counts MPI_File_iread_shared_c.
-func (fh File) IreadShared(buf Buffer) (request Request, err error) {
+func (file File) IreadShared(buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIreadShared)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, buf)
 	c.OutHandle(4, libmpi.KindRequest)
 	fileio.StopAtEnd(c, 2, buf, fileio.AtSharedPointer)
@@ -383,7 +511,13 @@ func (fh File) IreadShared(buf Buffer) (request Request, err error) {
 	return request, c.End()
 }
 
-var procFileIreadShared = proc.Proc{Name: "MPI_File_iread_shared", Large: "MPI_File_iread_shared_c", Async: true}
+var procFileIreadShared = proc.Proc{Name: "MPI_File_iread_shared", Large: "MPI_File_iread_shared_c", Async: true, Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Iwrite starts a write at the caller's file pointer and returns a request for it.
 //
@@ -395,10 +529,14 @@ var procFileIreadShared = proc.Proc{Name: "MPI_File_iread_shared", Large: "MPI_F
 // Iwrite returns at once. The buffer stays pinned, and must not be changed, until
 // [Request.Wait] or [Request.Test] completes the request.
 //
+//   - file: The file.
+//   - buf: Data to write.
+//   - request: Request for the operation.
+//
 // This is MPI_File_iwrite, and for large counts MPI_File_iwrite_c.
-func (fh File) Iwrite(buf Buffer) (request Request, err error) {
+func (file File) Iwrite(buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIwrite)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, buf)
 	c.OutHandle(4, libmpi.KindRequest)
 	fileio.FileType(c, 3, buf)
@@ -409,7 +547,13 @@ func (fh File) Iwrite(buf Buffer) (request Request, err error) {
 	return request, c.End()
 }
 
-var procFileIwrite = proc.Proc{Name: "MPI_File_iwrite", Large: "MPI_File_iwrite_c", Async: true}
+var procFileIwrite = proc.Proc{Name: "MPI_File_iwrite", Large: "MPI_File_iwrite_c", Async: true, Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // IwriteAll starts a collective write at each rank's file pointer and returns a
 // request for it.
@@ -423,10 +567,14 @@ var procFileIwrite = proc.Proc{Name: "MPI_File_iwrite", Large: "MPI_File_iwrite_
 // IwriteAll returns at once. The buffer stays pinned, and must not be changed,
 // until [Request.Wait] or [Request.Test] completes the request.
 //
+//   - file: The file.
+//   - buf: Data to write.
+//   - request: Request for the operation.
+//
 // This is MPI_File_iwrite_all, and for large counts MPI_File_iwrite_all_c.
-func (fh File) IwriteAll(buf Buffer) (request Request, err error) {
+func (file File) IwriteAll(buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIwriteAll)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, buf)
 	c.OutHandle(4, libmpi.KindRequest)
 	fileio.FileType(c, 3, buf)
@@ -437,7 +585,13 @@ func (fh File) IwriteAll(buf Buffer) (request Request, err error) {
 	return request, c.End()
 }
 
-var procFileIwriteAll = proc.Proc{Name: "MPI_File_iwrite_all", Large: "MPI_File_iwrite_all_c", Async: true}
+var procFileIwriteAll = proc.Proc{Name: "MPI_File_iwrite_all", Large: "MPI_File_iwrite_all_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // IwriteAt starts a write at a given offset and returns a request for it.
 //
@@ -449,10 +603,15 @@ var procFileIwriteAll = proc.Proc{Name: "MPI_File_iwrite_all", Large: "MPI_File_
 // IwriteAt returns at once. The buffer stays pinned, and must not be changed, until
 // [Request.Wait] or [Request.Test] completes the request.
 //
+//   - file: The file.
+//   - offset: Position in the view, in elementary types.
+//   - buf: Data to write.
+//   - request: Request for the operation.
+//
 // This is MPI_File_iwrite_at, and for large counts MPI_File_iwrite_at_c.
-func (fh File) IwriteAt(offset FileOffset, buf Buffer) (request Request, err error) {
+func (file File) IwriteAt(offset FileOffset, buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIwriteAt)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
 	c.Buffer(2, buf)
 	c.OutHandle(5, libmpi.KindRequest)
@@ -464,7 +623,14 @@ func (fh File) IwriteAt(offset FileOffset, buf Buffer) (request Request, err err
 	return request, c.End()
 }
 
-var procFileIwriteAt = proc.Proc{Name: "MPI_File_iwrite_at", Large: "MPI_File_iwrite_at_c", Async: true}
+var procFileIwriteAt = proc.Proc{Name: "MPI_File_iwrite_at", Large: "MPI_File_iwrite_at_c", Async: true, Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "offset", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // IwriteAtAll starts a collective write at given offsets and returns a request for
 // it.
@@ -477,10 +643,15 @@ var procFileIwriteAt = proc.Proc{Name: "MPI_File_iwrite_at", Large: "MPI_File_iw
 // IwriteAtAll returns at once. The buffer stays pinned, and must not be changed,
 // until [Request.Wait] or [Request.Test] completes the request.
 //
+//   - file: The file.
+//   - offset: Position in the view, in elementary types.
+//   - buf: Data to write.
+//   - request: Request for the operation.
+//
 // This is MPI_File_iwrite_at_all, and for large counts MPI_File_iwrite_at_all_c.
-func (fh File) IwriteAtAll(offset FileOffset, buf Buffer) (request Request, err error) {
+func (file File) IwriteAtAll(offset FileOffset, buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIwriteAtAll)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
 	c.Buffer(2, buf)
 	c.OutHandle(5, libmpi.KindRequest)
@@ -492,7 +663,14 @@ func (fh File) IwriteAtAll(offset FileOffset, buf Buffer) (request Request, err 
 	return request, c.End()
 }
 
-var procFileIwriteAtAll = proc.Proc{Name: "MPI_File_iwrite_at_all", Large: "MPI_File_iwrite_at_all_c", Async: true}
+var procFileIwriteAtAll = proc.Proc{Name: "MPI_File_iwrite_at_all", Large: "MPI_File_iwrite_at_all_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "offset", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // IwriteShared starts a write at the shared file pointer and returns a request for
 // it.
@@ -505,10 +683,14 @@ var procFileIwriteAtAll = proc.Proc{Name: "MPI_File_iwrite_at_all", Large: "MPI_
 // IwriteShared returns at once. The buffer stays pinned, and must not be changed,
 // until [Request.Wait] or [Request.Test] completes the request.
 //
+//   - file: The file.
+//   - buf: Data to write.
+//   - request: Request for the operation.
+//
 // This is MPI_File_iwrite_shared, and for large counts MPI_File_iwrite_shared_c.
-func (fh File) IwriteShared(buf Buffer) (request Request, err error) {
+func (file File) IwriteShared(buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIwriteShared)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, buf)
 	c.OutHandle(4, libmpi.KindRequest)
 	fileio.FileType(c, 3, buf)
@@ -519,7 +701,13 @@ func (fh File) IwriteShared(buf Buffer) (request Request, err error) {
 	return request, c.End()
 }
 
-var procFileIwriteShared = proc.Proc{Name: "MPI_File_iwrite_shared", Large: "MPI_File_iwrite_shared_c", Async: true}
+var procFileIwriteShared = proc.Proc{Name: "MPI_File_iwrite_shared", Large: "MPI_File_iwrite_shared_c", Async: true, Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // FileOpen opens a file on all ranks of a communicator.
 //
@@ -532,6 +720,12 @@ var procFileIwriteShared = proc.Proc{Name: "MPI_File_iwrite_shared", Large: "MPI
 //
 // Open MPI 4 overruns an array on a name of more than 238 bytes, so there such a
 // name is refused with [ErrBadFile].
+//
+//   - comm: The communicator.
+//   - filename: Path of the file.
+//   - amode: Access mode, a set of flags.
+//   - info: Hints, or [InfoNull].
+//   - fh: The open file.
 //
 // This is MPI_File_open.
 func (comm Comm) FileOpen(filename string, amode AccessMode, info Info) (fh File, err error) {
@@ -549,7 +743,13 @@ func (comm Comm) FileOpen(filename string, amode AccessMode, info Info) (fh File
 	return fh, c.End()
 }
 
-var procFileOpen = proc.Proc{Name: "MPI_File_open"}
+var procFileOpen = proc.Proc{Name: "MPI_File_open", Collective: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "filename", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "amode", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Preallocate reserves storage for the first bytes of a file.
 //
@@ -560,16 +760,22 @@ var procFileOpen = proc.Proc{Name: "MPI_File_open"}
 // Preallocate keeps existing data and never shrinks the file. It can be slow, since
 // some file systems must write the space to reserve it.
 //
+//   - file: The file.
+//   - size: Size in bytes.
+//
 // This is MPI_File_preallocate.
-func (fh File) Preallocate(size FileOffset) error {
+func (file File) Preallocate(size FileOffset) error {
 	c := libmpi.Begin(&procFilePreallocate)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, size)
 	c.Invoke()
 	return c.End()
 }
 
-var procFilePreallocate = proc.Proc{Name: "MPI_File_preallocate"}
+var procFilePreallocate = proc.Proc{Name: "MPI_File_preallocate", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+}}
 
 // Read reads from a file at the caller's file pointer.
 //
@@ -578,10 +784,14 @@ var procFilePreallocate = proc.Proc{Name: "MPI_File_preallocate"}
 // [File.ReadAll] is usually faster. Reaching the end of the file is no error:
 // [Status.GetCount] on the status tells how much was read.
 //
+//   - file: The file.
+//   - buf: Space for the data read.
+//   - status: Status of the operation.
+//
 // This is MPI_File_read, and for large counts MPI_File_read_c.
-func (fh File) Read(buf Buffer) (status Status, err error) {
+func (file File) Read(buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileRead)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
 	fileio.FileType(c, 3, buf)
@@ -591,7 +801,13 @@ func (fh File) Read(buf Buffer) (status Status, err error) {
 	return status, c.End()
 }
 
-var procFileRead = proc.Proc{Name: "MPI_File_read", Large: "MPI_File_read_c"}
+var procFileRead = proc.Proc{Name: "MPI_File_read", Large: "MPI_File_read_c", Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // ReadAll reads from a file collectively, each rank at its own file pointer.
 //
@@ -601,10 +817,14 @@ var procFileRead = proc.Proc{Name: "MPI_File_read", Large: "MPI_File_read_c"}
 // accesses. Reaching the end of the file is no error: [Status.GetCount] on the
 // status tells how much was read.
 //
+//   - file: The file.
+//   - buf: Space for the data read.
+//   - status: Status of the operation.
+//
 // This is MPI_File_read_all, and for large counts MPI_File_read_all_c.
-func (fh File) ReadAll(buf Buffer) (status Status, err error) {
+func (file File) ReadAll(buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileReadAll)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
 	fileio.FileType(c, 3, buf)
@@ -614,7 +834,13 @@ func (fh File) ReadAll(buf Buffer) (status Status, err error) {
 	return status, c.End()
 }
 
-var procFileReadAll = proc.Proc{Name: "MPI_File_read_all", Large: "MPI_File_read_all_c"}
+var procFileReadAll = proc.Proc{Name: "MPI_File_read_all", Large: "MPI_File_read_all_c", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // ReadAllBegin begins a split collective read at each rank's file pointer.
 //
@@ -628,10 +854,13 @@ var procFileReadAll = proc.Proc{Name: "MPI_File_read_all", Large: "MPI_File_read
 // other collective access meanwhile. The buffer stays pinned and must be left alone
 // until [File.ReadAllEnd].
 //
+//   - file: The file.
+//   - buf: Space for the data read.
+//
 // This is MPI_File_read_all_begin, and for large counts MPI_File_read_all_begin_c.
-func (fh File) ReadAllBegin(buf Buffer) error {
+func (file File) ReadAllBegin(buf Buffer) error {
 	c := libmpi.Begin(&procFileReadAllBegin)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.SplitBegin(c, 1, buf)
 	fileio.StopAtEnd(c, 2, buf, fileio.AtPointer)
 	fileio.FileType(c, 3, buf)
@@ -641,7 +870,12 @@ func (fh File) ReadAllBegin(buf Buffer) error {
 	return c.End()
 }
 
-var procFileReadAllBegin = proc.Proc{Name: "MPI_File_read_all_begin", Large: "MPI_File_read_all_begin_c", Async: true}
+var procFileReadAllBegin = proc.Proc{Name: "MPI_File_read_all_begin", Large: "MPI_File_read_all_begin_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // ReadAllEnd finishes a split collective read at each rank's file pointer and
 // returns its status.
@@ -655,10 +889,13 @@ var procFileReadAllBegin = proc.Proc{Name: "MPI_File_read_all_begin", Large: "MP
 // ReadAllEnd is collective too, and blocks until the access is done. It takes no
 // buffer: it hands back the one given to [File.ReadAllBegin].
 //
+//   - file: The file.
+//   - status: Status of the operation.
+//
 // This is MPI_File_read_all_end.
-func (fh File) ReadAllEnd() (status Status, err error) {
+func (file File) ReadAllEnd() (status Status, err error) {
 	c := libmpi.Begin(&procFileReadAllEnd)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.SplitEnd(c, 1)
 	c.OutStatus(2)
 	if c.Invoke() {
@@ -668,7 +905,11 @@ func (fh File) ReadAllEnd() (status Status, err error) {
 	return status, c.End()
 }
 
-var procFileReadAllEnd = proc.Proc{Name: "MPI_File_read_all_end"}
+var procFileReadAllEnd = proc.Proc{Name: "MPI_File_read_all_end", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // ReadAt reads from a file at a given offset.
 //
@@ -677,10 +918,15 @@ var procFileReadAllEnd = proc.Proc{Name: "MPI_File_read_all_end"}
 // [File.ReadAtAll] is usually faster. Reaching the end of the file is no error:
 // [Status.GetCount] on the status tells how much was read.
 //
+//   - file: The file.
+//   - offset: Position in the view, in elementary types.
+//   - buf: Space for the data read.
+//   - status: Status of the operation.
+//
 // This is MPI_File_read_at, and for large counts MPI_File_read_at_c.
-func (fh File) ReadAt(offset FileOffset, buf Buffer) (status Status, err error) {
+func (file File) ReadAt(offset FileOffset, buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileReadAt)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
 	c.Buffer(2, buf)
 	c.OutStatus(5)
@@ -691,7 +937,14 @@ func (fh File) ReadAt(offset FileOffset, buf Buffer) (status Status, err error) 
 	return status, c.End()
 }
 
-var procFileReadAt = proc.Proc{Name: "MPI_File_read_at", Large: "MPI_File_read_at_c"}
+var procFileReadAt = proc.Proc{Name: "MPI_File_read_at", Large: "MPI_File_read_at_c", Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "offset", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // ReadAtAll reads from a file collectively, each rank at an offset of its own.
 //
@@ -701,10 +954,15 @@ var procFileReadAt = proc.Proc{Name: "MPI_File_read_at", Large: "MPI_File_read_a
 // Reaching the end of the file is no error: [Status.GetCount] on the status tells
 // how much was read.
 //
+//   - file: The file.
+//   - offset: Position in the view, in elementary types.
+//   - buf: Space for the data read.
+//   - status: Status of the operation.
+//
 // This is MPI_File_read_at_all, and for large counts MPI_File_read_at_all_c.
-func (fh File) ReadAtAll(offset FileOffset, buf Buffer) (status Status, err error) {
+func (file File) ReadAtAll(offset FileOffset, buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileReadAtAll)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
 	c.Buffer(2, buf)
 	c.OutStatus(5)
@@ -715,7 +973,14 @@ func (fh File) ReadAtAll(offset FileOffset, buf Buffer) (status Status, err erro
 	return status, c.End()
 }
 
-var procFileReadAtAll = proc.Proc{Name: "MPI_File_read_at_all", Large: "MPI_File_read_at_all_c"}
+var procFileReadAtAll = proc.Proc{Name: "MPI_File_read_at_all", Large: "MPI_File_read_at_all_c", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "offset", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // ReadAtAllBegin begins a split collective read at given offsets.
 //
@@ -729,11 +994,15 @@ var procFileReadAtAll = proc.Proc{Name: "MPI_File_read_at_all", Large: "MPI_File
 // other collective access meanwhile. The buffer stays pinned and must be left alone
 // until [File.ReadAtAllEnd].
 //
+//   - file: The file.
+//   - offset: Position in the view, in elementary types.
+//   - buf: Space for the data read.
+//
 // This is MPI_File_read_at_all_begin, and for large counts
 // MPI_File_read_at_all_begin_c.
-func (fh File) ReadAtAllBegin(offset FileOffset, buf Buffer) error {
+func (file File) ReadAtAllBegin(offset FileOffset, buf Buffer) error {
 	c := libmpi.Begin(&procFileReadAtAllBegin)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
 	fileio.SplitBegin(c, 2, buf)
 	fileio.StopAtEnd(c, 3, buf, fileio.AtOffset)
@@ -744,7 +1013,13 @@ func (fh File) ReadAtAllBegin(offset FileOffset, buf Buffer) error {
 	return c.End()
 }
 
-var procFileReadAtAllBegin = proc.Proc{Name: "MPI_File_read_at_all_begin", Large: "MPI_File_read_at_all_begin_c", Async: true}
+var procFileReadAtAllBegin = proc.Proc{Name: "MPI_File_read_at_all_begin", Large: "MPI_File_read_at_all_begin_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "offset", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // ReadAtAllEnd finishes a split collective read at given offsets and returns its
 // status.
@@ -758,10 +1033,13 @@ var procFileReadAtAllBegin = proc.Proc{Name: "MPI_File_read_at_all_begin", Large
 // ReadAtAllEnd is collective too, and blocks until the access is done. It takes no
 // buffer: it hands back the one given to [File.ReadAtAllBegin].
 //
+//   - file: The file.
+//   - status: Status of the operation.
+//
 // This is MPI_File_read_at_all_end.
-func (fh File) ReadAtAllEnd() (status Status, err error) {
+func (file File) ReadAtAllEnd() (status Status, err error) {
 	c := libmpi.Begin(&procFileReadAtAllEnd)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.SplitEnd(c, 1)
 	c.OutStatus(2)
 	if c.Invoke() {
@@ -771,7 +1049,11 @@ func (fh File) ReadAtAllEnd() (status Status, err error) {
 	return status, c.End()
 }
 
-var procFileReadAtAllEnd = proc.Proc{Name: "MPI_File_read_at_all_end"}
+var procFileReadAtAllEnd = proc.Proc{Name: "MPI_File_read_at_all_end", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // ReadOrdered reads from a file collectively in rank order, at the shared file
 // pointer.
@@ -781,10 +1063,14 @@ var procFileReadAtAllEnd = proc.Proc{Name: "MPI_File_read_at_all_end"}
 // pointer ends up past them all. Reaching the end of the file is no error:
 // [Status.GetCount] on the status tells how much was read.
 //
+//   - file: The file.
+//   - buf: Space for the data read.
+//   - status: Status of the operation.
+//
 // This is MPI_File_read_ordered, and for large counts MPI_File_read_ordered_c.
-func (fh File) ReadOrdered(buf Buffer) (status Status, err error) {
+func (file File) ReadOrdered(buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileReadOrdered)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
 	fileio.FileType(c, 3, buf)
@@ -794,7 +1080,13 @@ func (fh File) ReadOrdered(buf Buffer) (status Status, err error) {
 	return status, c.End()
 }
 
-var procFileReadOrdered = proc.Proc{Name: "MPI_File_read_ordered", Large: "MPI_File_read_ordered_c"}
+var procFileReadOrdered = proc.Proc{Name: "MPI_File_read_ordered", Large: "MPI_File_read_ordered_c", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // ReadOrderedBegin begins a split collective read in rank order.
 //
@@ -807,11 +1099,14 @@ var procFileReadOrdered = proc.Proc{Name: "MPI_File_read_ordered", Large: "MPI_F
 // no other collective access meanwhile. The buffer stays pinned and must be left
 // alone until [File.ReadOrderedEnd].
 //
+//   - file: The file.
+//   - buf: Space for the data read.
+//
 // This is MPI_File_read_ordered_begin, and for large counts
 // MPI_File_read_ordered_begin_c.
-func (fh File) ReadOrderedBegin(buf Buffer) error {
+func (file File) ReadOrderedBegin(buf Buffer) error {
 	c := libmpi.Begin(&procFileReadOrderedBegin)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.SplitBegin(c, 1, buf)
 	fileio.FileType(c, 3, buf)
 	if c.Invoke() {
@@ -820,7 +1115,12 @@ func (fh File) ReadOrderedBegin(buf Buffer) error {
 	return c.End()
 }
 
-var procFileReadOrderedBegin = proc.Proc{Name: "MPI_File_read_ordered_begin", Large: "MPI_File_read_ordered_begin_c", Async: true}
+var procFileReadOrderedBegin = proc.Proc{Name: "MPI_File_read_ordered_begin", Large: "MPI_File_read_ordered_begin_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // ReadOrderedEnd finishes a split collective read in rank order and returns its
 // status.
@@ -833,10 +1133,13 @@ var procFileReadOrderedBegin = proc.Proc{Name: "MPI_File_read_ordered_begin", La
 // ReadOrderedEnd is collective too, and blocks until the access is done. It takes
 // no buffer: it hands back the one given to [File.ReadOrderedBegin].
 //
+//   - file: The file.
+//   - status: Status of the operation.
+//
 // This is MPI_File_read_ordered_end.
-func (fh File) ReadOrderedEnd() (status Status, err error) {
+func (file File) ReadOrderedEnd() (status Status, err error) {
 	c := libmpi.Begin(&procFileReadOrderedEnd)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.SplitEnd(c, 1)
 	c.OutStatus(2)
 	if c.Invoke() {
@@ -846,7 +1149,11 @@ func (fh File) ReadOrderedEnd() (status Status, err error) {
 	return status, c.End()
 }
 
-var procFileReadOrderedEnd = proc.Proc{Name: "MPI_File_read_ordered_end"}
+var procFileReadOrderedEnd = proc.Proc{Name: "MPI_File_read_ordered_end", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // ReadShared reads from a file at the pointer that all ranks share.
 //
@@ -855,10 +1162,14 @@ var procFileReadOrderedEnd = proc.Proc{Name: "MPI_File_read_ordered_end"}
 // view, and some file systems have no shared pointer. Reaching the end of the file
 // is no error: [Status.GetCount] on the status tells how much was read.
 //
+//   - file: The file.
+//   - buf: Space for the data read.
+//   - status: Status of the operation.
+//
 // This is MPI_File_read_shared, and for large counts MPI_File_read_shared_c.
-func (fh File) ReadShared(buf Buffer) (status Status, err error) {
+func (file File) ReadShared(buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileReadShared)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
 	fileio.FileType(c, 3, buf)
@@ -868,7 +1179,13 @@ func (fh File) ReadShared(buf Buffer) (status Status, err error) {
 	return status, c.End()
 }
 
-var procFileReadShared = proc.Proc{Name: "MPI_File_read_shared", Large: "MPI_File_read_shared_c"}
+var procFileReadShared = proc.Proc{Name: "MPI_File_read_shared", Large: "MPI_File_read_shared_c", Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Seek moves the caller's own file pointer.
 //
@@ -880,17 +1197,25 @@ var procFileReadShared = proc.Proc{Name: "MPI_File_read_shared", Large: "MPI_Fil
 // [SeekCur], and from the end with [SeekEnd]. The offset may be negative, but not
 // the resulting position.
 //
+//   - file: The file.
+//   - offset: Position or distance, in elementary types of the view.
+//   - whence: [SeekSet], [SeekCur] or [SeekEnd].
+//
 // This is MPI_File_seek.
-func (fh File) Seek(offset FileOffset, whence Whence) error {
+func (file File) Seek(offset FileOffset, whence Whence) error {
 	c := libmpi.Begin(&procFileSeek)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Word(1, int(offset))
 	c.Enum(2, libmpi.WhenceEnum, int(whence))
 	c.Invoke()
 	return c.End()
 }
 
-var procFileSeek = proc.Proc{Name: "MPI_File_seek"}
+var procFileSeek = proc.Proc{Name: "MPI_File_seek", Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "offset", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "whence", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
 
 // SeekShared moves the file pointer that all ranks share.
 //
@@ -901,17 +1226,25 @@ var procFileSeek = proc.Proc{Name: "MPI_File_seek"}
 // SeekShared is collective, with the same arguments everywhere. It measures from
 // [SeekSet], [SeekCur] or [SeekEnd].
 //
+//   - file: The file.
+//   - offset: Position or distance, in elementary types of the view.
+//   - whence: [SeekSet], [SeekCur] or [SeekEnd].
+//
 // This is MPI_File_seek_shared.
-func (fh File) SeekShared(offset FileOffset, whence Whence) error {
+func (file File) SeekShared(offset FileOffset, whence Whence) error {
 	c := libmpi.Begin(&procFileSeekShared)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Word(1, int(offset))
 	c.Enum(2, libmpi.WhenceEnum, int(whence))
 	c.Invoke()
 	return c.End()
 }
 
-var procFileSeekShared = proc.Proc{Name: "MPI_File_seek_shared"}
+var procFileSeekShared = proc.Proc{Name: "MPI_File_seek_shared", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "offset", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "whence", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
 
 // SetAtomicity turns atomic mode on or off for a file.
 //
@@ -921,32 +1254,44 @@ var procFileSeekShared = proc.Proc{Name: "MPI_File_seek_shared"}
 //
 // SetAtomicity is collective, with the same flag everywhere.
 //
+//   - file: The file.
+//   - atomic: True for atomic mode.
+//
 // This is MPI_File_set_atomicity.
-func (fh File) SetAtomicity(flag bool) error {
+func (file File) SetAtomicity(atomic bool) error {
 	c := libmpi.Begin(&procFileSetAtomicity)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
-	c.Bool(1, flag)
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
+	c.Bool(1, atomic)
 	c.Invoke()
 	return c.End()
 }
 
-var procFileSetAtomicity = proc.Proc{Name: "MPI_File_set_atomicity"}
+var procFileSetAtomicity = proc.Proc{Name: "MPI_File_set_atomicity", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Int, Flags: proc.In},
+}}
 
 // SetInfo changes the hints of an open file.
 //
 // SetInfo is collective. Hints that info does not mention keep their values, and
 // some, such as striping_factor, work only when the file is created.
 //
+//   - file: The file.
+//   - info: Hints, or [InfoNull].
+//
 // This is MPI_File_set_info.
-func (fh File) SetInfo(info Info) error {
+func (file File) SetInfo(info Info) error {
 	c := libmpi.Begin(&procFileSetInfo)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Hints(1, libmpi.Handle(info))
 	c.Invoke()
 	return c.End()
 }
 
-var procFileSetInfo = proc.Proc{Name: "MPI_File_set_info"}
+var procFileSetInfo = proc.Proc{Name: "MPI_File_set_info", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // SetSize truncates or extends a file to a size in bytes.
 //
@@ -956,16 +1301,22 @@ var procFileSetInfo = proc.Proc{Name: "MPI_File_set_info"}
 //
 // SetSize need not reserve storage for what it adds.
 //
+//   - file: The file.
+//   - size: Size in bytes.
+//
 // This is MPI_File_set_size.
-func (fh File) SetSize(size FileOffset) error {
+func (file File) SetSize(size FileOffset) error {
 	c := libmpi.Begin(&procFileSetSize)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, size)
 	c.Invoke()
 	return c.End()
 }
 
-var procFileSetSize = proc.Proc{Name: "MPI_File_set_size"}
+var procFileSetSize = proc.Proc{Name: "MPI_File_set_size", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+}}
 
 // SetView chooses which parts of a file the caller sees, and in what units.
 //
@@ -976,10 +1327,17 @@ var procFileSetSize = proc.Proc{Name: "MPI_File_set_size"}
 // not in datarep, which is "native" for bytes as in memory or "external32" for a
 // portable form.
 //
+//   - file: The file.
+//   - disp: Start of the view, in bytes.
+//   - etype: Elementary type, the unit of offsets.
+//   - filetype: Pattern of data and gaps that the caller sees.
+//   - datarep: Name of the data representation.
+//   - info: Hints, or [InfoNull].
+//
 // This is MPI_File_set_view.
-func (fh File) SetView(disp FileOffset, etype, filetype Datatype, datarep string, info Info) error {
+func (file File) SetView(disp FileOffset, etype, filetype Datatype, datarep string, info Info) error {
 	c := libmpi.Begin(&procFileSetView)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Special(1, int(disp), "MPI_DISPLACEMENT_CURRENT", DisplacementCurrent)
 	fileio.View(c, 2, libmpi.Handle(etype), libmpi.Handle(filetype))
 	c.Name(4, datarep, "MPI_MAX_DATAREP_STRING", errs.ErrArg)
@@ -990,7 +1348,14 @@ func (fh File) SetView(disp FileOffset, etype, filetype Datatype, datarep string
 	return c.End()
 }
 
-var procFileSetView = proc.Proc{Name: "MPI_File_set_view"}
+var procFileSetView = proc.Proc{Name: "MPI_File_set_view", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "disp", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "etype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "filetype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "datarep", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // Sync writes the caller's changes to storage and makes others' stored changes
 // visible.
@@ -999,15 +1364,19 @@ var procFileSetView = proc.Proc{Name: "MPI_File_set_view"}
 // Outside atomic mode, one rank is sure to read what another wrote only after a
 // sync, a barrier and a second sync.
 //
+//   - file: The file.
+//
 // This is MPI_File_sync.
-func (fh File) Sync() error {
+func (file File) Sync() error {
 	c := libmpi.Begin(&procFileSync)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Invoke()
 	return c.End()
 }
 
-var procFileSync = proc.Proc{Name: "MPI_File_sync"}
+var procFileSync = proc.Proc{Name: "MPI_File_sync", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+}}
 
 // Write writes to a file at the caller's file pointer.
 //
@@ -1016,10 +1385,14 @@ var procFileSync = proc.Proc{Name: "MPI_File_sync"}
 // [File.WriteAll] is usually faster. The file grows as needed, and [File.Sync] or
 // [File.Close] puts the data on storage.
 //
+//   - file: The file.
+//   - buf: Data to write.
+//   - status: Status of the operation.
+//
 // This is MPI_File_write, and for large counts MPI_File_write_c.
-func (fh File) Write(buf Buffer) (status Status, err error) {
+func (file File) Write(buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileWrite)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
 	fileio.FileType(c, 3, buf)
@@ -1029,7 +1402,13 @@ func (fh File) Write(buf Buffer) (status Status, err error) {
 	return status, c.End()
 }
 
-var procFileWrite = proc.Proc{Name: "MPI_File_write", Large: "MPI_File_write_c"}
+var procFileWrite = proc.Proc{Name: "MPI_File_write", Large: "MPI_File_write_c", Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // WriteAll writes to a file collectively, each rank at its own file pointer.
 //
@@ -1039,10 +1418,14 @@ var procFileWrite = proc.Proc{Name: "MPI_File_write", Large: "MPI_File_write_c"}
 // accesses. The file grows as needed, and [File.Sync] or [File.Close] puts the data
 // on storage.
 //
+//   - file: The file.
+//   - buf: Data to write.
+//   - status: Status of the operation.
+//
 // This is MPI_File_write_all, and for large counts MPI_File_write_all_c.
-func (fh File) WriteAll(buf Buffer) (status Status, err error) {
+func (file File) WriteAll(buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileWriteAll)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
 	fileio.FileType(c, 3, buf)
@@ -1052,7 +1435,13 @@ func (fh File) WriteAll(buf Buffer) (status Status, err error) {
 	return status, c.End()
 }
 
-var procFileWriteAll = proc.Proc{Name: "MPI_File_write_all", Large: "MPI_File_write_all_c"}
+var procFileWriteAll = proc.Proc{Name: "MPI_File_write_all", Large: "MPI_File_write_all_c", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // WriteAllBegin begins a split collective write at each rank's file pointer.
 //
@@ -1066,11 +1455,14 @@ var procFileWriteAll = proc.Proc{Name: "MPI_File_write_all", Large: "MPI_File_wr
 // other collective access meanwhile. The buffer stays pinned and must be left alone
 // until [File.WriteAllEnd].
 //
+//   - file: The file.
+//   - buf: Data to write.
+//
 // This is MPI_File_write_all_begin, and for large counts
 // MPI_File_write_all_begin_c.
-func (fh File) WriteAllBegin(buf Buffer) error {
+func (file File) WriteAllBegin(buf Buffer) error {
 	c := libmpi.Begin(&procFileWriteAllBegin)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.SplitBegin(c, 1, buf)
 	fileio.FileType(c, 3, buf)
 	if c.Invoke() {
@@ -1079,7 +1471,12 @@ func (fh File) WriteAllBegin(buf Buffer) error {
 	return c.End()
 }
 
-var procFileWriteAllBegin = proc.Proc{Name: "MPI_File_write_all_begin", Large: "MPI_File_write_all_begin_c", Async: true}
+var procFileWriteAllBegin = proc.Proc{Name: "MPI_File_write_all_begin", Large: "MPI_File_write_all_begin_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // WriteAllEnd finishes a split collective write at each rank's file pointer and
 // returns its status.
@@ -1093,10 +1490,13 @@ var procFileWriteAllBegin = proc.Proc{Name: "MPI_File_write_all_begin", Large: "
 // WriteAllEnd is collective too, and blocks until the access is done. It takes no
 // buffer: it hands back the one given to [File.WriteAllBegin].
 //
+//   - file: The file.
+//   - status: Status of the operation.
+//
 // This is MPI_File_write_all_end.
-func (fh File) WriteAllEnd() (status Status, err error) {
+func (file File) WriteAllEnd() (status Status, err error) {
 	c := libmpi.Begin(&procFileWriteAllEnd)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.SplitEnd(c, 1)
 	c.OutStatus(2)
 	if c.Invoke() {
@@ -1106,7 +1506,11 @@ func (fh File) WriteAllEnd() (status Status, err error) {
 	return status, c.End()
 }
 
-var procFileWriteAllEnd = proc.Proc{Name: "MPI_File_write_all_end"}
+var procFileWriteAllEnd = proc.Proc{Name: "MPI_File_write_all_end", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // WriteAt writes to a file at a given offset.
 //
@@ -1115,10 +1519,15 @@ var procFileWriteAllEnd = proc.Proc{Name: "MPI_File_write_all_end"}
 // [File.WriteAtAll] is usually faster. The file grows as needed, and [File.Sync] or
 // [File.Close] puts the data on storage.
 //
+//   - file: The file.
+//   - offset: Position in the view, in elementary types.
+//   - buf: Data to write.
+//   - status: Status of the operation.
+//
 // This is MPI_File_write_at, and for large counts MPI_File_write_at_c.
-func (fh File) WriteAt(offset FileOffset, buf Buffer) (status Status, err error) {
+func (file File) WriteAt(offset FileOffset, buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileWriteAt)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
 	c.Buffer(2, buf)
 	c.OutStatus(5)
@@ -1129,7 +1538,14 @@ func (fh File) WriteAt(offset FileOffset, buf Buffer) (status Status, err error)
 	return status, c.End()
 }
 
-var procFileWriteAt = proc.Proc{Name: "MPI_File_write_at", Large: "MPI_File_write_at_c"}
+var procFileWriteAt = proc.Proc{Name: "MPI_File_write_at", Large: "MPI_File_write_at_c", Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "offset", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // WriteAtAll writes to a file collectively, each rank at an offset of its own.
 //
@@ -1138,10 +1554,15 @@ var procFileWriteAt = proc.Proc{Name: "MPI_File_write_at", Large: "MPI_File_writ
 // empty buffer, which lets the library merge their pieces into large accesses. The
 // file grows as needed, and [File.Sync] or [File.Close] puts the data on storage.
 //
+//   - file: The file.
+//   - offset: Position in the view, in elementary types.
+//   - buf: Data to write.
+//   - status: Status of the operation.
+//
 // This is MPI_File_write_at_all, and for large counts MPI_File_write_at_all_c.
-func (fh File) WriteAtAll(offset FileOffset, buf Buffer) (status Status, err error) {
+func (file File) WriteAtAll(offset FileOffset, buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileWriteAtAll)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
 	c.Buffer(2, buf)
 	c.OutStatus(5)
@@ -1152,7 +1573,14 @@ func (fh File) WriteAtAll(offset FileOffset, buf Buffer) (status Status, err err
 	return status, c.End()
 }
 
-var procFileWriteAtAll = proc.Proc{Name: "MPI_File_write_at_all", Large: "MPI_File_write_at_all_c"}
+var procFileWriteAtAll = proc.Proc{Name: "MPI_File_write_at_all", Large: "MPI_File_write_at_all_c", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "offset", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // WriteAtAllBegin begins a split collective write at given offsets.
 //
@@ -1165,11 +1593,15 @@ var procFileWriteAtAll = proc.Proc{Name: "MPI_File_write_at_all", Large: "MPI_Fi
 // no other collective access meanwhile. The buffer stays pinned and must be left
 // alone until [File.WriteAtAllEnd].
 //
+//   - file: The file.
+//   - offset: Position in the view, in elementary types.
+//   - buf: Data to write.
+//
 // This is MPI_File_write_at_all_begin, and for large counts
 // MPI_File_write_at_all_begin_c.
-func (fh File) WriteAtAllBegin(offset FileOffset, buf Buffer) error {
+func (file File) WriteAtAllBegin(offset FileOffset, buf Buffer) error {
 	c := libmpi.Begin(&procFileWriteAtAllBegin)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
 	fileio.SplitBegin(c, 2, buf)
 	fileio.FileType(c, 4, buf)
@@ -1179,7 +1611,13 @@ func (fh File) WriteAtAllBegin(offset FileOffset, buf Buffer) error {
 	return c.End()
 }
 
-var procFileWriteAtAllBegin = proc.Proc{Name: "MPI_File_write_at_all_begin", Large: "MPI_File_write_at_all_begin_c", Async: true}
+var procFileWriteAtAllBegin = proc.Proc{Name: "MPI_File_write_at_all_begin", Large: "MPI_File_write_at_all_begin_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "offset", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // WriteAtAllEnd finishes a split collective write at given offsets and returns its
 // status.
@@ -1192,10 +1630,13 @@ var procFileWriteAtAllBegin = proc.Proc{Name: "MPI_File_write_at_all_begin", Lar
 // WriteAtAllEnd is collective too, and blocks until the access is done. It takes no
 // buffer: it hands back the one given to [File.WriteAtAllBegin].
 //
+//   - file: The file.
+//   - status: Status of the operation.
+//
 // This is MPI_File_write_at_all_end.
-func (fh File) WriteAtAllEnd() (status Status, err error) {
+func (file File) WriteAtAllEnd() (status Status, err error) {
 	c := libmpi.Begin(&procFileWriteAtAllEnd)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.SplitEnd(c, 1)
 	c.OutStatus(2)
 	if c.Invoke() {
@@ -1205,7 +1646,11 @@ func (fh File) WriteAtAllEnd() (status Status, err error) {
 	return status, c.End()
 }
 
-var procFileWriteAtAllEnd = proc.Proc{Name: "MPI_File_write_at_all_end"}
+var procFileWriteAtAllEnd = proc.Proc{Name: "MPI_File_write_at_all_end", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // WriteOrdered writes to a file collectively in rank order, at the shared file
 // pointer.
@@ -1215,10 +1660,14 @@ var procFileWriteAtAllEnd = proc.Proc{Name: "MPI_File_write_at_all_end"}
 // pointer ends up past them all. The file grows as needed, and [File.Sync] or
 // [File.Close] puts the data on storage.
 //
+//   - file: The file.
+//   - buf: Data to write.
+//   - status: Status of the operation.
+//
 // This is MPI_File_write_ordered, and for large counts MPI_File_write_ordered_c.
-func (fh File) WriteOrdered(buf Buffer) (status Status, err error) {
+func (file File) WriteOrdered(buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileWriteOrdered)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
 	fileio.FileType(c, 3, buf)
@@ -1228,7 +1677,13 @@ func (fh File) WriteOrdered(buf Buffer) (status Status, err error) {
 	return status, c.End()
 }
 
-var procFileWriteOrdered = proc.Proc{Name: "MPI_File_write_ordered", Large: "MPI_File_write_ordered_c"}
+var procFileWriteOrdered = proc.Proc{Name: "MPI_File_write_ordered", Large: "MPI_File_write_ordered_c", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // WriteOrderedBegin begins a split collective write in rank order.
 //
@@ -1241,11 +1696,14 @@ var procFileWriteOrdered = proc.Proc{Name: "MPI_File_write_ordered", Large: "MPI
 // no other collective access meanwhile. The buffer stays pinned and must be left
 // alone until [File.WriteOrderedEnd].
 //
+//   - file: The file.
+//   - buf: Data to write.
+//
 // This is MPI_File_write_ordered_begin, and for large counts
 // MPI_File_write_ordered_begin_c.
-func (fh File) WriteOrderedBegin(buf Buffer) error {
+func (file File) WriteOrderedBegin(buf Buffer) error {
 	c := libmpi.Begin(&procFileWriteOrderedBegin)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.SplitBegin(c, 1, buf)
 	fileio.FileType(c, 3, buf)
 	if c.Invoke() {
@@ -1254,7 +1712,12 @@ func (fh File) WriteOrderedBegin(buf Buffer) error {
 	return c.End()
 }
 
-var procFileWriteOrderedBegin = proc.Proc{Name: "MPI_File_write_ordered_begin", Large: "MPI_File_write_ordered_begin_c", Async: true}
+var procFileWriteOrderedBegin = proc.Proc{Name: "MPI_File_write_ordered_begin", Large: "MPI_File_write_ordered_begin_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // WriteOrderedEnd finishes a split collective write in rank order and returns its
 // status.
@@ -1267,10 +1730,13 @@ var procFileWriteOrderedBegin = proc.Proc{Name: "MPI_File_write_ordered_begin", 
 // WriteOrderedEnd is collective too, and blocks until the access is done. It takes
 // no buffer: it hands back the one given to [File.WriteOrderedBegin].
 //
+//   - file: The file.
+//   - status: Status of the operation.
+//
 // This is MPI_File_write_ordered_end.
-func (fh File) WriteOrderedEnd() (status Status, err error) {
+func (file File) WriteOrderedEnd() (status Status, err error) {
 	c := libmpi.Begin(&procFileWriteOrderedEnd)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.SplitEnd(c, 1)
 	c.OutStatus(2)
 	if c.Invoke() {
@@ -1280,7 +1746,11 @@ func (fh File) WriteOrderedEnd() (status Status, err error) {
 	return status, c.End()
 }
 
-var procFileWriteOrderedEnd = proc.Proc{Name: "MPI_File_write_ordered_end"}
+var procFileWriteOrderedEnd = proc.Proc{Name: "MPI_File_write_ordered_end", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // WriteShared writes to a file at the pointer that all ranks share.
 //
@@ -1289,10 +1759,14 @@ var procFileWriteOrderedEnd = proc.Proc{Name: "MPI_File_write_ordered_end"}
 // view, and some file systems have no shared pointer. The file grows as needed, and
 // [File.Sync] or [File.Close] puts the data on storage.
 //
+//   - file: The file.
+//   - buf: Data to write.
+//   - status: Status of the operation.
+//
 // This is MPI_File_write_shared, and for large counts MPI_File_write_shared_c.
-func (fh File) WriteShared(buf Buffer) (status Status, err error) {
+func (file File) WriteShared(buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileWriteShared)
-	c.On(0, libmpi.KindFile, libmpi.Handle(fh))
+	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, buf)
 	c.OutStatus(4)
 	fileio.FileType(c, 3, buf)
@@ -1302,7 +1776,13 @@ func (fh File) WriteShared(buf Buffer) (status Status, err error) {
 	return status, c.End()
 }
 
-var procFileWriteShared = proc.Proc{Name: "MPI_File_write_shared", Large: "MPI_File_write_shared_c"}
+var procFileWriteShared = proc.Proc{Name: "MPI_File_write_shared", Large: "MPI_File_write_shared_c", Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // RegisterDatarep defines a data representation for files by its conversion
 // functions.
@@ -1312,6 +1792,8 @@ var procFileWriteShared = proc.Proc{Name: "MPI_File_write_shared", Large: "MPI_F
 // third gives a datatype's extent in the file. The call is local and cannot be
 // undone, and a name already in use gives [ErrDupDatarep]. Neither Open MPI nor
 // MPICH supports conversions, and the error then matches errors.ErrUnsupported.
+//
+//   - datarep: Name for the new representation.
 //
 // This is MPI_Register_datarep, and for large counts MPI_Register_datarep_c.
 func RegisterDatarep(datarep string, read, write Conversion, extent func(Datatype) (int, error)) error {
@@ -1323,4 +1805,10 @@ func RegisterDatarep(datarep string, read, write Conversion, extent func(Datatyp
 	return c.End()
 }
 
-var procRegisterDatarep = proc.Proc{Name: "MPI_Register_datarep", Large: "MPI_Register_datarep_c"}
+var procRegisterDatarep = proc.Proc{Name: "MPI_Register_datarep", Large: "MPI_Register_datarep_c", Local: true, Params: []proc.Param{
+	{Name: "datarep", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "read_conversion_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "write_conversion_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "dtype_file_extent_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "extra_state", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+}}

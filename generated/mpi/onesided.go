@@ -20,22 +20,44 @@ import (
 // Accumulate only starts the update. The buffer stays pinned, and must not be
 // changed, until the epoch closes or a flush completes the operation.
 //
+//   - origin: Operands to combine into the target.
+//   - targetRank: Rank whose window is accessed.
+//   - targetDisp: Offset into the target's window, in its displacement units.
+//   - targetCount: Number of elements at the target.
+//   - targetDatatype: Layout of the elements at the target.
+//   - op: A predefined operation, or [Replace].
+//   - win: The window.
+//
 // This is MPI_Accumulate, and for large counts MPI_Accumulate_c.
-func (win Win) Accumulate(originAddr Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype, op Op) error {
+func (win Win) Accumulate(origin Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype, op Op) error {
 	c := libmpi.Begin(&procAccumulate)
 	c.On(8, libmpi.KindWin, libmpi.Handle(win))
-	onesided.Accumulate(c, 0, originAddr, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
+	onesided.Accumulate(c, 0, origin, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
 	onesided.InvokeInEpoch(c, targetRank)
 	return c.End()
 }
 
-var procAccumulate = proc.Proc{Name: "MPI_Accumulate", Large: "MPI_Accumulate_c"}
+var procAccumulate = proc.Proc{Name: "MPI_Accumulate", Large: "MPI_Accumulate_c", Params: []proc.Param{
+	{Name: "origin_addr", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "origin_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "origin_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "target_rank", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "target_disp", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In},
+	{Name: "target_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "target_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // AllocMem allocates memory that the library can use for fast transfers.
 //
 // The result is a Memory outside the Go heap, which on some networks speeds up
 // messages and one-sided access. It is not zeroed, and the garbage collector
 // neither scans nor frees it. It is valid until [FreeMem]. The call is local.
+//
+//   - size: Number of bytes.
+//   - info: Hints, or [InfoNull].
+//   - memory: The allocated memory.
 //
 // This is MPI_Alloc_mem.
 func AllocMem(size int, info Info) (memory Memory, err error) {
@@ -49,7 +71,11 @@ func AllocMem(size int, info Info) (memory Memory, err error) {
 	return memory, c.End()
 }
 
-var procAllocMem = proc.Proc{Name: "MPI_Alloc_mem"}
+var procAllocMem = proc.Proc{Name: "MPI_Alloc_mem", Local: true, Params: []proc.Param{
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "baseptr", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CompareAndSwap replaces one element of a rank's window if it has an expected
 // value, atomically.
@@ -60,16 +86,31 @@ var procAllocMem = proc.Proc{Name: "MPI_Alloc_mem"}
 // buffers stay pinned, and the result is not there, until the epoch closes or a
 // flush such as [Win.Flush] completes it.
 //
+//   - origin: The new value.
+//   - compare: The expected value.
+//   - result: Space for the target's old contents.
+//   - targetRank: Rank whose window is accessed.
+//   - targetDisp: Offset into the target's window, in its displacement units.
+//   - win: The window.
+//
 // This is MPI_Compare_and_swap.
-func (win Win) CompareAndSwap(originAddr, compareAddr, resultAddr Buffer, targetRank, targetDisp int) error {
+func (win Win) CompareAndSwap(origin, compare, result Buffer, targetRank, targetDisp int) error {
 	c := libmpi.Begin(&procCompareAndSwap)
 	c.On(6, libmpi.KindWin, libmpi.Handle(win))
-	onesided.CompareAndSwap(c, 0, originAddr, compareAddr, resultAddr, targetRank, targetDisp)
+	onesided.CompareAndSwap(c, 0, origin, compare, result, targetRank, targetDisp)
 	onesided.InvokeInEpoch(c, targetRank)
 	return c.End()
 }
 
-var procCompareAndSwap = proc.Proc{Name: "MPI_Compare_and_swap"}
+var procCompareAndSwap = proc.Proc{Name: "MPI_Compare_and_swap", Params: []proc.Param{
+	{Name: "origin_addr", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "compare_addr", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "result_addr", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "target_rank", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "target_disp", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // FetchAndOp updates one element of a rank's window and fetches its old value,
 // atomically.
@@ -79,22 +120,39 @@ var procCompareAndSwap = proc.Proc{Name: "MPI_Compare_and_swap"}
 // epoch, and only starts the operation. Both buffers stay pinned, and the result is
 // not there, until the epoch closes or a flush such as [Win.Flush] completes it.
 //
+//   - origin: Operands to combine into the target.
+//   - result: Space for the target's old contents.
+//   - targetRank: Rank whose window is accessed.
+//   - targetDisp: Offset into the target's window, in its displacement units.
+//   - op: A predefined operation, [Replace] or [NoOp].
+//   - win: The window.
+//
 // This is MPI_Fetch_and_op.
-func (win Win) FetchAndOp(originAddr, resultAddr Buffer, targetRank, targetDisp int, op Op) error {
+func (win Win) FetchAndOp(origin, result Buffer, targetRank, targetDisp int, op Op) error {
 	c := libmpi.Begin(&procFetchAndOp)
 	c.On(6, libmpi.KindWin, libmpi.Handle(win))
-	onesided.FetchAndOp(c, 0, originAddr, resultAddr, targetRank, targetDisp, libmpi.Handle(op))
+	onesided.FetchAndOp(c, 0, origin, result, targetRank, targetDisp, libmpi.Handle(op))
 	onesided.InvokeInEpoch(c, targetRank)
 	return c.End()
 }
 
-var procFetchAndOp = proc.Proc{Name: "MPI_Fetch_and_op"}
+var procFetchAndOp = proc.Proc{Name: "MPI_Fetch_and_op", Params: []proc.Param{
+	{Name: "origin_addr", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "result_addr", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "target_rank", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "target_disp", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // FreeMem releases memory that the library allocated.
 //
 // The Memory must come from [AllocMem], and no pending operation or window may
 // still use it. Slices that view it must not be touched afterwards. Memory from
 // [Comm.WinAllocate] is released by [Win.Free] instead.
+//
+//   - memory: Memory from [AllocMem].
 //
 // This is MPI_Free_mem.
 func FreeMem(memory Memory) error {
@@ -103,7 +161,9 @@ func FreeMem(memory Memory) error {
 	return c.End()
 }
 
-var procFreeMem = proc.Proc{Name: "MPI_Free_mem"}
+var procFreeMem = proc.Proc{Name: "MPI_Free_mem", Local: true, Params: []proc.Param{
+	{Name: "base", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+}}
 
 // Get reads data from a rank's window.
 //
@@ -115,17 +175,33 @@ var procFreeMem = proc.Proc{Name: "MPI_Free_mem"}
 // Get only starts the transfer. The buffer stays pinned, and does not hold the
 // data, until the epoch closes or a flush completes the operation.
 //
+//   - origin: Space for the data read.
+//   - targetRank: Rank whose window is accessed.
+//   - targetDisp: Offset into the target's window, in its displacement units.
+//   - targetCount: Number of elements at the target.
+//   - targetDatatype: Layout of the elements at the target.
+//   - win: The window.
+//
 // This is MPI_Get, and for large counts MPI_Get_c.
-func (win Win) Get(originAddr Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype) error {
+func (win Win) Get(origin Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype) error {
 	c := libmpi.Begin(&procGet)
 	c.On(7, libmpi.KindWin, libmpi.Handle(win))
-	c.Buffer(0, originAddr)
-	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, originAddr)
+	c.Buffer(0, origin)
+	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, origin)
 	onesided.InvokeInEpoch(c, targetRank)
 	return c.End()
 }
 
-var procGet = proc.Proc{Name: "MPI_Get", Large: "MPI_Get_c"}
+var procGet = proc.Proc{Name: "MPI_Get", Large: "MPI_Get_c", Params: []proc.Param{
+	{Name: "origin_addr", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "origin_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "origin_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "target_rank", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "target_disp", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In},
+	{Name: "target_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "target_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // GetAccumulate combines data into a rank's window and fetches what was there
 // before.
@@ -139,16 +215,38 @@ var procGet = proc.Proc{Name: "MPI_Get", Large: "MPI_Get_c"}
 // GetAccumulate only starts the operation. Both buffers stay pinned, and must be
 // left alone, until the epoch closes or a flush completes it.
 //
+//   - origin: Operands to combine into the target.
+//   - result: Space for the target's old contents.
+//   - targetRank: Rank whose window is accessed.
+//   - targetDisp: Offset into the target's window, in its displacement units.
+//   - targetCount: Number of elements at the target.
+//   - targetDatatype: Layout of the elements at the target.
+//   - op: A predefined operation, [Replace] or [NoOp].
+//   - win: The window.
+//
 // This is MPI_Get_accumulate, and for large counts MPI_Get_accumulate_c.
-func (win Win) GetAccumulate(originAddr, resultAddr Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype, op Op) error {
+func (win Win) GetAccumulate(origin, result Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype, op Op) error {
 	c := libmpi.Begin(&procGetAccumulate)
 	c.On(11, libmpi.KindWin, libmpi.Handle(win))
-	onesided.GetAccumulate(c, 0, originAddr, resultAddr, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
+	onesided.GetAccumulate(c, 0, origin, result, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
 	onesided.InvokeInEpoch(c, targetRank)
 	return c.End()
 }
 
-var procGetAccumulate = proc.Proc{Name: "MPI_Get_accumulate", Large: "MPI_Get_accumulate_c"}
+var procGetAccumulate = proc.Proc{Name: "MPI_Get_accumulate", Large: "MPI_Get_accumulate_c", Params: []proc.Param{
+	{Name: "origin_addr", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "origin_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "origin_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "result_addr", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "result_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "result_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "target_rank", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "target_disp", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In},
+	{Name: "target_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "target_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // Put writes data into a rank's window.
 //
@@ -160,17 +258,33 @@ var procGetAccumulate = proc.Proc{Name: "MPI_Get_accumulate", Large: "MPI_Get_ac
 // Put only starts the transfer. The buffer stays pinned, and must not be changed,
 // until the epoch closes or a flush completes the operation.
 //
+//   - origin: Data to write.
+//   - targetRank: Rank whose window is accessed.
+//   - targetDisp: Offset into the target's window, in its displacement units.
+//   - targetCount: Number of elements at the target.
+//   - targetDatatype: Layout of the elements at the target.
+//   - win: The window.
+//
 // This is MPI_Put, and for large counts MPI_Put_c.
-func (win Win) Put(originAddr Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype) error {
+func (win Win) Put(origin Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype) error {
 	c := libmpi.Begin(&procPut)
 	c.On(7, libmpi.KindWin, libmpi.Handle(win))
-	c.Buffer(0, originAddr)
-	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, originAddr)
+	c.Buffer(0, origin)
+	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, origin)
 	onesided.InvokeInEpoch(c, targetRank)
 	return c.End()
 }
 
-var procPut = proc.Proc{Name: "MPI_Put", Large: "MPI_Put_c"}
+var procPut = proc.Proc{Name: "MPI_Put", Large: "MPI_Put_c", Params: []proc.Param{
+	{Name: "origin_addr", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "origin_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "origin_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "target_rank", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "target_disp", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In},
+	{Name: "target_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "target_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // Raccumulate starts an atomic update of a rank's window and returns a request for
 // it.
@@ -185,11 +299,20 @@ var procPut = proc.Proc{Name: "MPI_Put", Large: "MPI_Put_c"}
 // completes the buffer may be reused, but the target may not have been updated:
 // that takes [Win.Flush] or [Win.Unlock].
 //
+//   - origin: Operands to combine into the target.
+//   - targetRank: Rank whose window is accessed.
+//   - targetDisp: Offset into the target's window, in its displacement units.
+//   - targetCount: Number of elements at the target.
+//   - targetDatatype: Layout of the elements at the target.
+//   - op: A predefined operation, or [Replace].
+//   - win: The window.
+//   - request: Request for the operation.
+//
 // This is MPI_Raccumulate, and for large counts MPI_Raccumulate_c.
-func (win Win) Raccumulate(originAddr Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype, op Op) (request Request, err error) {
+func (win Win) Raccumulate(origin Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype, op Op) (request Request, err error) {
 	c := libmpi.Begin(&procRaccumulate)
 	c.On(8, libmpi.KindWin, libmpi.Handle(win))
-	onesided.Accumulate(c, 0, originAddr, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
+	onesided.Accumulate(c, 0, origin, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
 	c.OutHandle(9, libmpi.KindRequest)
 	if onesided.InvokeWithRequest(c, targetRank) {
 		request = Request(c.GotRequest(9))
@@ -197,7 +320,18 @@ func (win Win) Raccumulate(originAddr Buffer, targetRank, targetDisp, targetCoun
 	return request, c.End()
 }
 
-var procRaccumulate = proc.Proc{Name: "MPI_Raccumulate", Large: "MPI_Raccumulate_c", Async: true}
+var procRaccumulate = proc.Proc{Name: "MPI_Raccumulate", Large: "MPI_Raccumulate_c", Async: true, Params: []proc.Param{
+	{Name: "origin_addr", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "origin_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "origin_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "target_rank", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "target_disp", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In},
+	{Name: "target_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "target_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Rget starts a read from a rank's window and returns a request for it.
 //
@@ -210,12 +344,20 @@ var procRaccumulate = proc.Proc{Name: "MPI_Raccumulate", Large: "MPI_Raccumulate
 // completes the data is in the buffer, which stays pinned and must be left alone
 // until then.
 //
+//   - origin: Space for the data read.
+//   - targetRank: Rank whose window is accessed.
+//   - targetDisp: Offset into the target's window, in its displacement units.
+//   - targetCount: Number of elements at the target.
+//   - targetDatatype: Layout of the elements at the target.
+//   - win: The window.
+//   - request: Request for the operation.
+//
 // This is MPI_Rget, and for large counts MPI_Rget_c.
-func (win Win) Rget(originAddr Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype) (request Request, err error) {
+func (win Win) Rget(origin Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype) (request Request, err error) {
 	c := libmpi.Begin(&procRget)
 	c.On(7, libmpi.KindWin, libmpi.Handle(win))
-	c.Buffer(0, originAddr)
-	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, originAddr)
+	c.Buffer(0, origin)
+	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, origin)
 	c.OutHandle(8, libmpi.KindRequest)
 	if onesided.InvokeWithRequest(c, targetRank) {
 		request = Request(c.GotRequest(8))
@@ -223,7 +365,17 @@ func (win Win) Rget(originAddr Buffer, targetRank, targetDisp, targetCount int, 
 	return request, c.End()
 }
 
-var procRget = proc.Proc{Name: "MPI_Rget", Large: "MPI_Rget_c", Async: true}
+var procRget = proc.Proc{Name: "MPI_Rget", Large: "MPI_Rget_c", Async: true, Params: []proc.Param{
+	{Name: "origin_addr", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "origin_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "origin_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "target_rank", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "target_disp", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In},
+	{Name: "target_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "target_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // RgetAccumulate starts a fetch and update of a rank's window and returns a request
 // for it.
@@ -238,11 +390,21 @@ var procRget = proc.Proc{Name: "MPI_Rget", Large: "MPI_Rget_c", Async: true}
 // request completes the old values are in the result buffer. Both buffers stay
 // pinned and must be left alone until then.
 //
+//   - origin: Operands to combine into the target.
+//   - result: Space for the target's old contents.
+//   - targetRank: Rank whose window is accessed.
+//   - targetDisp: Offset into the target's window, in its displacement units.
+//   - targetCount: Number of elements at the target.
+//   - targetDatatype: Layout of the elements at the target.
+//   - op: A predefined operation, [Replace] or [NoOp].
+//   - win: The window.
+//   - request: Request for the operation.
+//
 // This is MPI_Rget_accumulate, and for large counts MPI_Rget_accumulate_c.
-func (win Win) RgetAccumulate(originAddr, resultAddr Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype, op Op) (request Request, err error) {
+func (win Win) RgetAccumulate(origin, result Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype, op Op) (request Request, err error) {
 	c := libmpi.Begin(&procRgetAccumulate)
 	c.On(11, libmpi.KindWin, libmpi.Handle(win))
-	onesided.GetAccumulate(c, 0, originAddr, resultAddr, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
+	onesided.GetAccumulate(c, 0, origin, result, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
 	c.OutHandle(12, libmpi.KindRequest)
 	if onesided.InvokeWithRequest(c, targetRank) {
 		request = Request(c.GotRequest(12))
@@ -250,7 +412,21 @@ func (win Win) RgetAccumulate(originAddr, resultAddr Buffer, targetRank, targetD
 	return request, c.End()
 }
 
-var procRgetAccumulate = proc.Proc{Name: "MPI_Rget_accumulate", Large: "MPI_Rget_accumulate_c", Async: true}
+var procRgetAccumulate = proc.Proc{Name: "MPI_Rget_accumulate", Large: "MPI_Rget_accumulate_c", Async: true, Params: []proc.Param{
+	{Name: "origin_addr", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "origin_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "origin_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "result_addr", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "result_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "result_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "target_rank", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "target_disp", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In},
+	{Name: "target_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "target_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Rput starts a write into a rank's window and returns a request for it.
 //
@@ -263,12 +439,20 @@ var procRgetAccumulate = proc.Proc{Name: "MPI_Rget_accumulate", Large: "MPI_Rget
 // completes the buffer may be reused, but the data may not have reached the target:
 // that takes [Win.Flush] or [Win.Unlock].
 //
+//   - origin: Data to write.
+//   - targetRank: Rank whose window is accessed.
+//   - targetDisp: Offset into the target's window, in its displacement units.
+//   - targetCount: Number of elements at the target.
+//   - targetDatatype: Layout of the elements at the target.
+//   - win: The window.
+//   - request: Request for the operation.
+//
 // This is MPI_Rput, and for large counts MPI_Rput_c.
-func (win Win) Rput(originAddr Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype) (request Request, err error) {
+func (win Win) Rput(origin Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype) (request Request, err error) {
 	c := libmpi.Begin(&procRput)
 	c.On(7, libmpi.KindWin, libmpi.Handle(win))
-	c.Buffer(0, originAddr)
-	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, originAddr)
+	c.Buffer(0, origin)
+	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, origin)
 	c.OutHandle(8, libmpi.KindRequest)
 	if onesided.InvokeWithRequest(c, targetRank) {
 		request = Request(c.GotRequest(8))
@@ -276,18 +460,35 @@ func (win Win) Rput(originAddr Buffer, targetRank, targetDisp, targetCount int, 
 	return request, c.End()
 }
 
-var procRput = proc.Proc{Name: "MPI_Rput", Large: "MPI_Rput_c", Async: true}
+var procRput = proc.Proc{Name: "MPI_Rput", Large: "MPI_Rput_c", Async: true, Params: []proc.Param{
+	{Name: "origin_addr", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "origin_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "origin_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "target_rank", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "target_disp", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In},
+	{Name: "target_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "target_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // WinAllocate allocates memory on each rank and opens it to one-sided access.
 //
 // The call is collective, and each rank chooses its own size in bytes, which may be
-// zero. Displacements aimed at this rank are multiplied by its disp_unit. The
-// result is a Memory outside the Go heap, not zeroed, and valid until [Win.Free]
-// releases it with the window.
+// zero. Displacements aimed at this rank are multiplied by its dispUnit. The result
+// is a Memory outside the Go heap, not zeroed, and valid until [Win.Free] releases
+// it with the window.
 //
 // The ranks also exchange their sizes, so that one-sided calls are checked against
 // the target's bounds. Ranks written in C do not join that exchange: when any share
 // the window, set the info key mpigen_check_targets to false on every Go rank.
+//
+//   - size: Size of the caller's memory in bytes.
+//   - dispUnit: Bytes in one unit of displacement.
+//   - info: Hints, or [InfoNull].
+//   - comm: The communicator.
+//   - memory: The allocated memory.
+//   - win: The new window.
 //
 // This is MPI_Win_allocate, and for large counts MPI_Win_allocate_c.
 func (comm Comm) WinAllocate(size, dispUnit int, info Info) (memory Memory, win Win, err error) {
@@ -306,7 +507,14 @@ func (comm Comm) WinAllocate(size, dispUnit int, info Info) (memory Memory, win 
 	return memory, win, c.End()
 }
 
-var procWinAllocate = proc.Proc{Name: "MPI_Win_allocate", Large: "MPI_Win_allocate_c"}
+var procWinAllocate = proc.Proc{Name: "MPI_Win_allocate", Large: "MPI_Win_allocate_c", Collective: true, Params: []proc.Param{
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "disp_unit", Kind: proc.Integer, Width: proc.Widening, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "baseptr", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+	{Name: "win", Kind: proc.Win, Width: proc.Word, Flags: proc.Out},
+}}
 
 // WinAllocateShared allocates a window whose memory all its ranks can read and
 // write directly.
@@ -321,6 +529,13 @@ var procWinAllocate = proc.Proc{Name: "MPI_Win_allocate", Large: "MPI_Win_alloca
 // The ranks also exchange their sizes, so that one-sided calls are checked against
 // the target's bounds. Ranks written in C do not join that exchange: when any share
 // the window, set the info key mpigen_check_targets to false on every Go rank.
+//
+//   - size: Size of the caller's memory in bytes.
+//   - dispUnit: Bytes in one unit of displacement.
+//   - info: Hints, or [InfoNull].
+//   - comm: The communicator.
+//   - memory: The allocated memory.
+//   - win: The new window.
 //
 // This is MPI_Win_allocate_shared, and for large counts MPI_Win_allocate_shared_c.
 func (comm Comm) WinAllocateShared(size, dispUnit int, info Info) (memory Memory, win Win, err error) {
@@ -339,7 +554,14 @@ func (comm Comm) WinAllocateShared(size, dispUnit int, info Info) (memory Memory
 	return memory, win, c.End()
 }
 
-var procWinAllocateShared = proc.Proc{Name: "MPI_Win_allocate_shared", Large: "MPI_Win_allocate_shared_c"}
+var procWinAllocateShared = proc.Proc{Name: "MPI_Win_allocate_shared", Large: "MPI_Win_allocate_shared_c", Collective: true, Params: []proc.Param{
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "disp_unit", Kind: proc.Integer, Width: proc.Widening, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "baseptr", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+	{Name: "win", Kind: proc.Win, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Attach adds memory to a dynamic window.
 //
@@ -353,15 +575,22 @@ var procWinAllocateShared = proc.Proc{Name: "MPI_Win_allocate_shared", Large: "M
 // Only accesses to the caller's own part of a dynamic window are checked against
 // its bounds.
 //
+//   - win: The window.
+//   - memory: Start of the region.
+//
 // This is MPI_Win_attach.
-func (win Win) Attach(base Buffer) error {
+func (win Win) Attach(memory Buffer) error {
 	c := libmpi.Begin(&procWinAttach)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	onesided.InvokeAttach(c, 1, base)
+	onesided.InvokeAttach(c, 1, memory)
 	return c.End()
 }
 
-var procWinAttach = proc.Proc{Name: "MPI_Win_attach", Async: true}
+var procWinAttach = proc.Proc{Name: "MPI_Win_attach", Async: true, Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "base", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+}}
 
 // Complete closes the access epoch that the caller started.
 //
@@ -371,6 +600,8 @@ var procWinAttach = proc.Proc{Name: "MPI_Win_attach", Async: true}
 // Complete blocks until the epoch's operations are done at the caller, whose
 // buffers are then free again. A target sees the data after its [Win.Wait].
 //
+//   - win: The window.
+//
 // This is MPI_Win_complete.
 func (win Win) Complete() error {
 	c := libmpi.Begin(&procWinComplete)
@@ -379,7 +610,9 @@ func (win Win) Complete() error {
 	return c.End()
 }
 
-var procWinComplete = proc.Proc{Name: "MPI_Win_complete"}
+var procWinComplete = proc.Proc{Name: "MPI_Win_complete", Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // WinCreate opens a buffer of each rank to one-sided access by the others.
 //
@@ -392,12 +625,17 @@ var procWinComplete = proc.Proc{Name: "MPI_Win_complete"}
 // the target's bounds. Ranks written in C do not join that exchange: when any share
 // the window, set the info key mpigen_check_targets to false on every Go rank.
 //
+//   - memory: Memory to expose.
+//   - info: Hints, or [InfoNull].
+//   - comm: The communicator.
+//   - win: The new window.
+//
 // This is MPI_Win_create, and for large counts MPI_Win_create_c.
-func (comm Comm) WinCreate(base Buffer, info Info) (win Win, err error) {
+func (comm Comm) WinCreate(memory Buffer, info Info) (win Win, err error) {
 	c := libmpi.Begin(&procWinCreate)
 	c.On(4, libmpi.KindComm, libmpi.Handle(comm))
-	onesided.Exposed(c, 0, base)
-	onesided.Unit(c, 2, base)
+	onesided.Exposed(c, 0, memory)
+	onesided.Unit(c, 2, memory)
 	c.OutHandle(5, libmpi.KindWin)
 	c.HandleOrNull(3, libmpi.KindInfo, libmpi.Handle(info))
 	c.Intra()
@@ -407,7 +645,14 @@ func (comm Comm) WinCreate(base Buffer, info Info) (win Win, err error) {
 	return win, c.End()
 }
 
-var procWinCreate = proc.Proc{Name: "MPI_Win_create", Large: "MPI_Win_create_c", Async: true}
+var procWinCreate = proc.Proc{Name: "MPI_Win_create", Large: "MPI_Win_create_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "base", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "disp_unit", Kind: proc.Integer, Width: proc.Widening, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.Word, Flags: proc.Out},
+}}
 
 // WinCreateDynamic makes a window to which memory is attached later.
 //
@@ -416,6 +661,10 @@ var procWinCreate = proc.Proc{Name: "MPI_Win_create", Large: "MPI_Win_create_c",
 // takes with [GetAddress] and sends to the others. Accesses to other ranks' memory
 // cannot be checked against its bounds, so a wrong address can corrupt the target.
 // Release the window with [Win.Free].
+//
+//   - info: Hints, or [InfoNull].
+//   - comm: The communicator.
+//   - win: The new window.
 //
 // This is MPI_Win_create_dynamic.
 func (comm Comm) WinCreateDynamic(info Info) (win Win, err error) {
@@ -430,7 +679,11 @@ func (comm Comm) WinCreateDynamic(info Info) (win Win, err error) {
 	return win, c.End()
 }
 
-var procWinCreateDynamic = proc.Proc{Name: "MPI_Win_create_dynamic"}
+var procWinCreateDynamic = proc.Proc{Name: "MPI_Win_create_dynamic", Collective: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Detach removes memory from a dynamic window.
 //
@@ -444,15 +697,21 @@ var procWinCreateDynamic = proc.Proc{Name: "MPI_Win_create_dynamic"}
 // Only accesses to the caller's own part of a dynamic window are checked against
 // its bounds.
 //
+//   - win: The window.
+//   - memory: Start of the region.
+//
 // This is MPI_Win_detach.
-func (win Win) Detach(base Buffer) error {
+func (win Win) Detach(memory Buffer) error {
 	c := libmpi.Begin(&procWinDetach)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	onesided.InvokeDetach(c, 1, base)
+	onesided.InvokeDetach(c, 1, memory)
 	return c.End()
 }
 
-var procWinDetach = proc.Proc{Name: "MPI_Win_detach"}
+var procWinDetach = proc.Proc{Name: "MPI_Win_detach", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "base", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+}}
 
 // Fence completes all one-sided operations on a window and separates one epoch from
 // the next.
@@ -463,6 +722,9 @@ var procWinDetach = proc.Proc{Name: "MPI_Win_detach"}
 // always right. Flags such as [ModeNoprecede] and [ModeNosucceed] are promises that
 // may save work, and those two must be given by all ranks or none.
 //
+//   - assert: Promises that may save work, or 0.
+//   - win: The window.
+//
 // This is MPI_Win_fence.
 func (win Win) Fence(assert Assertion) error {
 	c := libmpi.Begin(&procWinFence)
@@ -472,13 +734,19 @@ func (win Win) Fence(assert Assertion) error {
 	return c.End()
 }
 
-var procWinFence = proc.Proc{Name: "MPI_Win_fence"}
+var procWinFence = proc.Proc{Name: "MPI_Win_fence", Collective: true, Params: []proc.Param{
+	{Name: "assert", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // Flush completes the caller's operations on one rank's window, at both ends.
 //
 // On return the written data is in the target's window, fetched data may be read,
 // and the buffers are free again. The epoch stays open. It is allowed only under
 // [Win.Lock] or [Win.LockAll].
+//
+//   - rank: Target of the operations.
+//   - win: The window.
 //
 // This is MPI_Win_flush.
 func (win Win) Flush(rank int) error {
@@ -489,13 +757,18 @@ func (win Win) Flush(rank int) error {
 	return c.End()
 }
 
-var procWinFlush = proc.Proc{Name: "MPI_Win_flush"}
+var procWinFlush = proc.Proc{Name: "MPI_Win_flush", Params: []proc.Param{
+	{Name: "rank", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // FlushAll completes the caller's operations on every rank's window, at both ends.
 //
 // On return the written data is in the target's window, fetched data may be read,
 // and the buffers are free again. The epoch stays open. It is allowed only under
 // [Win.Lock] or [Win.LockAll].
+//
+//   - win: The window.
 //
 // This is MPI_Win_flush_all.
 func (win Win) FlushAll() error {
@@ -505,7 +778,9 @@ func (win Win) FlushAll() error {
 	return c.End()
 }
 
-var procWinFlushAll = proc.Proc{Name: "MPI_Win_flush_all"}
+var procWinFlushAll = proc.Proc{Name: "MPI_Win_flush_all", Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // FlushLocal completes the caller's operations on one rank's window, at the caller
 // only.
@@ -513,6 +788,9 @@ var procWinFlushAll = proc.Proc{Name: "MPI_Win_flush_all"}
 // On return fetched data may be read and the buffers are free again, but written
 // data may still be on its way; [Win.Flush] waits for that too. The epoch stays
 // open. It is allowed only under [Win.Lock] or [Win.LockAll].
+//
+//   - rank: Target of the operations.
+//   - win: The window.
 //
 // This is MPI_Win_flush_local.
 func (win Win) FlushLocal(rank int) error {
@@ -523,7 +801,10 @@ func (win Win) FlushLocal(rank int) error {
 	return c.End()
 }
 
-var procWinFlushLocal = proc.Proc{Name: "MPI_Win_flush_local"}
+var procWinFlushLocal = proc.Proc{Name: "MPI_Win_flush_local", Params: []proc.Param{
+	{Name: "rank", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // FlushLocalAll completes the caller's operations on every rank's window, at the
 // caller only.
@@ -531,6 +812,8 @@ var procWinFlushLocal = proc.Proc{Name: "MPI_Win_flush_local"}
 // On return fetched data may be read and the buffers are free again, but written
 // data may still be on its way; [Win.Flush] waits for that too. The epoch stays
 // open. It is allowed only under [Win.Lock] or [Win.LockAll].
+//
+//   - win: The window.
 //
 // This is MPI_Win_flush_local_all.
 func (win Win) FlushLocalAll() error {
@@ -540,7 +823,9 @@ func (win Win) FlushLocalAll() error {
 	return c.End()
 }
 
-var procWinFlushLocalAll = proc.Proc{Name: "MPI_Win_flush_local_all"}
+var procWinFlushLocalAll = proc.Proc{Name: "MPI_Win_flush_local_all", Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // Free releases a window.
 //
@@ -548,6 +833,8 @@ var procWinFlushLocalAll = proc.Proc{Name: "MPI_Win_flush_local_all"}
 // closed its epochs. Go memory in the window is unpinned, and memory that the
 // window allocated is released, so slices that view it must not be touched again.
 // Its attributes are deleted, and the handle then gives an error through any copy.
+//
+//   - win: The window.
 //
 // This is MPI_Win_free.
 func (win Win) Free() error {
@@ -557,13 +844,18 @@ func (win Win) Free() error {
 	return c.End()
 }
 
-var procWinFree = proc.Proc{Name: "MPI_Win_free"}
+var procWinFree = proc.Proc{Name: "MPI_Win_free", Collective: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // GetGroup returns the group of ranks that share a window.
 //
 // It matches the communicator on which the window was made, and is the place to
 // start when building groups for [Win.Post] and [Win.Start]. The call is local;
 // release the result with [Group.Free].
+//
+//   - win: The window.
+//   - group: The window's group.
 //
 // This is MPI_Win_get_group.
 func (win Win) GetGroup() (group Group, err error) {
@@ -576,12 +868,18 @@ func (win Win) GetGroup() (group Group, err error) {
 	return group, c.End()
 }
 
-var procWinGetGroup = proc.Proc{Name: "MPI_Win_get_group"}
+var procWinGetGroup = proc.Proc{Name: "MPI_Win_get_group", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "group", Kind: proc.Group, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetInfo returns the hints in effect on a window.
 //
 // GetInfo is local. The result is a new info object, which may hold the library's
 // defaults and lack hints that it ignored. Release it with [Info.Free].
+//
+//   - win: The window.
+//   - infoUsed: The hints in effect.
 //
 // This is MPI_Win_get_info.
 func (win Win) GetInfo() (infoUsed Info, err error) {
@@ -594,12 +892,18 @@ func (win Win) GetInfo() (infoUsed Info, err error) {
 	return infoUsed, c.End()
 }
 
-var procWinGetInfo = proc.Proc{Name: "MPI_Win_get_info"}
+var procWinGetInfo = proc.Proc{Name: "MPI_Win_get_info", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info_used", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetName returns the name of a window.
 //
 // A name is known only to the process that set it, and must fit in [MaxObjectName].
 // A new window normally has the empty name.
+//
+//   - win: The window.
+//   - winName: The name.
 //
 // This is MPI_Win_get_name.
 func (win Win) GetName() (winName string, err error) {
@@ -613,7 +917,11 @@ func (win Win) GetName() (winName string, err error) {
 	return winName, c.End()
 }
 
-var procWinGetName = proc.Proc{Name: "MPI_Win_get_name"}
+var procWinGetName = proc.Proc{Name: "MPI_Win_get_name", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "win_name", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "resultlen", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Lock opens an epoch of access to one rank's window, without that rank taking
 // part.
@@ -624,6 +932,11 @@ var procWinGetName = proc.Proc{Name: "MPI_Win_get_name"}
 //
 // Lock may return before a remote lock is held, so it guards the epoch's one-sided
 // operations and is no general mutex. An assert of 0 is always right.
+//
+//   - lockType: [LockExclusive] or [LockShared].
+//   - rank: Rank whose window is locked.
+//   - assert: Promises that may save work, or 0.
+//   - win: The window.
 //
 // This is MPI_Win_lock.
 func (win Win) Lock(lockType LockType, rank int, assert Assertion) error {
@@ -636,12 +949,20 @@ func (win Win) Lock(lockType LockType, rank int, assert Assertion) error {
 	return c.End()
 }
 
-var procWinLock = proc.Proc{Name: "MPI_Win_lock"}
+var procWinLock = proc.Proc{Name: "MPI_Win_lock", Params: []proc.Param{
+	{Name: "lock_type", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "rank", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "assert", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // LockAll opens an epoch of shared access to every rank's window.
 //
 // The call is not collective: only the caller takes part. A common pattern locks
 // once, completes operations with [Win.Flush] as it goes, and unlocks at the end.
+//
+//   - assert: Promises that may save work, or 0.
+//   - win: The window.
 //
 // This is MPI_Win_lock_all.
 func (win Win) LockAll(assert Assertion) error {
@@ -652,7 +973,10 @@ func (win Win) LockAll(assert Assertion) error {
 	return c.End()
 }
 
-var procWinLockAll = proc.Proc{Name: "MPI_Win_lock_all"}
+var procWinLockAll = proc.Proc{Name: "MPI_Win_lock_all", Params: []proc.Param{
+	{Name: "assert", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // Post opens the caller's window to access by a group of ranks.
 //
@@ -661,6 +985,10 @@ var procWinLockAll = proc.Proc{Name: "MPI_Win_lock_all"}
 //
 // Post does not block. An assert of 0 is always right; [ModeNostore], [ModeNoput]
 // and [ModeNocheck] are promises that may save work.
+//
+//   - group: Ranks that will access this window.
+//   - assert: Promises that may save work, or 0.
+//   - win: The window.
 //
 // This is MPI_Win_post.
 func (win Win) Post(group Group, assert Assertion) error {
@@ -672,12 +1000,19 @@ func (win Win) Post(group Group, assert Assertion) error {
 	return c.End()
 }
 
-var procWinPost = proc.Proc{Name: "MPI_Win_post"}
+var procWinPost = proc.Proc{Name: "MPI_Win_post", Local: true, Params: []proc.Param{
+	{Name: "group", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "assert", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // SetInfo changes the hints of a window.
 //
 // SetInfo is collective. Hints that info does not mention keep their values, and
 // the library may ignore those that it can honour only at creation.
+//
+//   - win: The window.
+//   - info: Hints, or [InfoNull].
 //
 // This is MPI_Win_set_info.
 func (win Win) SetInfo(info Info) error {
@@ -688,12 +1023,18 @@ func (win Win) SetInfo(info Info) error {
 	return c.End()
 }
 
-var procWinSetInfo = proc.Proc{Name: "MPI_Win_set_info"}
+var procWinSetInfo = proc.Proc{Name: "MPI_Win_set_info", Collective: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // SetName gives a window a name for debuggers and messages.
 //
 // A name is known only to the process that set it, and must fit in [MaxObjectName].
 // A new window normally has the empty name.
+//
+//   - win: The window.
+//   - winName: The name.
 //
 // This is MPI_Win_set_name.
 func (win Win) SetName(winName string) error {
@@ -704,13 +1045,21 @@ func (win Win) SetName(winName string) error {
 	return c.End()
 }
 
-var procWinSetName = proc.Proc{Name: "MPI_Win_set_name"}
+var procWinSetName = proc.Proc{Name: "MPI_Win_set_name", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "win_name", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+}}
 
 // SharedQuery returns another rank's part of a shared-memory window.
 //
 // The result is a Memory that this process can read and write directly, valid until
 // [Win.Free]. [ProcNull] selects the lowest rank whose part is not empty. The call
 // is local, and is meant for windows from [Comm.WinAllocateShared].
+//
+//   - win: The window.
+//   - rank: Rank whose part is wanted, or [ProcNull].
+//   - dispUnit: Bytes in one unit of displacement.
+//   - memory: That part, as mapped in this process.
 //
 // This is MPI_Win_shared_query, and for large counts MPI_Win_shared_query_c.
 func (win Win) SharedQuery(rank int) (memory Memory, dispUnit int, err error) {
@@ -728,7 +1077,13 @@ func (win Win) SharedQuery(rank int) (memory Memory, dispUnit int, err error) {
 	return memory, dispUnit, c.End()
 }
 
-var procWinSharedQuery = proc.Proc{Name: "MPI_Win_shared_query", Large: "MPI_Win_shared_query_c"}
+var procWinSharedQuery = proc.Proc{Name: "MPI_Win_shared_query", Large: "MPI_Win_shared_query_c", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "rank", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "disp_unit", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "baseptr", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Start opens an epoch in which the caller accesses the windows of a group of
 // ranks.
@@ -738,6 +1093,10 @@ var procWinSharedQuery = proc.Proc{Name: "MPI_Win_shared_query", Large: "MPI_Win
 //
 // Start may block until the targets have posted. An assert of 0 is always right;
 // [ModeNocheck] promises that they already have, with the same flag.
+//
+//   - group: Ranks whose windows will be accessed.
+//   - assert: Promises that may save work, or 0.
+//   - win: The window.
 //
 // This is MPI_Win_start.
 func (win Win) Start(group Group, assert Assertion) error {
@@ -749,7 +1108,11 @@ func (win Win) Start(group Group, assert Assertion) error {
 	return c.End()
 }
 
-var procWinStart = proc.Proc{Name: "MPI_Win_start"}
+var procWinStart = proc.Proc{Name: "MPI_Win_start", Params: []proc.Param{
+	{Name: "group", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "assert", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // Sync makes the caller's direct view of its window agree with the one that other
 // ranks access.
@@ -757,6 +1120,8 @@ var procWinStart = proc.Proc{Name: "MPI_Win_start"}
 // It acts as a memory barrier, and neither closes an epoch nor completes pending
 // operations. In a shared-memory window under [Win.LockAll], the writer calls it
 // after storing, the ranks synchronize, and the reader calls it before loading.
+//
+//   - win: The window.
 //
 // This is MPI_Win_sync.
 func (win Win) Sync() error {
@@ -766,7 +1131,9 @@ func (win Win) Sync() error {
 	return c.End()
 }
 
-var procWinSync = proc.Proc{Name: "MPI_Win_sync"}
+var procWinSync = proc.Proc{Name: "MPI_Win_sync", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // Test reports whether the ranks given access to the caller's window have finished.
 //
@@ -776,18 +1143,24 @@ var procWinSync = proc.Proc{Name: "MPI_Win_sync"}
 // Test never blocks. A true result ends the epoch just as [Win.Wait] does, so do
 // not call either again before the next [Win.Post].
 //
+//   - win: The window.
+//   - done: True when the epoch has ended.
+//
 // This is MPI_Win_test.
-func (win Win) Test() (flag bool, err error) {
+func (win Win) Test() (done bool, err error) {
 	c := libmpi.Begin(&procWinTest)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
 	c.Out(1)
 	if onesided.InvokeWinTest(c, 1) {
-		flag = c.GotBool(1)
+		done = c.GotBool(1)
 	}
-	return flag, c.End()
+	return done, c.End()
 }
 
-var procWinTest = proc.Proc{Name: "MPI_Win_test"}
+var procWinTest = proc.Proc{Name: "MPI_Win_test", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Unlock completes the operations on one rank's window and gives up the lock.
 //
@@ -798,6 +1171,9 @@ var procWinTest = proc.Proc{Name: "MPI_Win_test"}
 // Unlock blocks until the epoch's operations are done at both ends. Their buffers
 // are then free again, and fetched data may be read.
 //
+//   - rank: Rank whose window is locked.
+//   - win: The window.
+//
 // This is MPI_Win_unlock.
 func (win Win) Unlock(rank int) error {
 	c := libmpi.Begin(&procWinUnlock)
@@ -807,7 +1183,10 @@ func (win Win) Unlock(rank int) error {
 	return c.End()
 }
 
-var procWinUnlock = proc.Proc{Name: "MPI_Win_unlock"}
+var procWinUnlock = proc.Proc{Name: "MPI_Win_unlock", Params: []proc.Param{
+	{Name: "rank", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // UnlockAll completes the operations on every rank's window and gives up the shared
 // locks.
@@ -818,6 +1197,8 @@ var procWinUnlock = proc.Proc{Name: "MPI_Win_unlock"}
 // UnlockAll blocks until the epoch's operations are done at both ends. Their
 // buffers are then free again, and fetched data may be read.
 //
+//   - win: The window.
+//
 // This is MPI_Win_unlock_all.
 func (win Win) UnlockAll() error {
 	c := libmpi.Begin(&procWinUnlockAll)
@@ -826,7 +1207,9 @@ func (win Win) UnlockAll() error {
 	return c.End()
 }
 
-var procWinUnlockAll = proc.Proc{Name: "MPI_Win_unlock_all"}
+var procWinUnlockAll = proc.Proc{Name: "MPI_Win_unlock_all", Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // Wait blocks until the ranks given access to the caller's window have finished.
 //
@@ -836,6 +1219,8 @@ var procWinUnlockAll = proc.Proc{Name: "MPI_Win_unlock_all"}
 // Wait ends the epoch that [Win.Post] opened, and the window then holds all that
 // was written to it.
 //
+//   - win: The window.
+//
 // This is MPI_Win_wait.
 func (win Win) Wait() error {
 	c := libmpi.Begin(&procWinWait)
@@ -844,4 +1229,6 @@ func (win Win) Wait() error {
 	return c.End()
 }
 
-var procWinWait = proc.Proc{Name: "MPI_Win_wait"}
+var procWinWait = proc.Proc{Name: "MPI_Win_wait", Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+}}

@@ -16,6 +16,11 @@ import (
 // [Session.AttachBuffer]. Each pending message takes its packed size plus
 // [BsendOverhead] bytes, and a send that does not fit fails.
 //
+//   - buf: Data to send.
+//   - dest: Rank to send to, or [ProcNull].
+//   - tag: Tag of the outgoing message.
+//   - comm: The communicator.
+//
 // This is MPI_Bsend, and for large counts MPI_Bsend_c.
 func (comm Comm) Bsend(buf Buffer, dest, tag int) error {
 	c := libmpi.Begin(&procBsend)
@@ -27,7 +32,14 @@ func (comm Comm) Bsend(buf Buffer, dest, tag int) error {
 	return c.End()
 }
 
-var procBsend = proc.Proc{Name: "MPI_Bsend", Large: "MPI_Bsend_c"}
+var procBsend = proc.Proc{Name: "MPI_Bsend", Large: "MPI_Bsend_c", Local: true, Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // BsendInit creates a persistent request for a buffered send.
 //
@@ -39,6 +51,12 @@ var procBsend = proc.Proc{Name: "MPI_Bsend", Large: "MPI_Bsend_c"}
 // BsendInit moves no data itself: run each transfer with [Request.Start] and
 // [Request.Wait], and touch the buffer only between transfers. It stays pinned
 // until [Request.Free] releases the request.
+//
+//   - buf: Data to send.
+//   - dest: Rank to send to, or [ProcNull].
+//   - tag: Tag of the outgoing message.
+//   - comm: The communicator.
+//   - request: Request for the operation.
 //
 // This is MPI_Bsend_init, and for large counts MPI_Bsend_init_c.
 func (comm Comm) BsendInit(buf Buffer, dest, tag int) (request Request, err error) {
@@ -54,7 +72,15 @@ func (comm Comm) BsendInit(buf Buffer, dest, tag int) (request Request, err erro
 	return request, c.End()
 }
 
-var procBsendInit = proc.Proc{Name: "MPI_Bsend_init", Large: "MPI_Bsend_init_c", Async: true}
+var procBsendInit = proc.Proc{Name: "MPI_Bsend_init", Large: "MPI_Bsend_init_c", Async: true, Local: true, Persistent: true, Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // BufferAttach gives the process space for buffered sends.
 //
@@ -64,6 +90,8 @@ var procBsendInit = proc.Proc{Name: "MPI_Bsend_init", Large: "MPI_Bsend_init_c",
 // [Comm.PackSize]) plus [BsendOverhead] bytes for every message that may be pending
 // at once. The call is local. The memory stays pinned and belongs to the library
 // until it is detached.
+//
+//   - buffer: Space for outgoing messages.
 //
 // This is MPI_Buffer_attach, and for large counts MPI_Buffer_attach_c.
 func BufferAttach(buffer Buffer) error {
@@ -75,13 +103,18 @@ func BufferAttach(buffer Buffer) error {
 	return c.End()
 }
 
-var procBufferAttach = proc.Proc{Name: "MPI_Buffer_attach", Large: "MPI_Buffer_attach_c", Async: true}
+var procBufferAttach = proc.Proc{Name: "MPI_Buffer_attach", Large: "MPI_Buffer_attach_c", Async: true, Local: true, Params: []proc.Param{
+	{Name: "buffer", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "size", Kind: proc.Integer, Width: proc.Widening, Flags: proc.In},
+}}
 
 // BufferDetach takes back the process's space for buffered sends.
 //
 // The call blocks until all messages held in the space have been transmitted, which
 // may need their receivers to act. It returns the Buffer that was attached, which
 // the caller may then reuse or attach again.
+//
+//   - buffer: The space that was attached.
 //
 // This is MPI_Buffer_detach, and for large counts MPI_Buffer_detach_c.
 func BufferDetach() (buffer Buffer, err error) {
@@ -93,7 +126,10 @@ func BufferDetach() (buffer Buffer, err error) {
 	return buffer, c.End()
 }
 
-var procBufferDetach = proc.Proc{Name: "MPI_Buffer_detach", Large: "MPI_Buffer_detach_c"}
+var procBufferDetach = proc.Proc{Name: "MPI_Buffer_detach", Large: "MPI_Buffer_detach_c", Params: []proc.Param{
+	{Name: "buffer_addr", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // BufferFlush waits until the process's buffered sends have been transmitted.
 //
@@ -117,6 +153,8 @@ var procBufferFlush = proc.Proc{Name: "MPI_Buffer_flush"}
 // messages already in it are waited for. That may need their receivers to act, but
 // is no proof that they have been received.
 //
+//   - request: Request for the operation.
+//
 // This is MPI_Buffer_iflush.
 func BufferIflush() (request Request, err error) {
 	c := libmpi.Begin(&procBufferIflush)
@@ -127,7 +165,9 @@ func BufferIflush() (request Request, err error) {
 	return request, c.End()
 }
 
-var procBufferIflush = proc.Proc{Name: "MPI_Buffer_iflush", Async: true}
+var procBufferIflush = proc.Proc{Name: "MPI_Buffer_iflush", Async: true, Local: true, Params: []proc.Param{
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // AttachBuffer gives a communicator its own space for buffered sends.
 //
@@ -137,6 +177,9 @@ var procBufferIflush = proc.Proc{Name: "MPI_Buffer_iflush", Async: true}
 // [Comm.PackSize]) plus [BsendOverhead] bytes for every message that may be pending
 // at once. The call is local. The memory stays pinned and belongs to the library
 // until it is detached.
+//
+//   - comm: The communicator.
+//   - buffer: Space for outgoing messages.
 //
 // This is MPI_Comm_attach_buffer, and for large counts MPI_Comm_attach_buffer_c.
 func (comm Comm) AttachBuffer(buffer Buffer) error {
@@ -149,13 +192,20 @@ func (comm Comm) AttachBuffer(buffer Buffer) error {
 	return c.End()
 }
 
-var procCommAttachBuffer = proc.Proc{Name: "MPI_Comm_attach_buffer", Large: "MPI_Comm_attach_buffer_c", Async: true}
+var procCommAttachBuffer = proc.Proc{Name: "MPI_Comm_attach_buffer", Large: "MPI_Comm_attach_buffer_c", Async: true, Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "buffer", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "size", Kind: proc.Integer, Width: proc.Widening, Flags: proc.In},
+}}
 
 // DetachBuffer takes back a communicator's space for buffered sends.
 //
 // The call blocks until all messages held in the space have been transmitted, which
 // may need their receivers to act. It returns the Buffer that was attached, which
 // the caller may then reuse or attach again.
+//
+//   - comm: The communicator.
+//   - buffer: The space that was attached.
 //
 // This is MPI_Comm_detach_buffer, and for large counts MPI_Comm_detach_buffer_c.
 func (comm Comm) DetachBuffer() (buffer Buffer, err error) {
@@ -168,7 +218,11 @@ func (comm Comm) DetachBuffer() (buffer Buffer, err error) {
 	return buffer, c.End()
 }
 
-var procCommDetachBuffer = proc.Proc{Name: "MPI_Comm_detach_buffer", Large: "MPI_Comm_detach_buffer_c"}
+var procCommDetachBuffer = proc.Proc{Name: "MPI_Comm_detach_buffer", Large: "MPI_Comm_detach_buffer_c", Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "buffer_addr", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // FlushBuffer waits until the sends in a communicator's buffer have been
 // transmitted.
@@ -176,6 +230,8 @@ var procCommDetachBuffer = proc.Proc{Name: "MPI_Comm_detach_buffer", Large: "MPI
 // This empties the space given to [Comm.AttachBuffer] and leaves it attached. It is
 // not collective, but may need the receivers to act. Only messages already in the
 // buffer are waited for.
+//
+//   - comm: The communicator.
 //
 // This is MPI_Comm_flush_buffer.
 func (comm Comm) FlushBuffer() error {
@@ -185,7 +241,9 @@ func (comm Comm) FlushBuffer() error {
 	return c.End()
 }
 
-var procCommFlushBuffer = proc.Proc{Name: "MPI_Comm_flush_buffer"}
+var procCommFlushBuffer = proc.Proc{Name: "MPI_Comm_flush_buffer", Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // IflushBuffer returns a request that completes when the sends in a communicator's
 // buffer have been transmitted.
@@ -193,6 +251,9 @@ var procCommFlushBuffer = proc.Proc{Name: "MPI_Comm_flush_buffer"}
 // This empties the space given to [Comm.AttachBuffer] and leaves it attached. It is
 // not collective, but may need the receivers to act. Only messages already in the
 // buffer are waited for.
+//
+//   - comm: The communicator.
+//   - request: Request for the operation.
 //
 // This is MPI_Comm_iflush_buffer.
 func (comm Comm) IflushBuffer() (request Request, err error) {
@@ -205,13 +266,20 @@ func (comm Comm) IflushBuffer() (request Request, err error) {
 	return request, c.End()
 }
 
-var procCommIflushBuffer = proc.Proc{Name: "MPI_Comm_iflush_buffer", Async: true}
+var procCommIflushBuffer = proc.Proc{Name: "MPI_Comm_iflush_buffer", Async: true, Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetCount returns how many elements of a datatype an operation transferred.
 //
 // Give it the status of a receive, probe or file access, and the datatype of the
 // buffer's elements. The result is [Undefined] when the data is not a whole number
 // of them; [Status.GetElements] counts the parts in that case.
+//
+//   - status: Status of the operation.
+//   - datatype: The datatype.
+//   - count: Number of whole elements, or [Undefined].
 //
 // This is MPI_Get_count, and for large counts MPI_Get_count_c.
 func (status Status) GetCount(datatype Datatype) (count int, err error) {
@@ -226,7 +294,11 @@ func (status Status) GetCount(datatype Datatype) (count int, err error) {
 	return count, c.End()
 }
 
-var procGetCount = proc.Proc{Name: "MPI_Get_count", Large: "MPI_Get_count_c"}
+var procGetCount = proc.Proc{Name: "MPI_Get_count", Large: "MPI_Get_count_c", Local: true, Params: []proc.Param{
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Ibsend starts a buffered send and returns a request for it.
 //
@@ -237,6 +309,12 @@ var procGetCount = proc.Proc{Name: "MPI_Get_count", Large: "MPI_Get_count_c"}
 //
 // Ibsend returns at once. The buffer stays pinned, and must not be changed, until
 // [Request.Wait] or [Request.Test] completes the request.
+//
+//   - buf: Data to send.
+//   - dest: Rank to send to, or [ProcNull].
+//   - tag: Tag of the outgoing message.
+//   - comm: The communicator.
+//   - request: Request for the operation.
 //
 // This is MPI_Ibsend, and for large counts MPI_Ibsend_c.
 func (comm Comm) Ibsend(buf Buffer, dest, tag int) (request Request, err error) {
@@ -252,7 +330,15 @@ func (comm Comm) Ibsend(buf Buffer, dest, tag int) (request Request, err error) 
 	return request, c.End()
 }
 
-var procIbsend = proc.Proc{Name: "MPI_Ibsend", Large: "MPI_Ibsend_c", Async: true}
+var procIbsend = proc.Proc{Name: "MPI_Ibsend", Large: "MPI_Ibsend_c", Async: true, Local: true, Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Improbe reserves a matching message if one has arrived.
 //
@@ -263,8 +349,15 @@ var procIbsend = proc.Proc{Name: "MPI_Ibsend", Large: "MPI_Ibsend_c", Async: tru
 //
 // Improbe never blocks. Its message and status have meaning only when flag is true.
 //
+//   - source: Rank to receive from, [AnySource] or [ProcNull].
+//   - tag: Tag to match, or [AnyTag].
+//   - comm: The communicator.
+//   - found: True when a message matched.
+//   - message: The reserved message.
+//   - status: Status of the operation.
+//
 // This is MPI_Improbe.
-func (comm Comm) Improbe(source, tag int) (flag bool, message Message, status Status, err error) {
+func (comm Comm) Improbe(source, tag int) (found bool, message Message, status Status, err error) {
 	c := libmpi.Begin(&procImprobe)
 	c.On(2, libmpi.KindComm, libmpi.Handle(comm))
 	c.Source(0, source)
@@ -273,14 +366,21 @@ func (comm Comm) Improbe(source, tag int) (flag bool, message Message, status St
 	c.OutHandle(4, libmpi.KindMessage)
 	c.OutStatus(5)
 	if c.Invoke() {
-		flag = c.GotBool(3)
+		found = c.GotBool(3)
 		message = Message(c.GotMessage(4))
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
-	return flag, message, status, c.End()
+	return found, message, status, c.End()
 }
 
-var procImprobe = proc.Proc{Name: "MPI_Improbe"}
+var procImprobe = proc.Proc{Name: "MPI_Improbe", Local: true, Params: []proc.Param{
+	{Name: "source", Kind: proc.Source, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+	{Name: "message", Kind: proc.Message, Width: proc.Word, Flags: proc.Out},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Imrecv starts to receive a reserved message and returns a request for it.
 //
@@ -290,6 +390,10 @@ var procImprobe = proc.Proc{Name: "MPI_Improbe"}
 //
 // Imrecv returns at once. The buffer stays pinned, and must not be read or changed,
 // until [Request.Wait] or [Request.Test] completes the request.
+//
+//   - buf: Space for the incoming data.
+//   - message: The reserved message.
+//   - request: Request for the operation.
 //
 // This is MPI_Imrecv, and for large counts MPI_Imrecv_c.
 func (message Message) Imrecv(buf Buffer) (request Request, err error) {
@@ -303,7 +407,13 @@ func (message Message) Imrecv(buf Buffer) (request Request, err error) {
 	return request, c.End()
 }
 
-var procImrecv = proc.Proc{Name: "MPI_Imrecv", Large: "MPI_Imrecv_c", Async: true}
+var procImrecv = proc.Proc{Name: "MPI_Imrecv", Large: "MPI_Imrecv_c", Async: true, Local: true, Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "message", Kind: proc.Message, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Iprobe reports whether a matching message has arrived, without receiving it.
 //
@@ -314,8 +424,14 @@ var procImrecv = proc.Proc{Name: "MPI_Imrecv", Large: "MPI_Imrecv_c", Async: tru
 //
 // Iprobe never blocks. Its status has meaning only when flag is true.
 //
+//   - source: Rank to receive from, [AnySource] or [ProcNull].
+//   - tag: Tag to match, or [AnyTag].
+//   - comm: The communicator.
+//   - found: True when a message matched.
+//   - status: Status of the operation.
+//
 // This is MPI_Iprobe.
-func (comm Comm) Iprobe(source, tag int) (flag bool, status Status, err error) {
+func (comm Comm) Iprobe(source, tag int) (found bool, status Status, err error) {
 	c := libmpi.Begin(&procIprobe)
 	c.On(2, libmpi.KindComm, libmpi.Handle(comm))
 	c.Source(0, source)
@@ -323,13 +439,19 @@ func (comm Comm) Iprobe(source, tag int) (flag bool, status Status, err error) {
 	c.Out(3)
 	c.OutStatus(4)
 	if c.Invoke() {
-		flag = c.GotBool(3)
+		found = c.GotBool(3)
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
-	return flag, status, c.End()
+	return found, status, c.End()
 }
 
-var procIprobe = proc.Proc{Name: "MPI_Iprobe"}
+var procIprobe = proc.Proc{Name: "MPI_Iprobe", Local: true, Params: []proc.Param{
+	{Name: "source", Kind: proc.Source, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Irecv starts a receive and returns a request for it.
 //
@@ -341,6 +463,12 @@ var procIprobe = proc.Proc{Name: "MPI_Iprobe"}
 //
 // Irecv returns at once. The buffer stays pinned, and must not be read or changed,
 // until [Request.Wait] or [Request.Test] completes the request.
+//
+//   - buf: Space for the incoming data.
+//   - source: Rank to receive from, [AnySource] or [ProcNull].
+//   - tag: Tag to match, or [AnyTag].
+//   - comm: The communicator.
+//   - request: Request for the operation.
 //
 // This is MPI_Irecv, and for large counts MPI_Irecv_c.
 func (comm Comm) Irecv(buf Buffer, source, tag int) (request Request, err error) {
@@ -356,7 +484,15 @@ func (comm Comm) Irecv(buf Buffer, source, tag int) (request Request, err error)
 	return request, c.End()
 }
 
-var procIrecv = proc.Proc{Name: "MPI_Irecv", Large: "MPI_Irecv_c", Async: true}
+var procIrecv = proc.Proc{Name: "MPI_Irecv", Large: "MPI_Irecv_c", Async: true, Local: true, Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "source", Kind: proc.Source, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Irsend starts a ready-mode send and returns a request for it.
 //
@@ -367,6 +503,12 @@ var procIrecv = proc.Proc{Name: "MPI_Irecv", Large: "MPI_Irecv_c", Async: true}
 //
 // Irsend returns at once. The buffer stays pinned, and must not be changed, until
 // [Request.Wait] or [Request.Test] completes the request.
+//
+//   - buf: Data to send.
+//   - dest: Rank to send to, or [ProcNull].
+//   - tag: Tag of the outgoing message.
+//   - comm: The communicator.
+//   - request: Request for the operation.
 //
 // This is MPI_Irsend, and for large counts MPI_Irsend_c.
 func (comm Comm) Irsend(buf Buffer, dest, tag int) (request Request, err error) {
@@ -382,7 +524,15 @@ func (comm Comm) Irsend(buf Buffer, dest, tag int) (request Request, err error) 
 	return request, c.End()
 }
 
-var procIrsend = proc.Proc{Name: "MPI_Irsend", Large: "MPI_Irsend_c", Async: true}
+var procIrsend = proc.Proc{Name: "MPI_Irsend", Large: "MPI_Irsend_c", Async: true, Local: true, Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Isend starts a send and returns a request for it.
 //
@@ -394,6 +544,12 @@ var procIrsend = proc.Proc{Name: "MPI_Irsend", Large: "MPI_Irsend_c", Async: tru
 //
 // Isend returns at once. The buffer stays pinned, and must not be changed, until
 // [Request.Wait] or [Request.Test] completes the request.
+//
+//   - buf: Data to send.
+//   - dest: Rank to send to, or [ProcNull].
+//   - tag: Tag of the outgoing message.
+//   - comm: The communicator.
+//   - request: Request for the operation.
 //
 // This is MPI_Isend, and for large counts MPI_Isend_c.
 func (comm Comm) Isend(buf Buffer, dest, tag int) (request Request, err error) {
@@ -409,7 +565,15 @@ func (comm Comm) Isend(buf Buffer, dest, tag int) (request Request, err error) {
 	return request, c.End()
 }
 
-var procIsend = proc.Proc{Name: "MPI_Isend", Large: "MPI_Isend_c", Async: true}
+var procIsend = proc.Proc{Name: "MPI_Isend", Large: "MPI_Isend_c", Async: true, Local: true, Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Isendrecv starts a send and a receive and returns one request for both.
 //
@@ -421,6 +585,15 @@ var procIsend = proc.Proc{Name: "MPI_Isend", Large: "MPI_Isend_c", Async: true}
 // Isendrecv returns at once. Both buffers stay pinned until the request completes;
 // until then do not change sendbuf or touch recvbuf. On MPICH it sends a copy of
 // the data.
+//
+//   - sendbuf: Data that the caller contributes.
+//   - dest: Rank to send to, or [ProcNull].
+//   - sendtag: Tag of the outgoing message.
+//   - recvbuf: Space for the incoming data.
+//   - source: Rank to receive from, [AnySource] or [ProcNull].
+//   - recvtag: Tag to match, or [AnyTag].
+//   - comm: The communicator.
+//   - request: Request for the operation.
 //
 // This is MPI_Isendrecv, and for large counts MPI_Isendrecv_c.
 func (comm Comm) Isendrecv(sendbuf Buffer, dest, sendtag int, recvbuf Buffer, source, recvtag int) (request Request, err error) {
@@ -439,7 +612,20 @@ func (comm Comm) Isendrecv(sendbuf Buffer, dest, sendtag int, recvbuf Buffer, so
 	return request, c.End()
 }
 
-var procIsendrecv = proc.Proc{Name: "MPI_Isendrecv", Large: "MPI_Isendrecv_c", Async: true}
+var procIsendrecv = proc.Proc{Name: "MPI_Isendrecv", Large: "MPI_Isendrecv_c", Async: true, Local: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "sendtag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "source", Kind: proc.Source, Width: proc.Int, Flags: proc.In},
+	{Name: "recvtag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // IsendrecvReplace starts a send and a receive on one buffer and returns a request
 // for both.
@@ -450,6 +636,14 @@ var procIsendrecv = proc.Proc{Name: "MPI_Isendrecv", Large: "MPI_Isendrecv_c", A
 //
 // IsendrecvReplace returns at once. The buffer stays pinned, and must not be read
 // or changed, until [Request.Wait] or [Request.Test] completes the request.
+//
+//   - buf: Data to send, then the data received.
+//   - dest: Rank to send to, or [ProcNull].
+//   - sendtag: Tag of the outgoing message.
+//   - source: Rank to receive from, [AnySource] or [ProcNull].
+//   - recvtag: Tag to match, or [AnyTag].
+//   - comm: The communicator.
+//   - request: Request for the operation.
 //
 // This is MPI_Isendrecv_replace, and for large counts MPI_Isendrecv_replace_c.
 func (comm Comm) IsendrecvReplace(buf Buffer, dest, sendtag, source, recvtag int) (request Request, err error) {
@@ -467,7 +661,17 @@ func (comm Comm) IsendrecvReplace(buf Buffer, dest, sendtag, source, recvtag int
 	return request, c.End()
 }
 
-var procIsendrecvReplace = proc.Proc{Name: "MPI_Isendrecv_replace", Large: "MPI_Isendrecv_replace_c", Async: true}
+var procIsendrecvReplace = proc.Proc{Name: "MPI_Isendrecv_replace", Large: "MPI_Isendrecv_replace_c", Async: true, Local: true, Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "sendtag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "source", Kind: proc.Source, Width: proc.Int, Flags: proc.In},
+	{Name: "recvtag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Issend starts a synchronous send and returns a request for it.
 //
@@ -478,6 +682,12 @@ var procIsendrecvReplace = proc.Proc{Name: "MPI_Isendrecv_replace", Large: "MPI_
 //
 // Issend returns at once. The buffer stays pinned, and must not be changed, until
 // [Request.Wait] or [Request.Test] completes the request.
+//
+//   - buf: Data to send.
+//   - dest: Rank to send to, or [ProcNull].
+//   - tag: Tag of the outgoing message.
+//   - comm: The communicator.
+//   - request: Request for the operation.
 //
 // This is MPI_Issend, and for large counts MPI_Issend_c.
 func (comm Comm) Issend(buf Buffer, dest, tag int) (request Request, err error) {
@@ -493,7 +703,15 @@ func (comm Comm) Issend(buf Buffer, dest, tag int) (request Request, err error) 
 	return request, c.End()
 }
 
-var procIssend = proc.Proc{Name: "MPI_Issend", Large: "MPI_Issend_c", Async: true}
+var procIssend = proc.Proc{Name: "MPI_Issend", Large: "MPI_Issend_c", Async: true, Local: true, Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Mprobe waits for a matching message and reserves it for the caller.
 //
@@ -501,6 +719,12 @@ var procIssend = proc.Proc{Name: "MPI_Issend", Large: "MPI_Issend_c", Async: tru
 // buffer from the status with [Status.GetCount], then receive the message with
 // [Message.Mrecv] or [Message.Imrecv]; every reserved message must be received.
 // Probing [ProcNull] gives [MessageNoProc].
+//
+//   - source: Rank to receive from, [AnySource] or [ProcNull].
+//   - tag: Tag to match, or [AnyTag].
+//   - comm: The communicator.
+//   - message: The reserved message.
+//   - status: Status of the operation.
 //
 // This is MPI_Mprobe.
 func (comm Comm) Mprobe(source, tag int) (message Message, status Status, err error) {
@@ -517,7 +741,13 @@ func (comm Comm) Mprobe(source, tag int) (message Message, status Status, err er
 	return message, status, c.End()
 }
 
-var procMprobe = proc.Proc{Name: "MPI_Mprobe"}
+var procMprobe = proc.Proc{Name: "MPI_Mprobe", Params: []proc.Param{
+	{Name: "source", Kind: proc.Source, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "message", Kind: proc.Message, Width: proc.Word, Flags: proc.Out},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Mrecv receives a message that a matched probe reserved.
 //
@@ -525,19 +755,30 @@ var procMprobe = proc.Proc{Name: "MPI_Mprobe"}
 // call. A buffer too small for it gives [ErrTruncate]. Receiving [MessageNoProc]
 // completes at once with no data.
 //
+//   - buf: Space for the incoming data.
+//   - message: The reserved message.
+//   - status: Status of the operation.
+//
 // This is MPI_Mrecv, and for large counts MPI_Mrecv_c.
 func (message Message) Mrecv(buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procMrecv)
 	c.OnByRef(3, libmpi.KindMessage, libmpi.Handle(message))
 	c.Buffer(0, buf)
 	c.OutStatus(4)
-	if c.InvokeReceive() {
+	c.InvokeReceive()
+	if c.Answered() {
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
 
-var procMrecv = proc.Proc{Name: "MPI_Mrecv", Large: "MPI_Mrecv_c"}
+var procMrecv = proc.Proc{Name: "MPI_Mrecv", Large: "MPI_Mrecv_c", Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "message", Kind: proc.Message, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Parrived reports whether one partition of a partitioned receive has arrived.
 //
@@ -546,20 +787,28 @@ var procMrecv = proc.Proc{Name: "MPI_Mrecv", Large: "MPI_Mrecv_c"}
 // and does not complete the request, which still needs [Request.Wait] or
 // [Request.Test].
 //
+//   - request: The request.
+//   - partition: Number of the partition, from 0.
+//   - arrived: True when the partition may be read.
+//
 // This is MPI_Parrived.
-func (request Request) Parrived(partition int) (flag bool, err error) {
+func (request Request) Parrived(partition int) (arrived bool, err error) {
 	c := libmpi.Begin(&procParrived)
 	c.OnRequest(0, libmpi.Handle(request))
-	pointtopoint.Partitions(c, false, partition)
 	c.Int(1, partition)
 	c.Out(2)
+	pointtopoint.Partitions(c, false, partition)
 	if c.Invoke() {
-		flag = c.GotBool(2)
+		arrived = c.GotBool(2)
 	}
-	return flag, c.End()
+	return arrived, c.End()
 }
 
-var procParrived = proc.Proc{Name: "MPI_Parrived"}
+var procParrived = proc.Proc{Name: "MPI_Parrived", Local: true, Params: []proc.Param{
+	{Name: "request", Kind: proc.Request, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "partition", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Pready marks one partition of a partitioned send as ready to go.
 //
@@ -567,17 +816,23 @@ var procParrived = proc.Proc{Name: "MPI_Parrived"}
 // count from 0, and each must be marked exactly once a round, in any order and from
 // any goroutine. Do not change a marked partition until the request completes.
 //
+//   - partition: Number of the partition, from 0.
+//   - request: The request.
+//
 // This is MPI_Pready.
 func (request Request) Pready(partition int) error {
 	c := libmpi.Begin(&procPready)
 	c.OnRequest(1, libmpi.Handle(request))
-	pointtopoint.Partitions(c, true, partition)
 	c.Int(0, partition)
+	pointtopoint.Partitions(c, true, partition)
 	c.Invoke()
 	return c.End()
 }
 
-var procPready = proc.Proc{Name: "MPI_Pready"}
+var procPready = proc.Proc{Name: "MPI_Pready", Local: true, Params: []proc.Param{
+	{Name: "partition", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // PreadyList marks the listed partitions as ready to go.
 //
@@ -585,18 +840,25 @@ var procPready = proc.Proc{Name: "MPI_Pready"}
 // count from 0, and each must be marked exactly once a round, in any order and from
 // any goroutine. Do not change a marked partition until the request completes.
 //
+//   - partitions: Partitions to mark.
+//   - request: The request.
+//
 // This is MPI_Pready_list.
 func (request Request) PreadyList(partitions []int) error {
 	c := libmpi.Begin(&procPreadyList)
 	c.OnRequest(2, libmpi.Handle(request))
-	pointtopoint.Partitions(c, true, partitions...)
-	c.Int(0, len(partitions))
+	c.Length(0, len(partitions))
 	c.Ints(1, partitions)
+	pointtopoint.Partitions(c, true, partitions...)
 	c.Invoke()
 	return c.End()
 }
 
-var procPreadyList = proc.Proc{Name: "MPI_Pready_list"}
+var procPreadyList = proc.Proc{Name: "MPI_Pready_list", Local: true, Params: []proc.Param{
+	{Name: "length", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "array_of_partitions", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "request", Kind: proc.Request, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // PreadyRange marks a run of partitions, both ends included, as ready to go.
 //
@@ -604,19 +866,27 @@ var procPreadyList = proc.Proc{Name: "MPI_Pready_list"}
 // count from 0, and each must be marked exactly once a round, in any order and from
 // any goroutine. Do not change a marked partition until the request completes.
 //
+//   - partitionLow: First partition to mark.
+//   - partitionHigh: Last partition to mark.
+//   - request: The request.
+//
 // This is MPI_Pready_range.
 func (request Request) PreadyRange(partitionLow, partitionHigh int) error {
 	c := libmpi.Begin(&procPreadyRange)
 	c.OnRequest(2, libmpi.Handle(request))
-	pointtopoint.Partitions(c, true, partitionLow, partitionHigh)
-	pointtopoint.Ascending(c, partitionLow, partitionHigh)
 	c.Int(0, partitionLow)
 	c.Int(1, partitionHigh)
+	pointtopoint.Partitions(c, true, partitionLow, partitionHigh)
+	pointtopoint.Ascending(c, partitionLow, partitionHigh)
 	c.Invoke()
 	return c.End()
 }
 
-var procPreadyRange = proc.Proc{Name: "MPI_Pready_range"}
+var procPreadyRange = proc.Proc{Name: "MPI_Pready_range", Local: true, Params: []proc.Param{
+	{Name: "partition_low", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "partition_high", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // PrecvInit creates a persistent receive whose buffer fills one partition at a
 // time.
@@ -627,6 +897,14 @@ var procPreadyRange = proc.Proc{Name: "MPI_Pready_range"}
 // matches one [Comm.PsendInit] of the same total size, which may have another
 // number of partitions. [AnySource] and [AnyTag] are not allowed.
 //
+//   - buf: Space for the incoming data.
+//   - partitions: Number of partitions.
+//   - source: Rank of the sender; no wildcard.
+//   - tag: Tag to match; no wildcard.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
+//
 // This is MPI_Precv_init.
 func (comm Comm) PrecvInit(buf Buffer, partitions, source, tag int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procPrecvInit)
@@ -634,15 +912,25 @@ func (comm Comm) PrecvInit(buf Buffer, partitions, source, tag int, info Info) (
 	pointtopoint.Partitioned(c, 0, buf, partitions)
 	pointtopoint.Partner(c, 4, source)
 	c.Tag(5, tag)
-	c.HandleOrNull(7, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(8, libmpi.KindRequest)
+	c.HandleOrNull(7, libmpi.KindInfo, libmpi.Handle(info))
 	if c.Invoke() {
 		request = Request(pointtopoint.GotPartitioned(c, 8, partitions, false))
 	}
 	return request, c.End()
 }
 
-var procPrecvInit = proc.Proc{Name: "MPI_Precv_init", Async: true}
+var procPrecvInit = proc.Proc{Name: "MPI_Precv_init", Async: true, Local: true, Persistent: true, Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "partitions", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Word, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "source", Kind: proc.Source, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Probe waits for a matching message and describes it without receiving it.
 //
@@ -650,6 +938,11 @@ var procPrecvInit = proc.Proc{Name: "MPI_Precv_init", Async: true}
 // buffer of the right size can be made. The message stays in the queue, where
 // another goroutine may receive it first. With concurrent receivers use
 // [Comm.Mprobe] or [Comm.Improbe].
+//
+//   - source: Rank to receive from, [AnySource] or [ProcNull].
+//   - tag: Tag to match, or [AnyTag].
+//   - comm: The communicator.
+//   - status: Status of the operation.
 //
 // This is MPI_Probe.
 func (comm Comm) Probe(source, tag int) (status Status, err error) {
@@ -664,7 +957,12 @@ func (comm Comm) Probe(source, tag int) (status Status, err error) {
 	return status, c.End()
 }
 
-var procProbe = proc.Proc{Name: "MPI_Probe"}
+var procProbe = proc.Proc{Name: "MPI_Probe", Params: []proc.Param{
+	{Name: "source", Kind: proc.Source, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // PsendInit creates a persistent send whose buffer is handed over one partition at
 // a time.
@@ -675,6 +973,14 @@ var procProbe = proc.Proc{Name: "MPI_Probe"}
 // Only [Comm.PrecvInit] matches it: the two sides are paired once, in the order of
 // their creation, and must have the same total size.
 //
+//   - buf: Data to send.
+//   - partitions: Number of partitions.
+//   - dest: Rank to send to, or [ProcNull].
+//   - tag: Tag of the outgoing message.
+//   - comm: The communicator.
+//   - info: Hints, or [InfoNull].
+//   - request: Request for the operation.
+//
 // This is MPI_Psend_init.
 func (comm Comm) PsendInit(buf Buffer, partitions, dest, tag int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procPsendInit)
@@ -682,15 +988,25 @@ func (comm Comm) PsendInit(buf Buffer, partitions, dest, tag int, info Info) (re
 	pointtopoint.Partitioned(c, 0, buf, partitions)
 	pointtopoint.Partner(c, 4, dest)
 	c.Tag(5, tag)
-	c.HandleOrNull(7, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(8, libmpi.KindRequest)
+	c.HandleOrNull(7, libmpi.KindInfo, libmpi.Handle(info))
 	if c.Invoke() {
 		request = Request(pointtopoint.GotPartitioned(c, 8, partitions, true))
 	}
 	return request, c.End()
 }
 
-var procPsendInit = proc.Proc{Name: "MPI_Psend_init", Async: true}
+var procPsendInit = proc.Proc{Name: "MPI_Psend_init", Async: true, Local: true, Persistent: true, Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "partitions", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Word, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Recv waits for a matching message and stores it in a buffer.
 //
@@ -700,6 +1016,12 @@ var procPsendInit = proc.Proc{Name: "MPI_Psend_init", Async: true}
 // [ErrTruncate], so use [Comm.Mprobe] first when the size is unknown. A receive
 // from [ProcNull] completes at once and leaves the buffer alone.
 //
+//   - buf: Space for the incoming data.
+//   - source: Rank to receive from, [AnySource] or [ProcNull].
+//   - tag: Tag to match, or [AnyTag].
+//   - comm: The communicator.
+//   - status: Status of the operation.
+//
 // This is MPI_Recv, and for large counts MPI_Recv_c.
 func (comm Comm) Recv(buf Buffer, source, tag int) (status Status, err error) {
 	c := libmpi.Begin(&procRecv)
@@ -708,13 +1030,22 @@ func (comm Comm) Recv(buf Buffer, source, tag int) (status Status, err error) {
 	c.Source(3, source)
 	c.RecvTag(4, tag)
 	c.OutStatus(6)
-	if c.Invoke() {
+	c.Invoke()
+	if c.Answered() {
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
 
-var procRecv = proc.Proc{Name: "MPI_Recv", Large: "MPI_Recv_c"}
+var procRecv = proc.Proc{Name: "MPI_Recv", Large: "MPI_Recv_c", Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "source", Kind: proc.Source, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // RecvInit creates a persistent request for a receive.
 //
@@ -727,6 +1058,12 @@ var procRecv = proc.Proc{Name: "MPI_Recv", Large: "MPI_Recv_c"}
 // RecvInit moves no data itself: run each transfer with [Request.Start] and
 // [Request.Wait], and touch the buffer only between transfers. It stays pinned
 // until [Request.Free] releases the request.
+//
+//   - buf: Space for the incoming data.
+//   - source: Rank to receive from, [AnySource] or [ProcNull].
+//   - tag: Tag to match, or [AnyTag].
+//   - comm: The communicator.
+//   - request: Request for the operation.
 //
 // This is MPI_Recv_init, and for large counts MPI_Recv_init_c.
 func (comm Comm) RecvInit(buf Buffer, source, tag int) (request Request, err error) {
@@ -742,7 +1079,15 @@ func (comm Comm) RecvInit(buf Buffer, source, tag int) (request Request, err err
 	return request, c.End()
 }
 
-var procRecvInit = proc.Proc{Name: "MPI_Recv_init", Large: "MPI_Recv_init_c", Async: true}
+var procRecvInit = proc.Proc{Name: "MPI_Recv_init", Large: "MPI_Recv_init_c", Async: true, Local: true, Persistent: true, Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "source", Kind: proc.Source, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Rsend sends a message whose receive is known to be posted already.
 //
@@ -750,6 +1095,11 @@ var procRecvInit = proc.Proc{Name: "MPI_Recv_init", Large: "MPI_Recv_init_c", As
 // know, from earlier communication, that dest has posted the matching receive
 // before the send starts. If it has not, the outcome is undefined and no error need
 // be reported. When in doubt use [Comm.Send].
+//
+//   - buf: Data to send.
+//   - dest: Rank to send to, or [ProcNull].
+//   - tag: Tag of the outgoing message.
+//   - comm: The communicator.
 //
 // This is MPI_Rsend, and for large counts MPI_Rsend_c.
 func (comm Comm) Rsend(buf Buffer, dest, tag int) error {
@@ -762,7 +1112,14 @@ func (comm Comm) Rsend(buf Buffer, dest, tag int) error {
 	return c.End()
 }
 
-var procRsend = proc.Proc{Name: "MPI_Rsend", Large: "MPI_Rsend_c"}
+var procRsend = proc.Proc{Name: "MPI_Rsend", Large: "MPI_Rsend_c", Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // RsendInit creates a persistent request for a ready-mode send.
 //
@@ -774,6 +1131,12 @@ var procRsend = proc.Proc{Name: "MPI_Rsend", Large: "MPI_Rsend_c"}
 // RsendInit moves no data itself: run each transfer with [Request.Start] and
 // [Request.Wait], and touch the buffer only between transfers. It stays pinned
 // until [Request.Free] releases the request.
+//
+//   - buf: Data to send.
+//   - dest: Rank to send to, or [ProcNull].
+//   - tag: Tag of the outgoing message.
+//   - comm: The communicator.
+//   - request: Request for the operation.
 //
 // This is MPI_Rsend_init, and for large counts MPI_Rsend_init_c.
 func (comm Comm) RsendInit(buf Buffer, dest, tag int) (request Request, err error) {
@@ -789,7 +1152,15 @@ func (comm Comm) RsendInit(buf Buffer, dest, tag int) (request Request, err erro
 	return request, c.End()
 }
 
-var procRsendInit = proc.Proc{Name: "MPI_Rsend_init", Large: "MPI_Rsend_init_c", Async: true}
+var procRsendInit = proc.Proc{Name: "MPI_Rsend_init", Large: "MPI_Rsend_init_c", Async: true, Local: true, Persistent: true, Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Send sends a message and returns when its buffer may be reused.
 //
@@ -798,6 +1169,11 @@ var procRsendInit = proc.Proc{Name: "MPI_Rsend_init", Large: "MPI_Rsend_init_c",
 // both send before they receive can deadlock; use [Comm.Sendrecv] or nonblocking
 // calls for an exchange. Messages from one sender that match the same receive
 // arrive in the order sent. A send to [ProcNull] succeeds and does nothing.
+//
+//   - buf: Data to send.
+//   - dest: Rank to send to, or [ProcNull].
+//   - tag: Tag of the outgoing message.
+//   - comm: The communicator.
 //
 // This is MPI_Send, and for large counts MPI_Send_c.
 func (comm Comm) Send(buf Buffer, dest, tag int) error {
@@ -810,7 +1186,14 @@ func (comm Comm) Send(buf Buffer, dest, tag int) error {
 	return c.End()
 }
 
-var procSend = proc.Proc{Name: "MPI_Send", Large: "MPI_Send_c"}
+var procSend = proc.Proc{Name: "MPI_Send", Large: "MPI_Send_c", Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // SendInit creates a persistent request for a send.
 //
@@ -823,6 +1206,12 @@ var procSend = proc.Proc{Name: "MPI_Send", Large: "MPI_Send_c"}
 // SendInit moves no data itself: run each transfer with [Request.Start] and
 // [Request.Wait], and touch the buffer only between transfers. It stays pinned
 // until [Request.Free] releases the request.
+//
+//   - buf: Data to send.
+//   - dest: Rank to send to, or [ProcNull].
+//   - tag: Tag of the outgoing message.
+//   - comm: The communicator.
+//   - request: Request for the operation.
 //
 // This is MPI_Send_init, and for large counts MPI_Send_init_c.
 func (comm Comm) SendInit(buf Buffer, dest, tag int) (request Request, err error) {
@@ -838,7 +1227,15 @@ func (comm Comm) SendInit(buf Buffer, dest, tag int) (request Request, err error
 	return request, c.End()
 }
 
-var procSendInit = proc.Proc{Name: "MPI_Send_init", Large: "MPI_Send_init_c", Async: true}
+var procSendInit = proc.Proc{Name: "MPI_Send_init", Large: "MPI_Send_init_c", Async: true, Local: true, Persistent: true, Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Sendrecv sends one message and receives another in a single call.
 //
@@ -846,6 +1243,15 @@ var procSendInit = proc.Proc{Name: "MPI_Send_init", Large: "MPI_Send_init_c", As
 // as it can with [Comm.Send] followed by [Comm.Recv]. The buffers must not overlap.
 // Either partner may be [ProcNull], which suits the edges of a grid, and may use
 // ordinary sends and receives on its side.
+//
+//   - sendbuf: Data that the caller contributes.
+//   - dest: Rank to send to, or [ProcNull].
+//   - sendtag: Tag of the outgoing message.
+//   - recvbuf: Space for the incoming data.
+//   - source: Rank to receive from, [AnySource] or [ProcNull].
+//   - recvtag: Tag to match, or [AnyTag].
+//   - comm: The communicator.
+//   - status: Status of the operation.
 //
 // This is MPI_Sendrecv, and for large counts MPI_Sendrecv_c.
 func (comm Comm) Sendrecv(sendbuf Buffer, dest, sendtag int, recvbuf Buffer, source, recvtag int) (status Status, err error) {
@@ -858,19 +1264,41 @@ func (comm Comm) Sendrecv(sendbuf Buffer, dest, sendtag int, recvbuf Buffer, sou
 	c.Source(8, source)
 	c.RecvTag(9, recvtag)
 	c.OutStatus(11)
-	if c.Invoke() {
+	c.Invoke()
+	if c.Answered() {
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
 
-var procSendrecv = proc.Proc{Name: "MPI_Sendrecv", Large: "MPI_Sendrecv_c"}
+var procSendrecv = proc.Proc{Name: "MPI_Sendrecv", Large: "MPI_Sendrecv_c", Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "sendtag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "source", Kind: proc.Source, Width: proc.Int, Flags: proc.In},
+	{Name: "recvtag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // SendrecvReplace sends a buffer and overwrites it with a received message.
 //
 // The exchange is as safe from deadlock as [Comm.Sendrecv], but needs only one
 // buffer. The incoming message must fit in it. The library usually makes a
 // temporary copy, so two buffers are faster for large messages.
+//
+//   - buf: Data to send, then the data received.
+//   - dest: Rank to send to, or [ProcNull].
+//   - sendtag: Tag of the outgoing message.
+//   - source: Rank to receive from, [AnySource] or [ProcNull].
+//   - recvtag: Tag to match, or [AnyTag].
+//   - comm: The communicator.
+//   - status: Status of the operation.
 //
 // This is MPI_Sendrecv_replace, and for large counts MPI_Sendrecv_replace_c.
 func (comm Comm) SendrecvReplace(buf Buffer, dest, sendtag, source, recvtag int) (status Status, err error) {
@@ -882,13 +1310,24 @@ func (comm Comm) SendrecvReplace(buf Buffer, dest, sendtag, source, recvtag int)
 	c.Source(5, source)
 	c.RecvTag(6, recvtag)
 	c.OutStatus(8)
-	if c.Invoke() {
+	c.Invoke()
+	if c.Answered() {
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
 	return status, c.End()
 }
 
-var procSendrecvReplace = proc.Proc{Name: "MPI_Sendrecv_replace", Large: "MPI_Sendrecv_replace_c"}
+var procSendrecvReplace = proc.Proc{Name: "MPI_Sendrecv_replace", Large: "MPI_Sendrecv_replace_c", Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "sendtag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "source", Kind: proc.Source, Width: proc.Int, Flags: proc.In},
+	{Name: "recvtag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // AttachBuffer gives a session its own space for buffered sends.
 //
@@ -898,6 +1337,9 @@ var procSendrecvReplace = proc.Proc{Name: "MPI_Sendrecv_replace", Large: "MPI_Se
 // [Comm.PackSize]) plus [BsendOverhead] bytes for every message that may be pending
 // at once. The call is local. The memory stays pinned and belongs to the library
 // until it is detached.
+//
+//   - session: The session.
+//   - buffer: Space for outgoing messages.
 //
 // This is MPI_Session_attach_buffer, and for large counts
 // MPI_Session_attach_buffer_c.
@@ -911,13 +1353,20 @@ func (session Session) AttachBuffer(buffer Buffer) error {
 	return c.End()
 }
 
-var procSessionAttachBuffer = proc.Proc{Name: "MPI_Session_attach_buffer", Large: "MPI_Session_attach_buffer_c", Async: true}
+var procSessionAttachBuffer = proc.Proc{Name: "MPI_Session_attach_buffer", Large: "MPI_Session_attach_buffer_c", Async: true, Local: true, Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "buffer", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "size", Kind: proc.Integer, Width: proc.Widening, Flags: proc.In},
+}}
 
 // DetachBuffer takes back a session's space for buffered sends.
 //
 // The call blocks until all messages held in the space have been transmitted, which
 // may need their receivers to act. It returns the Buffer that was attached, which
 // the caller may then reuse or attach again.
+//
+//   - session: The session.
+//   - buffer: The space that was attached.
 //
 // This is MPI_Session_detach_buffer, and for large counts
 // MPI_Session_detach_buffer_c.
@@ -931,13 +1380,19 @@ func (session Session) DetachBuffer() (buffer Buffer, err error) {
 	return buffer, c.End()
 }
 
-var procSessionDetachBuffer = proc.Proc{Name: "MPI_Session_detach_buffer", Large: "MPI_Session_detach_buffer_c"}
+var procSessionDetachBuffer = proc.Proc{Name: "MPI_Session_detach_buffer", Large: "MPI_Session_detach_buffer_c", Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "buffer_addr", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // FlushBuffer waits until the sends in a session's buffer have been transmitted.
 //
 // This empties the space given to [Session.AttachBuffer] and leaves it attached. It
 // is not collective, but may need the receivers to act. Only messages already in
 // the buffer are waited for.
+//
+//   - session: The session.
 //
 // This is MPI_Session_flush_buffer.
 func (session Session) FlushBuffer() error {
@@ -947,7 +1402,9 @@ func (session Session) FlushBuffer() error {
 	return c.End()
 }
 
-var procSessionFlushBuffer = proc.Proc{Name: "MPI_Session_flush_buffer"}
+var procSessionFlushBuffer = proc.Proc{Name: "MPI_Session_flush_buffer", Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // IflushBuffer returns a request that completes when the sends in a session's
 // buffer have been transmitted.
@@ -955,6 +1412,9 @@ var procSessionFlushBuffer = proc.Proc{Name: "MPI_Session_flush_buffer"}
 // This empties the space given to [Session.AttachBuffer] and leaves it attached. It
 // is not collective, but may need the receivers to act. Only messages already in
 // the buffer are waited for.
+//
+//   - session: The session.
+//   - request: Request for the operation.
 //
 // This is MPI_Session_iflush_buffer.
 func (session Session) IflushBuffer() (request Request, err error) {
@@ -967,7 +1427,10 @@ func (session Session) IflushBuffer() (request Request, err error) {
 	return request, c.End()
 }
 
-var procSessionIflushBuffer = proc.Proc{Name: "MPI_Session_iflush_buffer", Async: true}
+var procSessionIflushBuffer = proc.Proc{Name: "MPI_Session_iflush_buffer", Async: true, Local: true, Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Ssend sends a message and waits until the receiver has begun to take it.
 //
@@ -975,6 +1438,11 @@ var procSessionIflushBuffer = proc.Proc{Name: "MPI_Session_iflush_buffer", Async
 // the message is. That makes it an acknowledgement, and a way to expose code that
 // leans on the library's buffering: a correct program still runs when each
 // [Comm.Send] becomes synchronous.
+//
+//   - buf: Data to send.
+//   - dest: Rank to send to, or [ProcNull].
+//   - tag: Tag of the outgoing message.
+//   - comm: The communicator.
 //
 // This is MPI_Ssend, and for large counts MPI_Ssend_c.
 func (comm Comm) Ssend(buf Buffer, dest, tag int) error {
@@ -987,7 +1455,14 @@ func (comm Comm) Ssend(buf Buffer, dest, tag int) error {
 	return c.End()
 }
 
-var procSsend = proc.Proc{Name: "MPI_Ssend", Large: "MPI_Ssend_c"}
+var procSsend = proc.Proc{Name: "MPI_Ssend", Large: "MPI_Ssend_c", Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // SsendInit creates a persistent request for a synchronous send.
 //
@@ -999,6 +1474,12 @@ var procSsend = proc.Proc{Name: "MPI_Ssend", Large: "MPI_Ssend_c"}
 // SsendInit moves no data itself: run each transfer with [Request.Start] and
 // [Request.Wait], and touch the buffer only between transfers. It stays pinned
 // until [Request.Free] releases the request.
+//
+//   - buf: Data to send.
+//   - dest: Rank to send to, or [ProcNull].
+//   - tag: Tag of the outgoing message.
+//   - comm: The communicator.
+//   - request: Request for the operation.
 //
 // This is MPI_Ssend_init, and for large counts MPI_Ssend_init_c.
 func (comm Comm) SsendInit(buf Buffer, dest, tag int) (request Request, err error) {
@@ -1014,4 +1495,12 @@ func (comm Comm) SsendInit(buf Buffer, dest, tag int) (request Request, err erro
 	return request, c.End()
 }
 
-var procSsendInit = proc.Proc{Name: "MPI_Ssend_init", Large: "MPI_Ssend_init_c", Async: true}
+var procSsendInit = proc.Proc{Name: "MPI_Ssend_init", Large: "MPI_Ssend_init_c", Async: true, Local: true, Persistent: true, Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}

@@ -17,6 +17,8 @@ import (
 //
 // ClosePort leaves connections that were already made as they are.
 //
+//   - portName: Name of the port.
+//
 // This is MPI_Close_port.
 func ClosePort(portName string) error {
 	c := libmpi.Begin(&procClosePort)
@@ -25,7 +27,9 @@ func ClosePort(portName string) error {
 	return c.End()
 }
 
-var procClosePort = proc.Proc{Name: "MPI_Close_port"}
+var procClosePort = proc.Proc{Name: "MPI_Close_port", Local: true, Params: []proc.Param{
+	{Name: "port_name", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+}}
 
 // Accept waits for a client job to connect and returns an intercommunicator to it.
 //
@@ -33,6 +37,12 @@ var procClosePort = proc.Proc{Name: "MPI_Close_port"}
 // matching call. The port name comes from the server's [OpenPort], and it and the
 // hints count only at the root. Jobs from separate launches may need the launcher's
 // help to reach each other. End the connection with [Comm.Disconnect].
+//
+//   - portName: Name of the port.
+//   - info: Hints, or [InfoNull].
+//   - root: Rank whose port name and hints count.
+//   - comm: The communicator.
+//   - newcomm: The new communicator.
 //
 // This is MPI_Comm_accept.
 func (comm Comm) Accept(portName string, info Info, root int) (newcomm Comm, err error) {
@@ -46,7 +56,13 @@ func (comm Comm) Accept(portName string, info Info, root int) (newcomm Comm, err
 	return newcomm, c.End()
 }
 
-var procCommAccept = proc.Proc{Name: "MPI_Comm_accept"}
+var procCommAccept = proc.Proc{Name: "MPI_Comm_accept", Collective: true, Params: []proc.Param{
+	{Name: "port_name", Kind: proc.Text, Width: proc.Word, Flags: proc.In | proc.RootOnly},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In | proc.RootOnly},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newcomm", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Connect connects to a server job and returns an intercommunicator to it.
 //
@@ -54,6 +70,12 @@ var procCommAccept = proc.Proc{Name: "MPI_Comm_accept"}
 // matching call. The port name comes from the server's [OpenPort], and it and the
 // hints count only at the root. Jobs from separate launches may need the launcher's
 // help to reach each other. End the connection with [Comm.Disconnect].
+//
+//   - portName: Name of the port.
+//   - info: Hints, or [InfoNull].
+//   - root: Rank whose port name and hints count.
+//   - comm: The communicator.
+//   - newcomm: The new communicator.
 //
 // This is MPI_Comm_connect.
 func (comm Comm) Connect(portName string, info Info, root int) (newcomm Comm, err error) {
@@ -67,7 +89,13 @@ func (comm Comm) Connect(portName string, info Info, root int) (newcomm Comm, er
 	return newcomm, c.End()
 }
 
-var procCommConnect = proc.Proc{Name: "MPI_Comm_connect"}
+var procCommConnect = proc.Proc{Name: "MPI_Comm_connect", Collective: true, Params: []proc.Param{
+	{Name: "port_name", Kind: proc.Text, Width: proc.Word, Flags: proc.In | proc.RootOnly},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In | proc.RootOnly},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newcomm", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Disconnect waits for a communicator's traffic to end and releases it.
 //
@@ -75,6 +103,8 @@ var procCommConnect = proc.Proc{Name: "MPI_Comm_connect"}
 // completed. Unlike [Comm.Free] it cuts the tie between the processes, so that jobs
 // joined by [Comm.Spawn] or [Comm.Connect] can finalize apart once nothing else
 // links them. Afterwards the handle gives an error through any copy.
+//
+//   - comm: The communicator.
 //
 // This is MPI_Comm_disconnect.
 func (comm Comm) Disconnect() error {
@@ -84,7 +114,9 @@ func (comm Comm) Disconnect() error {
 	return c.End()
 }
 
-var procCommDisconnect = proc.Proc{Name: "MPI_Comm_disconnect"}
+var procCommDisconnect = proc.Proc{Name: "MPI_Comm_disconnect", Collective: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // CommGetParent returns the intercommunicator to the processes that spawned this
 // one.
@@ -92,6 +124,8 @@ var procCommDisconnect = proc.Proc{Name: "MPI_Comm_disconnect"}
 // The result is [CommNull] when the process was not started by [Comm.Spawn] or
 // [Comm.SpawnMultiple], which lets one program play both parts. Each call gives the
 // same communicator, until it is freed or disconnected.
+//
+//   - parent: Intercommunicator to the parents, or [CommNull].
 //
 // This is MPI_Comm_get_parent.
 func CommGetParent() (parent Comm, err error) {
@@ -103,7 +137,9 @@ func CommGetParent() (parent Comm, err error) {
 	return parent, c.End()
 }
 
-var procCommGetParent = proc.Proc{Name: "MPI_Comm_get_parent"}
+var procCommGetParent = proc.Proc{Name: "MPI_Comm_get_parent", Local: true, Params: []proc.Param{
+	{Name: "parent", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CommJoin makes an intercommunicator between two processes that share a connected
 // socket.
@@ -113,6 +149,9 @@ var procCommGetParent = proc.Proc{Name: "MPI_Comm_get_parent"}
 // meanwhile; sockets of Go's net package are nonblocking. The socket serves only
 // for the introduction and stays open. The result is [CommNull] when the library
 // cannot link the two.
+//
+//   - fd: Descriptor of a connected socket.
+//   - intercomm: The new intercommunicator.
 //
 // This is MPI_Comm_join.
 func CommJoin(fd int) (intercomm Comm, err error) {
@@ -125,7 +164,10 @@ func CommJoin(fd int) (intercomm Comm, err error) {
 	return intercomm, c.End()
 }
 
-var procCommJoin = proc.Proc{Name: "MPI_Comm_join"}
+var procCommJoin = proc.Proc{Name: "MPI_Comm_join", Params: []proc.Param{
+	{Name: "fd", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "intercomm", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Spawn launches copies of a program and returns an intercommunicator to them.
 //
@@ -135,6 +177,15 @@ var procCommJoin = proc.Proc{Name: "MPI_Comm_join"}
 // the program's name. The error codes, one for each process, come back at the root
 // only. The launcher must have room for the new processes. Part from them with
 // [Comm.Disconnect].
+//
+//   - command: Program to launch.
+//   - argv: Arguments for the program, without its name.
+//   - maxprocs: Number of copies to launch.
+//   - info: Hints, or [InfoNull].
+//   - root: Rank whose launch arguments count.
+//   - comm: The communicator.
+//   - intercomm: The new intercommunicator.
+//   - errcodes: Outcome of the launch, for each process.
 //
 // This is MPI_Comm_spawn.
 func (comm Comm) Spawn(command string, argv []string, maxprocs int, info Info, root int) (intercomm Comm, errcodes []ErrorCode, err error) {
@@ -148,7 +199,16 @@ func (comm Comm) Spawn(command string, argv []string, maxprocs int, info Info, r
 	return intercomm, errcodes, c.End()
 }
 
-var procCommSpawn = proc.Proc{Name: "MPI_Comm_spawn"}
+var procCommSpawn = proc.Proc{Name: "MPI_Comm_spawn", Collective: true, Params: []proc.Param{
+	{Name: "command", Kind: proc.Text, Width: proc.Word, Flags: proc.In | proc.RootOnly},
+	{Name: "argv", Kind: proc.Text, Width: proc.Word, Flags: proc.In | proc.RootOnly},
+	{Name: "maxprocs", Kind: proc.Integer, Width: proc.Int, Flags: proc.In | proc.RootOnly},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In | proc.RootOnly},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "intercomm", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+	{Name: "array_of_errcodes", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out | proc.Array},
+}}
 
 // SpawnMultiple launches several programs as one job and returns an
 // intercommunicator to them.
@@ -157,6 +217,13 @@ var procCommSpawn = proc.Proc{Name: "MPI_Comm_spawn"}
 // slice; these count only at the root. All children share one [CommWorld], ranked
 // in the order of the commands. The error codes, one for each process, come back at
 // the root only.
+//
+//   - commands: Programs to launch.
+//   - maxprocs: Number of copies of each program.
+//   - root: Rank whose launch arguments count.
+//   - comm: The communicator.
+//   - intercomm: The new intercommunicator.
+//   - errcodes: Outcome of the launch, for each process.
 //
 // This is MPI_Comm_spawn_multiple.
 func (comm Comm) SpawnMultiple(commands []string, argvs [][]string, maxprocs []int, infos []Info, root int) (intercomm Comm, errcodes []ErrorCode, err error) {
@@ -170,7 +237,17 @@ func (comm Comm) SpawnMultiple(commands []string, argvs [][]string, maxprocs []i
 	return intercomm, errcodes, c.End()
 }
 
-var procCommSpawnMultiple = proc.Proc{Name: "MPI_Comm_spawn_multiple"}
+var procCommSpawnMultiple = proc.Proc{Name: "MPI_Comm_spawn_multiple", Collective: true, Params: []proc.Param{
+	{Name: "count", Kind: proc.Count, Width: proc.Int, Flags: proc.In | proc.RootOnly},
+	{Name: "array_of_commands", Kind: proc.Text, Width: proc.Word, Flags: proc.In | proc.RootOnly},
+	{Name: "array_of_argv", Kind: proc.Text, Width: proc.Word, Flags: proc.In | proc.RootOnly},
+	{Name: "array_of_maxprocs", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Array | proc.RootOnly},
+	{Name: "array_of_info", Kind: proc.Handle, Width: proc.Word, Flags: proc.In | proc.Array | proc.RootOnly},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "intercomm", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+	{Name: "array_of_errcodes", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out | proc.Array},
+}}
 
 // LookupName returns the port advertised under a service name.
 //
@@ -179,6 +256,10 @@ var procCommSpawnMultiple = proc.Proc{Name: "MPI_Comm_spawn_multiple"}
 // need a name server. The call is not collective.
 //
 // LookupName fails with [ErrName] when the name is not published.
+//
+//   - serviceName: Name of the service.
+//   - info: Hints, or [InfoNull].
+//   - portName: Name of the port.
 //
 // This is MPI_Lookup_name.
 func LookupName(serviceName string, info Info) (portName string, err error) {
@@ -192,7 +273,11 @@ func LookupName(serviceName string, info Info) (portName string, err error) {
 	return portName, c.End()
 }
 
-var procLookupName = proc.Proc{Name: "MPI_Lookup_name"}
+var procLookupName = proc.Proc{Name: "MPI_Lookup_name", Params: []proc.Param{
+	{Name: "service_name", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "port_name", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+}}
 
 // OpenPort opens an address at which other MPI jobs can connect, and returns its
 // name.
@@ -200,6 +285,9 @@ var procLookupName = proc.Proc{Name: "MPI_Lookup_name"}
 // A server opens a port on one rank and waits on it with [Comm.Accept]. Clients
 // need the name for [Comm.Connect], and can get it through [PublishName] or by any
 // other means. The call is local.
+//
+//   - info: Hints, or [InfoNull].
+//   - portName: Name of the port.
 //
 // This is MPI_Open_port.
 func OpenPort(info Info) (portName string, err error) {
@@ -212,13 +300,20 @@ func OpenPort(info Info) (portName string, err error) {
 	return portName, c.End()
 }
 
-var procOpenPort = proc.Proc{Name: "MPI_Open_port"}
+var procOpenPort = proc.Proc{Name: "MPI_Open_port", Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "port_name", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+}}
 
 // PublishName advertises a port under a service name.
 //
 // Service names spare clients from knowing the name that [OpenPort] returned. How
 // far a name is seen depends on the library and launcher, and separate jobs often
 // need a name server. The call is not collective.
+//
+//   - serviceName: Name of the service.
+//   - info: Hints, or [InfoNull].
+//   - portName: Name of the port.
 //
 // This is MPI_Publish_name.
 func PublishName(serviceName string, info Info, portName string) error {
@@ -230,7 +325,11 @@ func PublishName(serviceName string, info Info, portName string) error {
 	return c.End()
 }
 
-var procPublishName = proc.Proc{Name: "MPI_Publish_name"}
+var procPublishName = proc.Proc{Name: "MPI_Publish_name", Params: []proc.Param{
+	{Name: "service_name", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "port_name", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+}}
 
 // UnpublishName withdraws the advertisement of a port.
 //
@@ -240,6 +339,10 @@ var procPublishName = proc.Proc{Name: "MPI_Publish_name"}
 //
 // UnpublishName should come before [ClosePort]. It fails with [ErrService] when the
 // name is not published.
+//
+//   - serviceName: Name of the service.
+//   - info: Hints, or [InfoNull].
+//   - portName: Name of the port.
 //
 // This is MPI_Unpublish_name.
 func UnpublishName(serviceName string, info Info, portName string) error {
@@ -251,4 +354,8 @@ func UnpublishName(serviceName string, info Info, portName string) error {
 	return c.End()
 }
 
-var procUnpublishName = proc.Proc{Name: "MPI_Unpublish_name"}
+var procUnpublishName = proc.Proc{Name: "MPI_Unpublish_name", Params: []proc.Param{
+	{Name: "service_name", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "port_name", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+}}

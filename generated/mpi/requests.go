@@ -16,6 +16,8 @@ import (
 // cancelling a send is deprecated and often has no effect, and collective
 // operations cannot be cancelled.
 //
+//   - request: The request.
+//
 // This is MPI_Cancel.
 func (request Request) Cancel() error {
 	c := libmpi.Begin(&procCancel)
@@ -23,13 +25,17 @@ func (request Request) Cancel() error {
 	return c.End()
 }
 
-var procCancel = proc.Proc{Name: "MPI_Cancel"}
+var procCancel = proc.Proc{Name: "MPI_Cancel", Local: true, Params: []proc.Param{
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.In},
+}}
 
 // GrequestComplete declares that the work behind a generalized request is done.
 //
 // The request must come from [GrequestStart]. A [Request.Wait] on it, in any
 // goroutine, can then return. This call does not release the request, which must
 // still be completed or freed.
+//
+//   - request: The request.
 //
 // This is MPI_Grequest_complete.
 func (request Request) GrequestComplete() error {
@@ -41,7 +47,9 @@ func (request Request) GrequestComplete() error {
 	return c.End()
 }
 
-var procGrequestComplete = proc.Proc{Name: "MPI_Grequest_complete"}
+var procGrequestComplete = proc.Proc{Name: "MPI_Grequest_complete", Local: true, Params: []proc.Param{
+	{Name: "request", Kind: proc.Request, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // GrequestStart creates a request for an operation that the program carries out
 // itself.
@@ -52,6 +60,8 @@ var procGrequestComplete = proc.Proc{Name: "MPI_Grequest_complete"}
 // more than once, the free one runs once when the request is released, and the
 // cancel one runs on [Request.Cancel]. An error from a callback is returned by the
 // call that ran it.
+//
+//   - request: Request for the operation.
 //
 // This is MPI_Grequest_start.
 func GrequestStart(query func(*Status) error, free func() error, cancel func(complete bool) error) (request Request, err error) {
@@ -64,7 +74,13 @@ func GrequestStart(query func(*Status) error, free func() error, cancel func(com
 	return request, c.End()
 }
 
-var procGrequestStart = proc.Proc{Name: "MPI_Grequest_start", Async: true}
+var procGrequestStart = proc.Proc{Name: "MPI_Grequest_start", Async: true, Local: true, Params: []proc.Param{
+	{Name: "query_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "free_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "cancel_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "extra_state", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Free releases a request without waiting for it.
 //
@@ -73,6 +89,8 @@ var procGrequestStart = proc.Proc{Name: "MPI_Grequest_start", Async: true}
 // caller can no longer learn when it ends or whether it failed. The request of a
 // nonblocking collective should be completed instead.
 //
+//   - request: The request.
+//
 // This is MPI_Request_free.
 func (request Request) Free() error {
 	c := libmpi.Begin(&procRequestFree)
@@ -80,7 +98,9 @@ func (request Request) Free() error {
 	return c.End()
 }
 
-var procRequestFree = proc.Proc{Name: "MPI_Request_free"}
+var procRequestFree = proc.Proc{Name: "MPI_Request_free", Local: true, Params: []proc.Param{
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // GetStatus reports whether a request has finished, without completing it.
 //
@@ -88,20 +108,29 @@ var procRequestFree = proc.Proc{Name: "MPI_Request_free"}
 // completed with [Request.Wait] or [Request.Test], or freed. It never blocks. A
 // null or inactive request gives true and an empty status.
 //
+//   - request: The request.
+//   - done: True when the operation has finished.
+//   - status: Status of the operation.
+//
 // This is MPI_Request_get_status.
-func (request Request) GetStatus() (flag bool, status Status, err error) {
+func (request Request) GetStatus() (done bool, status Status, err error) {
 	c := libmpi.Begin(&procRequestGetStatus)
 	c.Request(0, libmpi.Handle(request))
 	c.Out(1)
 	c.OutStatus(2)
-	if completion.InvokePeek(c, true) {
-		flag = c.GotBool(1)
+	completion.InvokePeek(c, true)
+	if c.Answered() {
+		done = c.GotBool(1)
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
-	return flag, status, c.End()
+	return done, status, c.End()
 }
 
-var procRequestGetStatus = proc.Proc{Name: "MPI_Request_get_status"}
+var procRequestGetStatus = proc.Proc{Name: "MPI_Request_get_status", Local: true, Params: []proc.Param{
+	{Name: "request", Kind: proc.Request, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // RequestGetStatusAll reports whether all the given requests have finished, without
 // completing them.
@@ -112,21 +141,31 @@ var procRequestGetStatus = proc.Proc{Name: "MPI_Request_get_status"}
 // RequestGetStatusAll fills the caller's statuses slice, which may be nil, when
 // flag is true.
 //
+//   - requests: The requests.
+//   - done: True when the condition asked about holds.
+//   - statuses: Statuses of the operations.
+//
 // This is MPI_Request_get_status_all.
-func RequestGetStatusAll(requests []Request, statuses []Status) (flag bool, err error) {
+func RequestGetStatusAll(requests []Request, statuses []Status) (done bool, err error) {
 	c := libmpi.Begin(&procRequestGetStatusAll)
 	c.Requests(0, libmpi.Handles(requests))
 	c.Out(2)
 	completion.OutStatuses(c, 3, libmpi.Statuses(statuses))
-	if completion.InvokePeek(c, false) {
-		if flag = c.GotBool(2); flag || c.Failed() {
+	completion.InvokePeek(c, false)
+	if c.Answered() {
+		if done = c.GotBool(2); done || c.Failed() {
 			completion.GotStatuses(c, libmpi.Statuses(statuses), len(requests))
 		}
 	}
-	return flag, c.End()
+	return done, c.End()
 }
 
-var procRequestGetStatusAll = proc.Proc{Name: "MPI_Request_get_status_all"}
+var procRequestGetStatusAll = proc.Proc{Name: "MPI_Request_get_status_all", Local: true, Params: []proc.Param{
+	{Name: "count", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "array_of_requests", Kind: proc.Request, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+	{Name: "array_of_statuses", Kind: proc.Status, Width: proc.Word, Flags: proc.Out | proc.Array},
+}}
 
 // RequestGetStatusAny finds one finished request among those given, without
 // completing it.
@@ -137,22 +176,34 @@ var procRequestGetStatusAll = proc.Proc{Name: "MPI_Request_get_status_all"}
 // RequestGetStatusAny gives the index [Undefined] when nothing has finished, and
 // also, with flag true, when no request is active.
 //
+//   - requests: The requests.
+//   - index: Position of the finished request, or [Undefined].
+//   - done: True when the condition asked about holds.
+//   - status: Status of the operation.
+//
 // This is MPI_Request_get_status_any.
-func RequestGetStatusAny(requests []Request) (index int, flag bool, status Status, err error) {
+func RequestGetStatusAny(requests []Request) (index int, done bool, status Status, err error) {
 	c := libmpi.Begin(&procRequestGetStatusAny)
 	c.Requests(0, libmpi.Handles(requests))
 	completion.OutIndex(c, 2)
 	c.Out(3)
 	c.OutStatus(4)
-	if completion.InvokePeek(c, false) {
+	completion.InvokePeek(c, false)
+	if c.Answered() {
 		index = completion.GotIndex(c, 2)
-		flag = c.GotBool(3)
+		done = c.GotBool(3)
 		c.ReadStatus((*libmpi.Status)(&status))
 	}
-	return index, flag, status, c.End()
+	return index, done, status, c.End()
 }
 
-var procRequestGetStatusAny = proc.Proc{Name: "MPI_Request_get_status_any"}
+var procRequestGetStatusAny = proc.Proc{Name: "MPI_Request_get_status_any", Local: true, Params: []proc.Param{
+	{Name: "count", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "array_of_requests", Kind: proc.Request, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "index", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // RequestGetStatusSome returns the indices of the finished requests among those
 // given, without completing them.
@@ -163,6 +214,10 @@ var procRequestGetStatusAny = proc.Proc{Name: "MPI_Request_get_status_any"}
 // RequestGetStatusSome fills the caller's statuses slice, which may be nil, in the
 // order of the returned indices.
 //
+//   - requests: The requests.
+//   - indices: Positions of the finished requests.
+//   - statuses: Statuses of the operations.
+//
 // This is MPI_Request_get_status_some.
 func RequestGetStatusSome(requests []Request, statuses []Status) (indices []int, err error) {
 	c := libmpi.Begin(&procRequestGetStatusSome)
@@ -170,14 +225,21 @@ func RequestGetStatusSome(requests []Request, statuses []Status) (indices []int,
 	completion.OutIndex(c, 2)
 	c.OutInts(3, len(requests))
 	completion.OutStatuses(c, 4, libmpi.Statuses(statuses))
-	if completion.InvokePeek(c, false) {
+	completion.InvokePeek(c, false)
+	if c.Answered() {
 		indices = completion.GotIndices(c, 2)
 		completion.GotStatuses(c, libmpi.Statuses(statuses), len(indices))
 	}
 	return indices, c.End()
 }
 
-var procRequestGetStatusSome = proc.Proc{Name: "MPI_Request_get_status_some"}
+var procRequestGetStatusSome = proc.Proc{Name: "MPI_Request_get_status_some", Local: true, Params: []proc.Param{
+	{Name: "incount", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "array_of_requests", Kind: proc.Request, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "outcount", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+	{Name: "array_of_indices", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out | proc.Array},
+	{Name: "array_of_statuses", Kind: proc.Status, Width: proc.Word, Flags: proc.Out | proc.Array},
+}}
 
 // Start begins the operation of a persistent request.
 //
@@ -187,6 +249,8 @@ var procRequestGetStatusSome = proc.Proc{Name: "MPI_Request_get_status_some"}
 // request with [Request.Wait] or [Request.Test] before touching the buffer or
 // starting it again.
 //
+//   - request: The request.
+//
 // This is MPI_Start.
 func (request Request) Start() error {
 	c := libmpi.Begin(&procStart)
@@ -195,7 +259,9 @@ func (request Request) Start() error {
 	return c.End()
 }
 
-var procStart = proc.Proc{Name: "MPI_Start"}
+var procStart = proc.Proc{Name: "MPI_Start", Local: true, Params: []proc.Param{
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // Startall begins the operations of several persistent requests.
 //
@@ -208,6 +274,8 @@ var procStart = proc.Proc{Name: "MPI_Start"}
 // Startall may start the requests in any order, so do not rely on it to order two
 // messages that match the same receive.
 //
+//   - requests: The requests.
+//
 // This is MPI_Startall.
 func Startall(requests []Request) error {
 	c := libmpi.Begin(&procStartall)
@@ -216,13 +284,19 @@ func Startall(requests []Request) error {
 	return c.End()
 }
 
-var procStartall = proc.Proc{Name: "MPI_Startall"}
+var procStartall = proc.Proc{Name: "MPI_Startall", Local: true, Params: []proc.Param{
+	{Name: "count", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "array_of_requests", Kind: proc.Request, Width: proc.Word, Flags: proc.In | proc.Out | proc.Array},
+}}
 
 // GetError returns the error code from a status.
 //
 // GetError has meaning only after a call that completes several requests, such as
 // [Waitall], has failed with [ErrInStatus]. [ErrPending] then marks an operation
 // that has neither finished nor failed.
+//
+//   - status: Status of the operation.
+//   - code: The error code.
 //
 // This is MPI_Status_get_error.
 func (status Status) GetError() (code ErrorCode, err error) {
@@ -235,12 +309,18 @@ func (status Status) GetError() (code ErrorCode, err error) {
 	return code, c.End()
 }
 
-var procStatusGetError = proc.Proc{Name: "MPI_Status_get_error"}
+var procStatusGetError = proc.Proc{Name: "MPI_Status_get_error", Local: true, Params: []proc.Param{
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.In},
+	{Name: "err", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetSource returns the sender's rank from a status.
 //
 // GetSource tells who matched a receive or probe from [AnySource]. It gives
 // [ProcNull] after a receive from that rank.
+//
+//   - status: Status of the operation.
+//   - source: Rank of the sender.
 //
 // This is MPI_Status_get_source.
 func (status Status) GetSource() (source int, err error) {
@@ -253,11 +333,17 @@ func (status Status) GetSource() (source int, err error) {
 	return source, c.End()
 }
 
-var procStatusGetSource = proc.Proc{Name: "MPI_Status_get_source"}
+var procStatusGetSource = proc.Proc{Name: "MPI_Status_get_source", Local: true, Params: []proc.Param{
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.In},
+	{Name: "source", Kind: proc.Source, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetTag returns the message's tag from a status.
 //
 // GetTag tells which tag matched a receive or probe with [AnyTag].
+//
+//   - status: Status of the operation.
+//   - tag: Tag of the message.
 //
 // This is MPI_Status_get_tag.
 func (status Status) GetTag() (tag int, err error) {
@@ -270,25 +356,34 @@ func (status Status) GetTag() (tag int, err error) {
 	return tag, c.End()
 }
 
-var procStatusGetTag = proc.Proc{Name: "MPI_Status_get_tag"}
+var procStatusGetTag = proc.Proc{Name: "MPI_Status_get_tag", Local: true, Params: []proc.Param{
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Word, Flags: proc.Out},
+}}
 
 // SetCancelled records in a status whether its operation was cancelled.
 //
 // This serves code that makes statuses of its own, such as the query callback of
 // [GrequestStart]. It changes only the status, and has no effect on any operation.
 //
+//   - status: Status of the operation.
+//   - cancelled: True to mark the operation as cancelled.
+//
 // This is MPI_Status_set_cancelled.
-func (status *Status) SetCancelled(flag bool) error {
+func (status *Status) SetCancelled(cancelled bool) error {
 	c := libmpi.Begin(&procStatusSetCancelled)
 	c.Status(0, (*libmpi.Status)(status))
-	c.Bool(1, flag)
+	c.Bool(1, cancelled)
 	if c.Invoke() {
 		*status = Status(c.GotWholeStatus())
 	}
 	return c.End()
 }
 
-var procStatusSetCancelled = proc.Proc{Name: "MPI_Status_set_cancelled"}
+var procStatusSetCancelled = proc.Proc{Name: "MPI_Status_set_cancelled", Local: true, Params: []proc.Param{
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Int, Flags: proc.In},
+}}
 
 // SetElements records in a status how many basic values were transferred.
 //
@@ -296,6 +391,10 @@ var procStatusSetCancelled = proc.Proc{Name: "MPI_Status_set_cancelled"}
 // matching number of whole elements, when asked with the same datatype. It serves
 // code that makes statuses of its own, such as the query callback of
 // [GrequestStart].
+//
+//   - status: Status of the operation.
+//   - datatype: The datatype.
+//   - count: Number of basic values to record.
 //
 // This is MPI_Status_set_elements, and for large counts MPI_Status_set_elements_c
 // and MPI_Status_set_elements_x.
@@ -310,12 +409,19 @@ func (status *Status) SetElements(datatype Datatype, count int) error {
 	return c.End()
 }
 
-var procStatusSetElements = proc.Proc{Name: "MPI_Status_set_elements", Large: "MPI_Status_set_elements_x"}
+var procStatusSetElements = proc.Proc{Name: "MPI_Status_set_elements", Large: "MPI_Status_set_elements_x", Local: true, Params: []proc.Param{
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+}}
 
 // SetError stores an error code in a status.
 //
 // This serves code that makes statuses of its own, such as the query callback of
 // [GrequestStart]. It changes only the status, and has no effect on any operation.
+//
+//   - status: Status of the operation.
+//   - code: The error code.
 //
 // This is MPI_Status_set_error.
 func (status *Status) SetError(code ErrorCode) error {
@@ -328,12 +434,18 @@ func (status *Status) SetError(code ErrorCode) error {
 	return c.End()
 }
 
-var procStatusSetError = proc.Proc{Name: "MPI_Status_set_error"}
+var procStatusSetError = proc.Proc{Name: "MPI_Status_set_error", Local: true, Params: []proc.Param{
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "err", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
 
 // SetSource stores a sender's rank in a status.
 //
 // This serves code that makes statuses of its own, such as the query callback of
 // [GrequestStart]. It changes only the status, and has no effect on any operation.
+//
+//   - status: Status of the operation.
+//   - source: Rank to store.
 //
 // This is MPI_Status_set_source.
 func (status *Status) SetSource(source int) error {
@@ -346,12 +458,18 @@ func (status *Status) SetSource(source int) error {
 	return c.End()
 }
 
-var procStatusSetSource = proc.Proc{Name: "MPI_Status_set_source"}
+var procStatusSetSource = proc.Proc{Name: "MPI_Status_set_source", Local: true, Params: []proc.Param{
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "source", Kind: proc.Source, Width: proc.Int, Flags: proc.In},
+}}
 
 // SetTag stores a tag in a status.
 //
 // This serves code that makes statuses of its own, such as the query callback of
 // [GrequestStart]. It changes only the status, and has no effect on any operation.
+//
+//   - status: Status of the operation.
+//   - tag: Tag to store.
 //
 // This is MPI_Status_set_tag.
 func (status *Status) SetTag(tag int) error {
@@ -364,7 +482,10 @@ func (status *Status) SetTag(tag int) error {
 	return c.End()
 }
 
-var procStatusSetTag = proc.Proc{Name: "MPI_Status_set_tag"}
+var procStatusSetTag = proc.Proc{Name: "MPI_Status_set_tag", Local: true, Params: []proc.Param{
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+}}
 
 // Test completes a request if its operation has finished, without blocking.
 //
@@ -377,21 +498,30 @@ var procStatusSetTag = proc.Proc{Name: "MPI_Status_set_tag"}
 // Test also lets the library make progress, so calling it now and then helps a
 // transfer overlap with computation. Its status has meaning only when flag is true.
 //
+//   - request: The request.
+//   - done: True when the operation has finished.
+//   - status: Status of the operation.
+//
 // This is MPI_Test.
-func (request Request) Test() (flag bool, status Status, err error) {
+func (request Request) Test() (done bool, status Status, err error) {
 	c := libmpi.Begin(&procTest)
 	c.Request(0, libmpi.Handle(request))
 	c.Out(1)
 	c.OutStatus(2)
-	if completion.Invoke(c) {
-		flag = c.GotBool(1)
+	completion.Invoke(c)
+	if c.Answered() {
+		done = c.GotBool(1)
 		c.ReadStatus((*libmpi.Status)(&status))
-		completion.Completed(c, flag)
+		completion.Completed(c, done)
 	}
-	return flag, status, c.End()
+	return done, status, c.End()
 }
 
-var procTest = proc.Proc{Name: "MPI_Test"}
+var procTest = proc.Proc{Name: "MPI_Test", Local: true, Params: []proc.Param{
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // TestCancelled reports whether a status belongs to an operation that was
 // cancelled.
@@ -399,18 +529,24 @@ var procTest = proc.Proc{Name: "MPI_Test"}
 // Ask this first after completing a request that was given to [Request.Cancel].
 // When it is true no data moved, and the rest of the status has no meaning.
 //
+//   - status: Status of the operation.
+//   - cancelled: True when the operation was cancelled.
+//
 // This is MPI_Test_cancelled.
-func (status Status) TestCancelled() (flag bool, err error) {
+func (status Status) TestCancelled() (cancelled bool, err error) {
 	c := libmpi.Begin(&procTestCancelled)
 	c.Status(0, (*libmpi.Status)(&status))
 	c.Out(1)
 	if c.Invoke() {
-		flag = c.GotBool(1)
+		cancelled = c.GotBool(1)
 	}
-	return flag, c.End()
+	return cancelled, c.End()
 }
 
-var procTestCancelled = proc.Proc{Name: "MPI_Test_cancelled"}
+var procTestCancelled = proc.Proc{Name: "MPI_Test_cancelled", Local: true, Params: []proc.Param{
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.In},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Testall completes the given requests if all of them have finished, without
 // blocking.
@@ -424,23 +560,33 @@ var procTestCancelled = proc.Proc{Name: "MPI_Test_cancelled"}
 //
 // Testall is all or nothing: when flag is false, no request has been completed.
 //
+//   - requests: The requests.
+//   - done: True when every operation has finished.
+//   - statuses: Statuses of the operations.
+//
 // This is MPI_Testall.
-func Testall(requests []Request, statuses []Status) (flag bool, err error) {
+func Testall(requests []Request, statuses []Status) (done bool, err error) {
 	c := libmpi.Begin(&procTestall)
 	c.Requests(0, libmpi.Handles(requests))
 	c.Out(2)
 	completion.OutStatuses(c, 3, libmpi.Statuses(statuses))
-	if completion.InvokeTestall(c) {
+	completion.InvokeTestall(c)
+	if c.Answered() {
 		completion.Forget(c, libmpi.Handles(requests))
-		if flag = c.GotBool(2); flag || c.Failed() {
+		if done = c.GotBool(2); done || c.Failed() {
 			completion.GotStatuses(c, libmpi.Statuses(statuses), len(requests))
 		}
-		completion.Completed(c, flag)
+		completion.Completed(c, done)
 	}
-	return flag, c.End()
+	return done, c.End()
 }
 
-var procTestall = proc.Proc{Name: "MPI_Testall"}
+var procTestall = proc.Proc{Name: "MPI_Testall", Local: true, Params: []proc.Param{
+	{Name: "count", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "array_of_requests", Kind: proc.Request, Width: proc.Word, Flags: proc.In | proc.Out | proc.Array},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+	{Name: "array_of_statuses", Kind: proc.Status, Width: proc.Word, Flags: proc.Out | proc.Array},
+}}
 
 // Testany completes one of the given requests if any has finished, without
 // blocking.
@@ -453,24 +599,36 @@ var procTestall = proc.Proc{Name: "MPI_Testall"}
 // Testany gives false and [Undefined] when requests are active but none has
 // finished.
 //
+//   - requests: The requests.
+//   - index: Position of the finished request, or [Undefined].
+//   - done: True when an operation has finished, or none is active.
+//   - status: Status of the operation.
+//
 // This is MPI_Testany.
-func Testany(requests []Request) (index int, flag bool, status Status, err error) {
+func Testany(requests []Request) (index int, done bool, status Status, err error) {
 	c := libmpi.Begin(&procTestany)
 	c.Requests(0, libmpi.Handles(requests))
 	completion.OutIndex(c, 2)
 	c.Out(3)
 	c.OutStatus(4)
-	if completion.Invoke(c) {
+	completion.Invoke(c)
+	if c.Answered() {
 		completion.Forget(c, libmpi.Handles(requests))
 		index = completion.GotIndex(c, 2)
-		flag = c.GotBool(3)
+		done = c.GotBool(3)
 		c.ReadStatus((*libmpi.Status)(&status))
 		completion.CompletedAt(c, index)
 	}
-	return index, flag, status, c.End()
+	return index, done, status, c.End()
 }
 
-var procTestany = proc.Proc{Name: "MPI_Testany"}
+var procTestany = proc.Proc{Name: "MPI_Testany", Local: true, Params: []proc.Param{
+	{Name: "count", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "array_of_requests", Kind: proc.Request, Width: proc.Word, Flags: proc.In | proc.Out | proc.Array},
+	{Name: "index", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Testsome completes those of the given requests that have finished and returns
 // their indices, without blocking.
@@ -481,6 +639,10 @@ var procTestany = proc.Proc{Name: "MPI_Testany"}
 // requests. When some operations fail the error has class [ErrInStatus], and each
 // status holds its own operation's error.
 //
+//   - requests: The requests.
+//   - indices: Positions of the finished requests.
+//   - statuses: Statuses of the finished operations, in the order of the indices.
+//
 // This is MPI_Testsome.
 func Testsome(requests []Request, statuses []Status) (indices []int, err error) {
 	c := libmpi.Begin(&procTestsome)
@@ -488,7 +650,8 @@ func Testsome(requests []Request, statuses []Status) (indices []int, err error) 
 	completion.OutIndex(c, 2)
 	c.OutInts(3, len(requests))
 	completion.OutStatuses(c, 4, libmpi.Statuses(statuses))
-	if completion.Invoke(c) {
+	completion.Invoke(c)
+	if c.Answered() {
 		completion.Forget(c, libmpi.Handles(requests))
 		indices = completion.GotIndices(c, 2)
 		completion.GotStatuses(c, libmpi.Statuses(statuses), len(indices))
@@ -497,7 +660,13 @@ func Testsome(requests []Request, statuses []Status) (indices []int, err error) 
 	return indices, c.End()
 }
 
-var procTestsome = proc.Proc{Name: "MPI_Testsome"}
+var procTestsome = proc.Proc{Name: "MPI_Testsome", Local: true, Params: []proc.Param{
+	{Name: "incount", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "array_of_requests", Kind: proc.Request, Width: proc.Word, Flags: proc.In | proc.Out | proc.Array},
+	{Name: "outcount", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+	{Name: "array_of_indices", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out | proc.Array},
+	{Name: "array_of_statuses", Kind: proc.Status, Width: proc.Word, Flags: proc.Out | proc.Array},
+}}
 
 // Wait blocks until a request completes and returns its status.
 //
@@ -507,19 +676,26 @@ var procTestsome = proc.Proc{Name: "MPI_Testsome"}
 // empty status. The source, tag and count in a status have meaning only for a
 // receive.
 //
+//   - request: The request.
+//   - status: Status of the operation.
+//
 // This is MPI_Wait.
 func (request Request) Wait() (status Status, err error) {
 	c := libmpi.Begin(&procWait)
 	c.Request(0, libmpi.Handle(request))
 	c.OutStatus(1)
-	if completion.Invoke(c) {
+	completion.Invoke(c)
+	if c.Answered() {
 		c.ReadStatus((*libmpi.Status)(&status))
 		completion.Completed(c, true)
 	}
 	return status, c.End()
 }
 
-var procWait = proc.Proc{Name: "MPI_Wait"}
+var procWait = proc.Proc{Name: "MPI_Wait", Params: []proc.Param{
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Waitall blocks until all the given requests complete.
 //
@@ -530,12 +706,16 @@ var procWait = proc.Proc{Name: "MPI_Wait"}
 // class. An operation marked [ErrPending] is still active, and must be completed
 // later.
 //
+//   - requests: The requests.
+//   - statuses: Statuses of the operations.
+//
 // This is MPI_Waitall.
 func Waitall(requests []Request, statuses []Status) error {
 	c := libmpi.Begin(&procWaitall)
 	c.Requests(0, libmpi.Handles(requests))
 	completion.OutStatuses(c, 2, libmpi.Statuses(statuses))
-	if completion.InvokeWaitall(c) {
+	completion.InvokeWaitall(c)
+	if c.Answered() {
 		completion.Forget(c, libmpi.Handles(requests))
 		completion.GotStatuses(c, libmpi.Statuses(statuses), len(requests))
 		completion.Completed(c, true)
@@ -543,7 +723,11 @@ func Waitall(requests []Request, statuses []Status) error {
 	return c.End()
 }
 
-var procWaitall = proc.Proc{Name: "MPI_Waitall"}
+var procWaitall = proc.Proc{Name: "MPI_Waitall", Params: []proc.Param{
+	{Name: "count", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "array_of_requests", Kind: proc.Request, Width: proc.Word, Flags: proc.In | proc.Out | proc.Array},
+	{Name: "array_of_statuses", Kind: proc.Status, Width: proc.Word, Flags: proc.Out | proc.Array},
+}}
 
 // Waitany blocks until one of the given requests completes and returns its index.
 //
@@ -552,13 +736,18 @@ var procWaitall = proc.Proc{Name: "MPI_Waitall"}
 // [Undefined], which is the sign to end such a loop. The choice among finished
 // requests need not be fair; a server should prefer [Waitsome].
 //
+//   - requests: The requests.
+//   - index: Position of the finished request, or [Undefined].
+//   - status: Status of the operation.
+//
 // This is MPI_Waitany.
 func Waitany(requests []Request) (index int, status Status, err error) {
 	c := libmpi.Begin(&procWaitany)
 	c.Requests(0, libmpi.Handles(requests))
 	completion.OutIndex(c, 2)
 	c.OutStatus(3)
-	if completion.Invoke(c) {
+	completion.Invoke(c)
+	if c.Answered() {
 		completion.Forget(c, libmpi.Handles(requests))
 		index = completion.GotIndex(c, 2)
 		c.ReadStatus((*libmpi.Status)(&status))
@@ -567,7 +756,12 @@ func Waitany(requests []Request) (index int, status Status, err error) {
 	return index, status, c.End()
 }
 
-var procWaitany = proc.Proc{Name: "MPI_Waitany"}
+var procWaitany = proc.Proc{Name: "MPI_Waitany", Params: []proc.Param{
+	{Name: "count", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "array_of_requests", Kind: proc.Request, Width: proc.Word, Flags: proc.In | proc.Out | proc.Array},
+	{Name: "index", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Waitsome blocks until at least one of the given requests completes and returns
 // the indices of all that have.
@@ -578,6 +772,10 @@ var procWaitany = proc.Proc{Name: "MPI_Waitany"}
 // requests. When some operations fail the error has class [ErrInStatus], and each
 // status holds its own operation's error.
 //
+//   - requests: The requests.
+//   - indices: Positions of the finished requests.
+//   - statuses: Statuses of the finished operations, in the order of the indices.
+//
 // This is MPI_Waitsome.
 func Waitsome(requests []Request, statuses []Status) (indices []int, err error) {
 	c := libmpi.Begin(&procWaitsome)
@@ -585,7 +783,8 @@ func Waitsome(requests []Request, statuses []Status) (indices []int, err error) 
 	completion.OutIndex(c, 2)
 	c.OutInts(3, len(requests))
 	completion.OutStatuses(c, 4, libmpi.Statuses(statuses))
-	if completion.Invoke(c) {
+	completion.Invoke(c)
+	if c.Answered() {
 		completion.Forget(c, libmpi.Handles(requests))
 		indices = completion.GotIndices(c, 2)
 		completion.GotStatuses(c, libmpi.Statuses(statuses), len(indices))
@@ -594,4 +793,10 @@ func Waitsome(requests []Request, statuses []Status) (indices []int, err error) 
 	return indices, c.End()
 }
 
-var procWaitsome = proc.Proc{Name: "MPI_Waitsome"}
+var procWaitsome = proc.Proc{Name: "MPI_Waitsome", Params: []proc.Param{
+	{Name: "incount", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "array_of_requests", Kind: proc.Request, Width: proc.Word, Flags: proc.In | proc.Out | proc.Array},
+	{Name: "outcount", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+	{Name: "array_of_indices", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out | proc.Array},
+	{Name: "array_of_statuses", Kind: proc.Status, Width: proc.Word, Flags: proc.Out | proc.Array},
+}}

@@ -14,6 +14,8 @@ import (
 // call may wait for the other processes that share communicators with this session.
 // Afterwards the handle gives an error through any copy.
 //
+//   - session: The session.
+//
 // This is MPI_Session_finalize.
 func (session Session) Finalize() error {
 	c := libmpi.Begin(&procSessionFinalize)
@@ -22,13 +24,18 @@ func (session Session) Finalize() error {
 	return c.End()
 }
 
-var procSessionFinalize = proc.Proc{Name: "MPI_Session_finalize"}
+var procSessionFinalize = proc.Proc{Name: "MPI_Session_finalize", Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // GetInfo returns the hints in effect on a session.
 //
 // The key thread_level tells the thread support that was granted. The result is a
 // new info object, which may hold the library's defaults and lack hints that it
 // ignored. Release it with [Info.Free].
+//
+//   - session: The session.
+//   - infoUsed: The hints in effect.
 //
 // This is MPI_Session_get_info.
 func (session Session) GetInfo() (infoUsed Info, err error) {
@@ -41,13 +48,21 @@ func (session Session) GetInfo() (infoUsed Info, err error) {
 	return infoUsed, c.End()
 }
 
-var procSessionGetInfo = proc.Proc{Name: "MPI_Session_get_info"}
+var procSessionGetInfo = proc.Proc{Name: "MPI_Session_get_info", Local: true, Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info_used", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetNthPset returns the name of one of a session's process sets.
 //
 // A process set is a named list of processes, such as "mpi://WORLD", from which
 // [Session.GroupFromSessionPset] makes a group. Sets are numbered from 0. More may
 // appear while the program runs, but a number keeps its name. The call is local.
+//
+//   - session: The session.
+//   - info: Hints, or [InfoNull].
+//   - n: Position of the set, from 0.
+//   - psetName: Name of the process set.
 //
 // This is MPI_Session_get_nth_pset.
 func (session Session) GetNthPset(info Info, n int) (psetName string, err error) {
@@ -63,13 +78,23 @@ func (session Session) GetNthPset(info Info, n int) (psetName string, err error)
 	return psetName, c.End()
 }
 
-var procSessionGetNthPset = proc.Proc{Name: "MPI_Session_get_nth_pset"}
+var procSessionGetNthPset = proc.Proc{Name: "MPI_Session_get_nth_pset", Local: true, Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "n", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "pset_len", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "pset_name", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetNumPsets returns how many process sets a session knows.
 //
 // A process set is a named list of processes, such as "mpi://WORLD", from which
 // [Session.GroupFromSessionPset] makes a group. Sets are numbered from 0. More may
 // appear while the program runs, but a number keeps its name. The call is local.
+//
+//   - session: The session.
+//   - info: Hints, or [InfoNull].
+//   - npsetNames: Number of process sets.
 //
 // This is MPI_Session_get_num_psets.
 func (session Session) GetNumPsets(info Info) (npsetNames int, err error) {
@@ -83,12 +108,20 @@ func (session Session) GetNumPsets(info Info) (npsetNames int, err error) {
 	return npsetNames, c.End()
 }
 
-var procSessionGetNumPsets = proc.Proc{Name: "MPI_Session_get_num_psets"}
+var procSessionGetNumPsets = proc.Proc{Name: "MPI_Session_get_num_psets", Local: true, Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "npset_names", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetPsetInfo returns the properties of a process set.
 //
 // The key mpi_size holds the number of processes in the set, in decimal. The call
 // is local; release the result with [Info.Free].
+//
+//   - session: The session.
+//   - psetName: Name of the process set.
+//   - info: Properties of the set.
 //
 // This is MPI_Session_get_pset_info.
 func (session Session) GetPsetInfo(psetName string) (info Info, err error) {
@@ -102,7 +135,11 @@ func (session Session) GetPsetInfo(psetName string) (info Info, err error) {
 	return info, c.End()
 }
 
-var procSessionGetPsetInfo = proc.Proc{Name: "MPI_Session_get_pset_info"}
+var procSessionGetPsetInfo = proc.Proc{Name: "MPI_Session_get_pset_info", Local: true, Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "pset_name", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // SessionInit starts a session, an independent use of MPI.
 //
@@ -116,6 +153,10 @@ var procSessionGetPsetInfo = proc.Proc{Name: "MPI_Session_get_pset_info"}
 // that never calls [Init]: an error that the library itself finds in such a call
 // ends the job, and files cannot be opened.
 //
+//   - info: Hints, or [InfoNull].
+//   - errhandler: The error handler.
+//   - session: The new session.
+//
 // This is MPI_Session_init.
 func SessionInit(info Info, errhandler Errhandler) (session Session, err error) {
 	c := libmpi.Begin(&procSessionInit)
@@ -128,4 +169,8 @@ func SessionInit(info Info, errhandler Errhandler) (session Session, err error) 
 	return session, c.End()
 }
 
-var procSessionInit = proc.Proc{Name: "MPI_Session_init", When: proc.Early}
+var procSessionInit = proc.Proc{Name: "MPI_Session_init", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "session", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}

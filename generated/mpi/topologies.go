@@ -14,6 +14,10 @@ import (
 // Coordinates count from 0, with one entry a dimension. The call is local, and the
 // communicator must have a Cartesian topology.
 //
+//   - comm: The communicator.
+//   - rank: The rank in question.
+//   - coords: Coordinate in each dimension.
+//
 // This is MPI_Cart_coords.
 func (comm Comm) CartCoords(rank int) (coords []int, err error) {
 	c := libmpi.Begin(&procCartCoords)
@@ -26,7 +30,12 @@ func (comm Comm) CartCoords(rank int) (coords []int, err error) {
 	return coords, c.End()
 }
 
-var procCartCoords = proc.Proc{Name: "MPI_Cart_coords"}
+var procCartCoords = proc.Proc{Name: "MPI_Cart_coords", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "rank", Kind: proc.Rank, Width: proc.Int, Flags: proc.In},
+	{Name: "maxdims", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "coords", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out | proc.Array},
+}}
 
 // CartCreate makes a communicator whose ranks form a grid.
 //
@@ -36,10 +45,16 @@ var procCartCoords = proc.Proc{Name: "MPI_Cart_coords"}
 // and any that the grid has no room for get [CommNull]. Release the result with
 // [Comm.Free].
 //
+//   - comm: Communicator that supplies the ranks.
+//   - dims: Length of each dimension.
+//   - periods: Whether each dimension wraps around.
+//   - reorder: True to let the library renumber the ranks.
+//   - commCart: The grid communicator.
+//
 // This is MPI_Cart_create.
-func (commOld Comm) CartCreate(dims []int, periods []bool, reorder bool) (commCart Comm, err error) {
+func (comm Comm) CartCreate(dims []int, periods []bool, reorder bool) (commCart Comm, err error) {
 	c := libmpi.Begin(&procCartCreate)
-	c.On(0, libmpi.KindComm, libmpi.Handle(commOld))
+	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
 	topology.Grid(c, 1, dims, periods)
 	c.Bool(4, reorder)
 	c.OutHandle(5, libmpi.KindComm)
@@ -49,13 +64,25 @@ func (commOld Comm) CartCreate(dims []int, periods []bool, reorder bool) (commCa
 	return commCart, c.End()
 }
 
-var procCartCreate = proc.Proc{Name: "MPI_Cart_create"}
+var procCartCreate = proc.Proc{Name: "MPI_Cart_create", Collective: true, Params: []proc.Param{
+	{Name: "comm_old", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "ndims", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "dims", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "periods", Kind: proc.Logical, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "reorder", Kind: proc.Logical, Width: proc.Int, Flags: proc.In},
+	{Name: "comm_cart", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CartGet returns the shape and periodicity of a grid, and the caller's
 // coordinates.
 //
 // The communicator must have a Cartesian topology, from [Comm.CartCreate] or
 // [Comm.CartSub]. The call is local.
+//
+//   - comm: The communicator.
+//   - dims: Length of each dimension.
+//   - periods: Whether each dimension wraps around.
+//   - coords: Coordinate in each dimension.
 //
 // This is MPI_Cart_get.
 func (comm Comm) CartGet() (dims []int, periods []bool, coords []int, err error) {
@@ -68,13 +95,24 @@ func (comm Comm) CartGet() (dims []int, periods []bool, coords []int, err error)
 	return dims, periods, coords, c.End()
 }
 
-var procCartGet = proc.Proc{Name: "MPI_Cart_get"}
+var procCartGet = proc.Proc{Name: "MPI_Cart_get", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "maxdims", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "dims", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out | proc.Array},
+	{Name: "periods", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out | proc.Array},
+	{Name: "coords", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out | proc.Array},
+}}
 
 // CartMap returns the rank that the library would give the caller in a grid.
 //
 // The result is [Undefined] when the topology has no room for the caller. No
 // communicator is made. Most programs let [Comm.CartCreate] or [Comm.GraphCreate]
 // reorder the ranks instead.
+//
+//   - comm: The communicator.
+//   - dims: Length of each dimension.
+//   - periods: Whether each dimension wraps around.
+//   - newrank: The caller's rank in the topology, or [Undefined].
 //
 // This is MPI_Cart_map.
 func (comm Comm) CartMap(dims []int, periods []bool) (newrank int, err error) {
@@ -88,7 +126,13 @@ func (comm Comm) CartMap(dims []int, periods []bool) (newrank int, err error) {
 	return newrank, c.End()
 }
 
-var procCartMap = proc.Proc{Name: "MPI_Cart_map"}
+var procCartMap = proc.Proc{Name: "MPI_Cart_map", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "ndims", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "dims", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "periods", Kind: proc.Logical, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "newrank", Kind: proc.Rank, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CartRank returns the rank at given coordinates of a grid.
 //
@@ -97,6 +141,10 @@ var procCartMap = proc.Proc{Name: "MPI_Cart_map"}
 //
 // CartRank wraps a coordinate that is out of range in a periodic dimension. In any
 // other dimension that is an error.
+//
+//   - comm: The communicator.
+//   - coords: Coordinate in each dimension.
+//   - rank: The rank in question.
 //
 // This is MPI_Cart_rank.
 func (comm Comm) CartRank(coords []int) (rank int, err error) {
@@ -111,7 +159,11 @@ func (comm Comm) CartRank(coords []int) (rank int, err error) {
 	return rank, c.End()
 }
 
-var procCartRank = proc.Proc{Name: "MPI_Cart_rank"}
+var procCartRank = proc.Proc{Name: "MPI_Cart_rank", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "coords", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "rank", Kind: proc.Rank, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CartShift returns the ranks to receive from and send to for a shift along a grid
 // dimension.
@@ -120,6 +172,12 @@ var procCartRank = proc.Proc{Name: "MPI_Cart_rank"}
 // steps ahead of the caller and the source as many behind. Past the edge of a
 // dimension that is not periodic the result is [ProcNull], which [Comm.Sendrecv]
 // accepts as it is. The call is local and moves no data.
+//
+//   - comm: The communicator.
+//   - direction: Dimension to shift along, from 0.
+//   - disp: Steps to shift by; may be negative.
+//   - rankSource: Rank to receive from, or [ProcNull].
+//   - rankDest: Rank to send to, or [ProcNull].
 //
 // This is MPI_Cart_shift.
 func (comm Comm) CartShift(direction, disp int) (rankSource, rankDest int, err error) {
@@ -136,13 +194,23 @@ func (comm Comm) CartShift(direction, disp int) (rankSource, rankDest int, err e
 	return rankSource, rankDest, c.End()
 }
 
-var procCartShift = proc.Proc{Name: "MPI_Cart_shift"}
+var procCartShift = proc.Proc{Name: "MPI_Cart_shift", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "direction", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "disp", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "rank_source", Kind: proc.Rank, Width: proc.Word, Flags: proc.Out},
+	{Name: "rank_dest", Kind: proc.Rank, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CartSub divides a grid into grids of fewer dimensions.
 //
 // The call is collective. Dimensions marked true are kept, and each rank gets the
 // subgrid that it lies in: on a two-dimensional grid, false and true give a
 // communicator for each row. Release the result with [Comm.Free].
+//
+//   - comm: The communicator.
+//   - remainDims: Whether each dimension is kept.
+//   - newcomm: The new communicator.
 //
 // This is MPI_Cart_sub.
 func (comm Comm) CartSub(remainDims []bool) (newcomm Comm, err error) {
@@ -157,12 +225,19 @@ func (comm Comm) CartSub(remainDims []bool) (newcomm Comm, err error) {
 	return newcomm, c.End()
 }
 
-var procCartSub = proc.Proc{Name: "MPI_Cart_sub"}
+var procCartSub = proc.Proc{Name: "MPI_Cart_sub", Collective: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "remain_dims", Kind: proc.Logical, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "newcomm", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CartdimGet returns the number of dimensions of a grid.
 //
 // The communicator must have a Cartesian topology, from [Comm.CartCreate] or
 // [Comm.CartSub]. The call is local.
+//
+//   - comm: The communicator.
+//   - ndims: Number of dimensions.
 //
 // This is MPI_Cartdim_get.
 func (comm Comm) CartdimGet() (ndims int, err error) {
@@ -176,7 +251,10 @@ func (comm Comm) CartdimGet() (ndims int, err error) {
 	return ndims, c.End()
 }
 
-var procCartdimGet = proc.Proc{Name: "MPI_Cartdim_get"}
+var procCartdimGet = proc.Proc{Name: "MPI_Cartdim_get", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "ndims", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // DimsCreate chooses a balanced grid shape for a number of ranks.
 //
@@ -184,6 +262,9 @@ var procCartdimGet = proc.Proc{Name: "MPI_Cartdim_get"}
 // first, and positive entries are kept. The shape comes back as a new slice, ready
 // for [Comm.CartCreate]. It is an error when the fixed entries do not divide
 // nnodes. The call is local.
+//
+//   - nnodes: Number of ranks in the grid.
+//   - dims: Length of each dimension; zero where it is to be chosen.
 //
 // This is MPI_Dims_create.
 func DimsCreate(nnodes int, dims []int) (filled []int, err error) {
@@ -195,7 +276,11 @@ func DimsCreate(nnodes int, dims []int) (filled []int, err error) {
 	return filled, c.End()
 }
 
-var procDimsCreate = proc.Proc{Name: "MPI_Dims_create"}
+var procDimsCreate = proc.Proc{Name: "MPI_Dims_create", Local: true, Params: []proc.Param{
+	{Name: "nnodes", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "ndims", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "dims", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Out | proc.Array},
+}}
 
 // DistGraphCreate makes a communicator whose ranks form a graph, from edges that
 // any rank may name.
@@ -206,10 +291,19 @@ var procDimsCreate = proc.Proc{Name: "MPI_Dims_create"}
 // agree. Learn the resulting order of neighbours from [Comm.DistGraphNeighbors],
 // and release the communicator with [Comm.Free].
 //
+//   - comm: Communicator that supplies the ranks.
+//   - sources: Ranks whose outgoing edges this rank describes.
+//   - degrees: Number of edges that leave each source.
+//   - destinations: Ends of the edges, source after source.
+//   - weights: Weight of each edge.
+//   - info: Hints, or [InfoNull].
+//   - reorder: True to let the library renumber the ranks.
+//   - commDistGraph: The graph communicator.
+//
 // This is MPI_Dist_graph_create.
-func (commOld Comm) DistGraphCreate(sources, degrees, destinations, weights []int, info Info, reorder bool) (commDistGraph Comm, err error) {
+func (comm Comm) DistGraphCreate(sources, degrees, destinations, weights []int, info Info, reorder bool) (commDistGraph Comm, err error) {
 	c := libmpi.Begin(&procDistGraphCreate)
-	c.On(0, libmpi.KindComm, libmpi.Handle(commOld))
+	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
 	topology.Adjacency(c, 1, sources, degrees, destinations, weights)
 	c.HandleOrNull(6, libmpi.KindInfo, libmpi.Handle(info))
 	c.Bool(7, reorder)
@@ -220,7 +314,17 @@ func (commOld Comm) DistGraphCreate(sources, degrees, destinations, weights []in
 	return commDistGraph, c.End()
 }
 
-var procDistGraphCreate = proc.Proc{Name: "MPI_Dist_graph_create"}
+var procDistGraphCreate = proc.Proc{Name: "MPI_Dist_graph_create", Collective: true, Params: []proc.Param{
+	{Name: "comm_old", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "n", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "sources", Kind: proc.Rank, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "degrees", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "destinations", Kind: proc.Rank, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "weights", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "reorder", Kind: proc.Logical, Width: proc.Int, Flags: proc.In},
+	{Name: "comm_dist_graph", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
 
 // DistGraphCreateAdjacent makes a communicator whose ranks form a graph, each
 // naming its own neighbours.
@@ -231,10 +335,19 @@ var procDistGraphCreate = proc.Proc{Name: "MPI_Dist_graph_create"}
 // is the order of blocks in calls such as [Comm.NeighborAlltoall]. Release the
 // result with [Comm.Free].
 //
+//   - comm: Communicator that supplies the ranks.
+//   - sources: Ranks whose edges lead to the caller.
+//   - sourceweights: Weight of each incoming edge.
+//   - destinations: Ranks that the caller's edges lead to.
+//   - destweights: Weight of each outgoing edge.
+//   - info: Hints, or [InfoNull].
+//   - reorder: True to let the library renumber the ranks.
+//   - commDistGraph: The graph communicator.
+//
 // This is MPI_Dist_graph_create_adjacent.
-func (commOld Comm) DistGraphCreateAdjacent(sources, sourceweights, destinations, destweights []int, info Info, reorder bool) (commDistGraph Comm, err error) {
+func (comm Comm) DistGraphCreateAdjacent(sources, sourceweights, destinations, destweights []int, info Info, reorder bool) (commDistGraph Comm, err error) {
 	c := libmpi.Begin(&procDistGraphCreateAdjacent)
-	c.On(0, libmpi.KindComm, libmpi.Handle(commOld))
+	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
 	topology.Edges(c, 1, sources, sourceweights)
 	topology.Edges(c, 4, destinations, destweights)
 	topology.SameWeighting(c, 3, 6)
@@ -247,7 +360,18 @@ func (commOld Comm) DistGraphCreateAdjacent(sources, sourceweights, destinations
 	return commDistGraph, c.End()
 }
 
-var procDistGraphCreateAdjacent = proc.Proc{Name: "MPI_Dist_graph_create_adjacent"}
+var procDistGraphCreateAdjacent = proc.Proc{Name: "MPI_Dist_graph_create_adjacent", Collective: true, Params: []proc.Param{
+	{Name: "comm_old", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "indegree", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "sources", Kind: proc.Rank, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sourceweights", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "outdegree", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "destinations", Kind: proc.Rank, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "destweights", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "reorder", Kind: proc.Logical, Width: proc.Int, Flags: proc.In},
+	{Name: "comm_dist_graph", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
 
 // DistGraphNeighbors returns the caller's incoming and outgoing neighbours, with
 // their weights.
@@ -258,6 +382,12 @@ var procDistGraphCreateAdjacent = proc.Proc{Name: "MPI_Dist_graph_create_adjacen
 // DistGraphNeighbors lists them in the order that calls such as
 // [Comm.NeighborAlltoall] use for blocks. The weights have meaning only in a
 // weighted graph.
+//
+//   - comm: The communicator.
+//   - sources: Ranks whose edges lead to the caller.
+//   - sourceweights: Weight of each incoming edge.
+//   - destinations: Ranks that the caller's edges lead to.
+//   - destweights: Weight of each outgoing edge.
 //
 // This is MPI_Dist_graph_neighbors.
 func (comm Comm) DistGraphNeighbors() (sources, sourceweights, destinations, destweights []int, err error) {
@@ -270,13 +400,26 @@ func (comm Comm) DistGraphNeighbors() (sources, sourceweights, destinations, des
 	return sources, sourceweights, destinations, destweights, c.End()
 }
 
-var procDistGraphNeighbors = proc.Proc{Name: "MPI_Dist_graph_neighbors"}
+var procDistGraphNeighbors = proc.Proc{Name: "MPI_Dist_graph_neighbors", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "maxindegree", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "sources", Kind: proc.Rank, Width: proc.Word, Flags: proc.Out | proc.Array},
+	{Name: "sourceweights", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out | proc.Array},
+	{Name: "maxoutdegree", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "destinations", Kind: proc.Rank, Width: proc.Word, Flags: proc.Out | proc.Array},
+	{Name: "destweights", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out | proc.Array},
+}}
 
 // DistGraphNeighborsCount returns the caller's numbers of incoming and outgoing
 // edges, and whether they have weights.
 //
 // The communicator must come from [Comm.DistGraphCreate] or
 // [Comm.DistGraphCreateAdjacent]. The call is local.
+//
+//   - comm: The communicator.
+//   - indegree: Number of incoming edges.
+//   - outdegree: Number of outgoing edges.
+//   - weighted: Whether the edges have weights.
 //
 // This is MPI_Dist_graph_neighbors_count.
 func (comm Comm) DistGraphNeighborsCount() (indegree, outdegree int, weighted bool, err error) {
@@ -294,7 +437,12 @@ func (comm Comm) DistGraphNeighborsCount() (indegree, outdegree int, weighted bo
 	return indegree, outdegree, weighted, c.End()
 }
 
-var procDistGraphNeighborsCount = proc.Proc{Name: "MPI_Dist_graph_neighbors_count"}
+var procDistGraphNeighborsCount = proc.Proc{Name: "MPI_Dist_graph_neighbors_count", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "indegree", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "outdegree", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "weighted", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GraphCreate makes a communicator whose ranks form a graph that every rank
 // describes in full.
@@ -304,10 +452,16 @@ var procDistGraphNeighborsCount = proc.Proc{Name: "MPI_Dist_graph_neighbors_coun
 // list ends. Ranks beyond the number of nodes get [CommNull]. Release the result
 // with [Comm.Free]. For large jobs [Comm.DistGraphCreateAdjacent] scales better.
 //
+//   - comm: Communicator that supplies the ranks.
+//   - index: Running total of neighbours, for each node.
+//   - edges: Neighbours of all nodes, node after node.
+//   - reorder: True to let the library renumber the ranks.
+//   - commGraph: The graph communicator.
+//
 // This is MPI_Graph_create.
-func (commOld Comm) GraphCreate(index, edges []int, reorder bool) (commGraph Comm, err error) {
+func (comm Comm) GraphCreate(index, edges []int, reorder bool) (commGraph Comm, err error) {
 	c := libmpi.Begin(&procGraphCreate)
-	c.On(0, libmpi.KindComm, libmpi.Handle(commOld))
+	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
 	topology.Graph(c, 1, index, edges)
 	c.Bool(4, reorder)
 	c.OutHandle(5, libmpi.KindComm)
@@ -317,12 +471,23 @@ func (commOld Comm) GraphCreate(index, edges []int, reorder bool) (commGraph Com
 	return commGraph, c.End()
 }
 
-var procGraphCreate = proc.Proc{Name: "MPI_Graph_create"}
+var procGraphCreate = proc.Proc{Name: "MPI_Graph_create", Collective: true, Params: []proc.Param{
+	{Name: "comm_old", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "nnodes", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "index", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "edges", Kind: proc.Rank, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "reorder", Kind: proc.Logical, Width: proc.Int, Flags: proc.In},
+	{Name: "comm_graph", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GraphGet returns the index and edges of a graph topology.
 //
 // The communicator must come from [Comm.GraphCreate], and the results describe the
 // whole graph in the form given there. The call is local.
+//
+//   - comm: The communicator.
+//   - index: Running total of neighbours, for each node.
+//   - edges: Neighbours of all nodes, node after node.
 //
 // This is MPI_Graph_get.
 func (comm Comm) GraphGet() (index, edges []int, err error) {
@@ -335,13 +500,24 @@ func (comm Comm) GraphGet() (index, edges []int, err error) {
 	return index, edges, c.End()
 }
 
-var procGraphGet = proc.Proc{Name: "MPI_Graph_get"}
+var procGraphGet = proc.Proc{Name: "MPI_Graph_get", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "maxindex", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "maxedges", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "index", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out | proc.Array},
+	{Name: "edges", Kind: proc.Rank, Width: proc.Word, Flags: proc.Out | proc.Array},
+}}
 
 // GraphMap returns the rank that the library would give the caller in a graph.
 //
 // The result is [Undefined] when the topology has no room for the caller. No
 // communicator is made. Most programs let [Comm.CartCreate] or [Comm.GraphCreate]
 // reorder the ranks instead.
+//
+//   - comm: The communicator.
+//   - index: Position of the finished request, or [Undefined].
+//   - edges: Neighbours of all nodes, node after node.
+//   - newrank: The caller's rank in the topology, or [Undefined].
 //
 // This is MPI_Graph_map.
 func (comm Comm) GraphMap(index, edges []int) (newrank int, err error) {
@@ -355,13 +531,23 @@ func (comm Comm) GraphMap(index, edges []int) (newrank int, err error) {
 	return newrank, c.End()
 }
 
-var procGraphMap = proc.Proc{Name: "MPI_Graph_map"}
+var procGraphMap = proc.Proc{Name: "MPI_Graph_map", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "nnodes", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "index", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "edges", Kind: proc.Rank, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "newrank", Kind: proc.Rank, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GraphNeighbors returns the neighbours of a rank in a graph topology.
 //
 // The communicator must come from [Comm.GraphCreate], and any of its ranks may be
 // asked about. Neighbours keep the order given there, and one listed twice counts
 // twice. The call is local.
+//
+//   - comm: The communicator.
+//   - rank: The rank in question.
+//   - neighbors: Ranks of the neighbours.
 //
 // This is MPI_Graph_neighbors.
 func (comm Comm) GraphNeighbors(rank int) (neighbors []int, err error) {
@@ -374,13 +560,22 @@ func (comm Comm) GraphNeighbors(rank int) (neighbors []int, err error) {
 	return neighbors, c.End()
 }
 
-var procGraphNeighbors = proc.Proc{Name: "MPI_Graph_neighbors"}
+var procGraphNeighbors = proc.Proc{Name: "MPI_Graph_neighbors", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "rank", Kind: proc.Rank, Width: proc.Int, Flags: proc.In},
+	{Name: "maxneighbors", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "neighbors", Kind: proc.Rank, Width: proc.Word, Flags: proc.Out | proc.Array},
+}}
 
 // GraphNeighborsCount returns how many neighbours a rank has in a graph topology.
 //
 // The communicator must come from [Comm.GraphCreate], and any of its ranks may be
 // asked about. Neighbours keep the order given there, and one listed twice counts
 // twice. The call is local.
+//
+//   - comm: The communicator.
+//   - rank: The rank in question.
+//   - nneighbors: Number of neighbours.
 //
 // This is MPI_Graph_neighbors_count.
 func (comm Comm) GraphNeighborsCount(rank int) (nneighbors int, err error) {
@@ -395,12 +590,20 @@ func (comm Comm) GraphNeighborsCount(rank int) (nneighbors int, err error) {
 	return nneighbors, c.End()
 }
 
-var procGraphNeighborsCount = proc.Proc{Name: "MPI_Graph_neighbors_count"}
+var procGraphNeighborsCount = proc.Proc{Name: "MPI_Graph_neighbors_count", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "rank", Kind: proc.Rank, Width: proc.Int, Flags: proc.In},
+	{Name: "nneighbors", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GraphdimsGet returns the numbers of nodes and edges of a graph topology.
 //
 // The communicator must come from [Comm.GraphCreate], and the results describe the
 // whole graph in the form given there. The call is local.
+//
+//   - comm: The communicator.
+//   - nnodes: Number of nodes.
+//   - nedges: Number of edges.
 //
 // This is MPI_Graphdims_get.
 func (comm Comm) GraphdimsGet() (nnodes, nedges int, err error) {
@@ -416,22 +619,32 @@ func (comm Comm) GraphdimsGet() (nnodes, nedges int, err error) {
 	return nnodes, nedges, c.End()
 }
 
-var procGraphdimsGet = proc.Proc{Name: "MPI_Graphdims_get"}
+var procGraphdimsGet = proc.Proc{Name: "MPI_Graphdims_get", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "nnodes", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "nedges", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // TopoTest reports which kind of topology a communicator has.
 //
 // The result is [Cart], [Graph] or [DistGraph], or [Undefined] when there is none.
 // It tells which of the topology queries apply. The call is local.
 //
+//   - comm: The communicator.
+//   - kind: [Cart], [Graph], [DistGraph] or [Undefined].
+//
 // This is MPI_Topo_test.
-func (comm Comm) TopoTest() (status Topology, err error) {
+func (comm Comm) TopoTest() (kind Topology, err error) {
 	c := libmpi.Begin(&procTopoTest)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
 	c.Out(1)
 	if c.Invoke() {
-		status = Topology(c.GotEnum(1, libmpi.TopologyEnum))
+		kind = Topology(c.GotEnum(1, libmpi.TopologyEnum))
 	}
-	return status, c.End()
+	return kind, c.End()
 }
 
-var procTopoTest = proc.Proc{Name: "MPI_Topo_test"}
+var procTopoTest = proc.Proc{Name: "MPI_Topo_test", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}

@@ -46,9 +46,9 @@ func MPI_ATTR_PUT(comm, keyval int, attributeVal Aint, ierror *int) {
 //
 // It is [mpi.CommCreateKeyval] in Fortran's style.
 func MPI_COMM_CREATE_KEYVAL(commCopyAttrFn fortran.CopyAttr[int], commDeleteAttrFn fortran.DeleteAttr[int], commKeyval *int, extraState Aint, ierror *int) {
-	gotCommkeyval, err := mpi.CommCreateKeyval(fortran.Copy[mpi.Comm, mpi.CommKeyval](libmpi.KindComm, commCopyAttrFn, extraState), fortran.Delete[mpi.Comm, mpi.CommKeyval](libmpi.KindComm, commDeleteAttrFn, extraState))
+	gotCommKeyval, err := mpi.CommCreateKeyval(fortran.Copy[mpi.Comm, mpi.CommKeyval](libmpi.KindComm, commCopyAttrFn, extraState), fortran.Delete[mpi.Comm, mpi.CommKeyval](libmpi.KindComm, commDeleteAttrFn, extraState))
 	if err == nil {
-		fortran.SetHandle(libmpi.KindCommKeyval, commKeyval, libmpi.Handle(gotCommkeyval))
+		fortran.SetHandle(libmpi.KindCommKeyval, commKeyval, libmpi.Handle(gotCommKeyval))
 	}
 	fortran.Report(err, ierror)
 }
@@ -118,9 +118,9 @@ func MPI_KEYVAL_FREE(keyval, ierror *int) {
 //
 // It is [mpi.TypeCreateKeyval] in Fortran's style.
 func MPI_TYPE_CREATE_KEYVAL(typeCopyAttrFn fortran.CopyAttr[int], typeDeleteAttrFn fortran.DeleteAttr[int], typeKeyval *int, extraState Aint, ierror *int) {
-	gotTypekeyval, err := mpi.TypeCreateKeyval(fortran.Copy[mpi.Datatype, mpi.TypeKeyval](libmpi.KindDatatype, typeCopyAttrFn, extraState), fortran.Delete[mpi.Datatype, mpi.TypeKeyval](libmpi.KindDatatype, typeDeleteAttrFn, extraState))
+	gotTypeKeyval, err := mpi.TypeCreateKeyval(fortran.Copy[mpi.Datatype, mpi.TypeKeyval](libmpi.KindDatatype, typeCopyAttrFn, extraState), fortran.Delete[mpi.Datatype, mpi.TypeKeyval](libmpi.KindDatatype, typeDeleteAttrFn, extraState))
 	if err == nil {
-		fortran.SetHandle(libmpi.KindTypeKeyval, typeKeyval, libmpi.Handle(gotTypekeyval))
+		fortran.SetHandle(libmpi.KindTypeKeyval, typeKeyval, libmpi.Handle(gotTypeKeyval))
 	}
 	fortran.Report(err, ierror)
 }
@@ -166,9 +166,9 @@ func MPI_TYPE_SET_ATTR(datatype, typeKeyval int, attributeVal Aint, ierror *int)
 //
 // It is [mpi.WinCreateKeyval] in Fortran's style.
 func MPI_WIN_CREATE_KEYVAL(winCopyAttrFn fortran.CopyAttr[int], winDeleteAttrFn fortran.DeleteAttr[int], winKeyval *int, extraState Aint, ierror *int) {
-	gotWinkeyval, err := mpi.WinCreateKeyval(fortran.Copy[mpi.Win, mpi.WinKeyval](libmpi.KindWin, winCopyAttrFn, extraState), fortran.Delete[mpi.Win, mpi.WinKeyval](libmpi.KindWin, winDeleteAttrFn, extraState))
+	gotWinKeyval, err := mpi.WinCreateKeyval(fortran.Copy[mpi.Win, mpi.WinKeyval](libmpi.KindWin, winCopyAttrFn, extraState), fortran.Delete[mpi.Win, mpi.WinKeyval](libmpi.KindWin, winDeleteAttrFn, extraState))
 	if err == nil {
-		fortran.SetHandle(libmpi.KindWinKeyval, winKeyval, libmpi.Handle(gotWinkeyval))
+		fortran.SetHandle(libmpi.KindWinKeyval, winKeyval, libmpi.Handle(gotWinKeyval))
 	}
 	fortran.Report(err, ierror)
 }

@@ -91,9 +91,9 @@ func MPI_COMM_FREE(comm, ierror *int) {
 //
 // It is [mpi.Comm.GetInfo] in Fortran's style.
 func MPI_COMM_GET_INFO(comm int, infoUsed, ierror *int) {
-	gotInfoused, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GetInfo()
+	gotInfoUsed, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GetInfo()
 	if err == nil {
-		fortran.SetHandle(libmpi.KindInfo, infoUsed, libmpi.Handle(gotInfoused))
+		fortran.SetHandle(libmpi.KindInfo, infoUsed, libmpi.Handle(gotInfoUsed))
 	}
 	fortran.Report(err, ierror)
 }
@@ -102,10 +102,10 @@ func MPI_COMM_GET_INFO(comm int, infoUsed, ierror *int) {
 //
 // It is [mpi.Comm.GetName] in Fortran's style.
 func MPI_COMM_GET_NAME(comm int, commName *string, resultlen, ierror *int) {
-	gotCommname, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GetName()
+	gotCommName, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GetName()
 	if err == nil {
-		fortran.Set(commName, gotCommname)
-		fortran.Set(resultlen, len(gotCommname))
+		fortran.Set(commName, gotCommName)
+		fortran.Set(resultlen, len(gotCommName))
 	}
 	fortran.Report(err, ierror)
 }
@@ -236,9 +236,9 @@ func MPI_COMM_SPLIT_TYPE(comm, splitType, key, info int, newcomm, ierror *int) {
 //
 // It is [mpi.Comm.TestInter] in Fortran's style.
 func MPI_COMM_TEST_INTER(comm int, flag *bool, ierror *int) {
-	gotFlag, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).TestInter()
+	gotIsInter, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).TestInter()
 	if err == nil {
-		fortran.Set(flag, gotFlag)
+		fortran.Set(flag, gotIsInter)
 	}
 	fortran.Report(err, ierror)
 }

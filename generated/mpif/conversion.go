@@ -13,11 +13,11 @@ import (
 //
 // It is [mpi.AbiGetFortranBooleans] in Fortran's style.
 func MPI_ABI_GET_FORTRAN_BOOLEANS(logicalSize int, logicalTrue, logicalFalse, isSet *bool, ierror *int) {
-	gotLogicaltrue, gotLogicalfalse, gotIsset, err := mpi.AbiGetFortranBooleans(logicalSize)
+	gotLogicalTrue, gotLogicalFalse, gotIsSet, err := mpi.AbiGetFortranBooleans(logicalSize)
 	if err == nil {
-		fortran.Set(logicalTrue, fortran.Truth(gotLogicaltrue))
-		fortran.Set(logicalFalse, fortran.Truth(gotLogicalfalse))
-		fortran.Set(isSet, gotIsset)
+		fortran.Set(logicalTrue, fortran.Truth(gotLogicalTrue))
+		fortran.Set(logicalFalse, fortran.Truth(gotLogicalFalse))
+		fortran.Set(isSet, gotIsSet)
 	}
 	fortran.Report(err, ierror)
 }
@@ -50,10 +50,10 @@ func MPI_ABI_GET_INFO(info, ierror *int) {
 //
 // It is [mpi.AbiGetVersion] in Fortran's style.
 func MPI_ABI_GET_VERSION(abiMajor, abiMinor, ierror *int) {
-	gotAbimajor, gotAbiminor, err := mpi.AbiGetVersion()
+	gotAbiMajor, gotAbiMinor, err := mpi.AbiGetVersion()
 	if err == nil {
-		fortran.Set(abiMajor, gotAbimajor)
-		fortran.Set(abiMinor, gotAbiminor)
+		fortran.Set(abiMajor, gotAbiMajor)
+		fortran.Set(abiMinor, gotAbiMinor)
 	}
 	fortran.Report(err, ierror)
 }

@@ -28,9 +28,9 @@ func MPI_FINALIZE(ierror *int) {
 //
 // It is [mpi.Finalized] in Fortran's style.
 func MPI_FINALIZED(flag *bool, ierror *int) {
-	gotFlag, err := mpi.Finalized()
+	gotFinalized, err := mpi.Finalized()
 	if err == nil {
-		fortran.Set(flag, gotFlag)
+		fortran.Set(flag, gotFinalized)
 	}
 	fortran.Report(err, ierror)
 }
@@ -39,9 +39,9 @@ func MPI_FINALIZED(flag *bool, ierror *int) {
 //
 // It is [mpi.GetHwResourceInfo] in Fortran's style.
 func MPI_GET_HW_RESOURCE_INFO(hwInfo, ierror *int) {
-	gotHwinfo, err := mpi.GetHwResourceInfo()
+	gotHwInfo, err := mpi.GetHwResourceInfo()
 	if err == nil {
-		fortran.SetHandle(libmpi.KindInfo, hwInfo, libmpi.Handle(gotHwinfo))
+		fortran.SetHandle(libmpi.KindInfo, hwInfo, libmpi.Handle(gotHwInfo))
 	}
 	fortran.Report(err, ierror)
 }
@@ -108,9 +108,9 @@ func MPI_INIT_THREAD(required int, provided, ierror *int) {
 //
 // It is [mpi.Initialized] in Fortran's style.
 func MPI_INITIALIZED(flag *bool, ierror *int) {
-	gotFlag, err := mpi.Initialized()
+	gotInitialized, err := mpi.Initialized()
 	if err == nil {
-		fortran.Set(flag, gotFlag)
+		fortran.Set(flag, gotInitialized)
 	}
 	fortran.Report(err, ierror)
 }
@@ -120,9 +120,9 @@ func MPI_INITIALIZED(flag *bool, ierror *int) {
 //
 // It is [mpi.IsThreadMain] in Fortran's style.
 func MPI_IS_THREAD_MAIN(flag *bool, ierror *int) {
-	gotFlag, err := mpi.IsThreadMain()
+	gotIsMain, err := mpi.IsThreadMain()
 	if err == nil {
-		fortran.Set(flag, gotFlag)
+		fortran.Set(flag, gotIsMain)
 	}
 	fortran.Report(err, ierror)
 }

@@ -40,9 +40,9 @@ func MPI_FILE_GET_AMODE(fh int, amode, ierror *int) {
 //
 // It is [mpi.File.GetAtomicity] in Fortran's style.
 func MPI_FILE_GET_ATOMICITY(fh int, flag *bool, ierror *int) {
-	gotFlag, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).GetAtomicity()
+	gotAtomic, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).GetAtomicity()
 	if err == nil {
-		fortran.Set(flag, gotFlag)
+		fortran.Set(flag, gotAtomic)
 	}
 	fortran.Report(err, ierror)
 }
@@ -74,9 +74,9 @@ func MPI_FILE_GET_GROUP(fh int, group, ierror *int) {
 //
 // It is [mpi.File.GetInfo] in Fortran's style.
 func MPI_FILE_GET_INFO(fh int, infoUsed, ierror *int) {
-	gotInfoused, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).GetInfo()
+	gotInfoUsed, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).GetInfo()
 	if err == nil {
-		fortran.SetHandle(libmpi.KindInfo, infoUsed, libmpi.Handle(gotInfoused))
+		fortran.SetHandle(libmpi.KindInfo, infoUsed, libmpi.Handle(gotInfoUsed))
 	}
 	fortran.Report(err, ierror)
 }

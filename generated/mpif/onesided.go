@@ -266,9 +266,9 @@ func MPI_WIN_GET_GROUP(win int, group, ierror *int) {
 //
 // It is [mpi.Win.GetInfo] in Fortran's style.
 func MPI_WIN_GET_INFO(win int, infoUsed, ierror *int) {
-	gotInfoused, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).GetInfo()
+	gotInfoUsed, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).GetInfo()
 	if err == nil {
-		fortran.SetHandle(libmpi.KindInfo, infoUsed, libmpi.Handle(gotInfoused))
+		fortran.SetHandle(libmpi.KindInfo, infoUsed, libmpi.Handle(gotInfoUsed))
 	}
 	fortran.Report(err, ierror)
 }
@@ -277,10 +277,10 @@ func MPI_WIN_GET_INFO(win int, infoUsed, ierror *int) {
 //
 // It is [mpi.Win.GetName] in Fortran's style.
 func MPI_WIN_GET_NAME(win int, winName *string, resultlen, ierror *int) {
-	gotWinname, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).GetName()
+	gotWinName, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).GetName()
 	if err == nil {
-		fortran.Set(winName, gotWinname)
-		fortran.Set(resultlen, len(gotWinname))
+		fortran.Set(winName, gotWinName)
+		fortran.Set(resultlen, len(gotWinName))
 	}
 	fortran.Report(err, ierror)
 }
@@ -330,11 +330,11 @@ func MPI_WIN_SET_NAME(win int, winName string, ierror *int) {
 //
 // It is [mpi.Win.SharedQuery] in Fortran's style.
 func MPI_WIN_SHARED_QUERY(win, rank int, size *Aint, dispUnit *int, baseptr *unsafe.Pointer, ierror *int) {
-	gotMemory, gotDispunit, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).SharedQuery(rank)
+	gotMemory, gotDispUnit, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).SharedQuery(rank)
 	if err == nil {
 		fortran.Set(baseptr, gotMemory.Pointer())
 		fortran.Set(size, gotMemory.Len())
-		fortran.Set(dispUnit, gotDispunit)
+		fortran.Set(dispUnit, gotDispUnit)
 	}
 	fortran.Report(err, ierror)
 }
@@ -362,9 +362,9 @@ func MPI_WIN_SYNC(win int, ierror *int) {
 //
 // It is [mpi.Win.Test] in Fortran's style.
 func MPI_WIN_TEST(win int, flag *bool, ierror *int) {
-	gotFlag, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Test()
+	gotDone, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Test()
 	if err == nil {
-		fortran.Set(flag, gotFlag)
+		fortran.Set(flag, gotDone)
 	}
 	fortran.Report(err, ierror)
 }

@@ -135,9 +135,9 @@ func MPI_IBSEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, request,
 //
 // It is [mpi.Comm.Improbe] in Fortran's style.
 func MPI_IMPROBE(source, tag, comm int, flag *bool, message *int, status *Status, ierror *int) {
-	gotFlag, gotMessage, gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Improbe(source, tag)
+	gotFound, gotMessage, gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Improbe(source, tag)
 	if err == nil {
-		fortran.Set(flag, gotFlag)
+		fortran.Set(flag, gotFound)
 		fortran.SetHandle(libmpi.KindMessage, message, libmpi.Handle(gotMessage))
 		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	}
@@ -160,9 +160,9 @@ func MPI_IMRECV[Buf any](buf Buf, count, datatype int, message, request, ierror 
 //
 // It is [mpi.Comm.Iprobe] in Fortran's style.
 func MPI_IPROBE(source, tag, comm int, flag *bool, status *Status, ierror *int) {
-	gotFlag, gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iprobe(source, tag)
+	gotFound, gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iprobe(source, tag)
 	if err == nil {
-		fortran.Set(flag, gotFlag)
+		fortran.Set(flag, gotFound)
 		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	}
 	fortran.Report(err, ierror)
@@ -252,10 +252,8 @@ func MPI_MPROBE(source, tag, comm int, message *int, status *Status, ierror *int
 // It is [mpi.Message.Mrecv] in Fortran's style.
 func MPI_MRECV[Buf any](buf Buf, count, datatype int, message *int, status *Status, ierror *int) {
 	gotStatus, err := mpi.Message(fortran.Handle(libmpi.KindMessage, fortran.Get(message))).Mrecv(fortran.Buffer(buf, count, datatype))
-	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
-	}
 	fortran.Released(libmpi.KindMessage, message, err)
+	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	fortran.Report(err, ierror)
 }
 
@@ -263,9 +261,9 @@ func MPI_MRECV[Buf any](buf Buf, count, datatype int, message *int, status *Stat
 //
 // It is [mpi.Request.Parrived] in Fortran's style.
 func MPI_PARRIVED(request, partition int, flag *bool, ierror *int) {
-	gotFlag, err := mpi.Request(fortran.Handle(libmpi.KindRequest, request)).Parrived(partition)
+	gotArrived, err := mpi.Request(fortran.Handle(libmpi.KindRequest, request)).Parrived(partition)
 	if err == nil {
-		fortran.Set(flag, gotFlag)
+		fortran.Set(flag, gotArrived)
 	}
 	fortran.Report(err, ierror)
 }
@@ -338,9 +336,7 @@ func MPI_PSEND_INIT[Buf any](buf Buf, partitions int, count Count, datatype, des
 // It is [mpi.Comm.Recv] in Fortran's style.
 func MPI_RECV[Buf any](buf Buf, count, datatype, source, tag, comm int, status *Status, ierror *int) {
 	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Recv(fortran.Buffer(buf, count, datatype), source, tag)
-	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
-	}
+	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	fortran.Report(err, ierror)
 }
 
@@ -398,9 +394,7 @@ func MPI_SEND_INIT[Buf any](buf Buf, count, datatype, dest, tag, comm int, reque
 // It is [mpi.Comm.Sendrecv] in Fortran's style.
 func MPI_SENDRECV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype, dest, sendtag int, recvbuf Recvbuf, recvcount, recvtype, source, recvtag, comm int, status *Status, ierror *int) {
 	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Sendrecv(fortran.Buffer(sendbuf, sendcount, sendtype), dest, sendtag, fortran.Buffer(recvbuf, recvcount, recvtype), source, recvtag)
-	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
-	}
+	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	fortran.Report(err, ierror)
 }
 
@@ -409,9 +403,7 @@ func MPI_SENDRECV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype, de
 // It is [mpi.Comm.SendrecvReplace] in Fortran's style.
 func MPI_SENDRECV_REPLACE[Buf any](buf Buf, count, datatype, dest, sendtag, source, recvtag, comm int, status *Status, ierror *int) {
 	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SendrecvReplace(fortran.Buffer(buf, count, datatype), dest, sendtag, source, recvtag)
-	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
-	}
+	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	fortran.Report(err, ierror)
 }
 

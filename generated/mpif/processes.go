@@ -102,9 +102,9 @@ func MPI_COMM_SPAWN_MULTIPLE(count int, commands []string, argv [][]string, maxp
 //
 // It is [mpi.LookupName] in Fortran's style.
 func MPI_LOOKUP_NAME(serviceName string, info int, portName *string, ierror *int) {
-	gotPortname, err := mpi.LookupName(fortran.Trim(serviceName), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotPortName, err := mpi.LookupName(fortran.Trim(serviceName), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
-		fortran.Set(portName, gotPortname)
+		fortran.Set(portName, gotPortName)
 	}
 	fortran.Report(err, ierror)
 }
@@ -114,9 +114,9 @@ func MPI_LOOKUP_NAME(serviceName string, info int, portName *string, ierror *int
 //
 // It is [mpi.OpenPort] in Fortran's style.
 func MPI_OPEN_PORT(info int, portName *string, ierror *int) {
-	gotPortname, err := mpi.OpenPort(mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotPortName, err := mpi.OpenPort(mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
-		fortran.Set(portName, gotPortname)
+		fortran.Set(portName, gotPortName)
 	}
 	fortran.Report(err, ierror)
 }

@@ -51,11 +51,9 @@ func MPI_REQUEST_FREE(request, ierror *int) {
 //
 // It is [mpi.Request.GetStatus] in Fortran's style.
 func MPI_REQUEST_GET_STATUS(request int, flag *bool, status *Status, ierror *int) {
-	gotFlag, gotStatus, err := mpi.Request(fortran.Handle(libmpi.KindRequest, request)).GetStatus()
-	if err == nil {
-		fortran.Set(flag, gotFlag)
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
-	}
+	gotDone, gotStatus, err := mpi.Request(fortran.Handle(libmpi.KindRequest, request)).GetStatus()
+	fortran.Set(flag, gotDone)
+	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	fortran.Report(err, ierror)
 }
 
@@ -68,8 +66,8 @@ func MPI_REQUEST_GET_STATUS_ALL(count int, requests []int, flag *bool, statuses 
 		fortran.Report(err, ierror)
 		return
 	}
-	gotFlag, err := mpi.RequestGetStatusAll(fortran.Handles(libmpi.KindRequest, make([]mpi.Request, 0, 64), requests[:count]), fortran.Statuses[mpi.Status](statuses))
-	fortran.Set(flag, gotFlag)
+	gotDone, err := mpi.RequestGetStatusAll(fortran.Handles(libmpi.KindRequest, make([]mpi.Request, 0, 64), requests[:count]), fortran.Statuses[mpi.Status](statuses))
+	fortran.Set(flag, gotDone)
 	fortran.Report(err, ierror)
 }
 
@@ -82,12 +80,10 @@ func MPI_REQUEST_GET_STATUS_ANY(count int, requests []int, index *int, flag *boo
 		fortran.Report(err, ierror)
 		return
 	}
-	gotIndex, gotFlag, gotStatus, err := mpi.RequestGetStatusAny(fortran.Handles(libmpi.KindRequest, make([]mpi.Request, 0, 64), requests[:count]))
-	if err == nil {
-		fortran.Set(flag, gotFlag)
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
-	}
+	gotIndex, gotDone, gotStatus, err := mpi.RequestGetStatusAny(fortran.Handles(libmpi.KindRequest, make([]mpi.Request, 0, 64), requests[:count]))
 	fortran.Set(index, fortran.Index(gotIndex))
+	fortran.Set(flag, gotDone)
+	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	fortran.Report(err, ierror)
 }
 
@@ -219,12 +215,10 @@ func MPI_STATUS_SET_TAG(status *Status, tag int, ierror *int) {
 //
 // It is [mpi.Request.Test] in Fortran's style.
 func MPI_TEST(request *int, flag *bool, status *Status, ierror *int) {
-	gotFlag, gotStatus, err := mpi.Request(fortran.Handle(libmpi.KindRequest, fortran.Get(request))).Test()
-	if err == nil {
-		fortran.Set(flag, gotFlag)
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
-	}
+	gotDone, gotStatus, err := mpi.Request(fortran.Handle(libmpi.KindRequest, fortran.Get(request))).Test()
 	fortran.Refresh(libmpi.KindRequest, request)
+	fortran.Set(flag, gotDone)
+	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	fortran.Report(err, ierror)
 }
 
@@ -233,9 +227,9 @@ func MPI_TEST(request *int, flag *bool, status *Status, ierror *int) {
 //
 // It is [mpi.Status.TestCancelled] in Fortran's style.
 func MPI_TEST_CANCELLED(status *Status, flag *bool, ierror *int) {
-	gotFlag, err := mpi.Status(fortran.Get(fortran.StatusAt(status))).TestCancelled()
+	gotCancelled, err := mpi.Status(fortran.Get(fortran.StatusAt(status))).TestCancelled()
 	if err == nil {
-		fortran.Set(flag, gotFlag)
+		fortran.Set(flag, gotCancelled)
 	}
 	fortran.Report(err, ierror)
 }
@@ -249,9 +243,9 @@ func MPI_TESTALL(count int, requests []int, flag *bool, statuses []Status, ierro
 		fortran.Report(err, ierror)
 		return
 	}
-	gotFlag, err := mpi.Testall(fortran.Handles(libmpi.KindRequest, make([]mpi.Request, 0, 64), requests[:count]), fortran.Statuses[mpi.Status](statuses))
+	gotDone, err := mpi.Testall(fortran.Handles(libmpi.KindRequest, make([]mpi.Request, 0, 64), requests[:count]), fortran.Statuses[mpi.Status](statuses))
 	fortran.RefreshAll(libmpi.KindRequest, requests[:count])
-	fortran.Set(flag, gotFlag)
+	fortran.Set(flag, gotDone)
 	fortran.Report(err, ierror)
 }
 
@@ -264,13 +258,11 @@ func MPI_TESTANY(count int, requests []int, index *int, flag *bool, status *Stat
 		fortran.Report(err, ierror)
 		return
 	}
-	gotIndex, gotFlag, gotStatus, err := mpi.Testany(fortran.Handles(libmpi.KindRequest, make([]mpi.Request, 0, 64), requests[:count]))
-	if err == nil {
-		fortran.Set(flag, gotFlag)
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
-	}
+	gotIndex, gotDone, gotStatus, err := mpi.Testany(fortran.Handles(libmpi.KindRequest, make([]mpi.Request, 0, 64), requests[:count]))
 	fortran.RefreshAll(libmpi.KindRequest, requests[:count])
 	fortran.Set(index, fortran.Index(gotIndex))
+	fortran.Set(flag, gotDone)
+	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	fortran.Report(err, ierror)
 }
 
@@ -298,10 +290,8 @@ func MPI_TESTSOME(incount int, requests []int, outcount *int, indices []int, sta
 // It is [mpi.Request.Wait] in Fortran's style.
 func MPI_WAIT(request *int, status *Status, ierror *int) {
 	gotStatus, err := mpi.Request(fortran.Handle(libmpi.KindRequest, fortran.Get(request))).Wait()
-	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
-	}
 	fortran.Refresh(libmpi.KindRequest, request)
+	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	fortran.Report(err, ierror)
 }
 
@@ -328,11 +318,9 @@ func MPI_WAITANY(count int, requests []int, index *int, status *Status, ierror *
 		return
 	}
 	gotIndex, gotStatus, err := mpi.Waitany(fortran.Handles(libmpi.KindRequest, make([]mpi.Request, 0, 64), requests[:count]))
-	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
-	}
 	fortran.RefreshAll(libmpi.KindRequest, requests[:count])
 	fortran.Set(index, fortran.Index(gotIndex))
+	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	fortran.Report(err, ierror)
 }
 

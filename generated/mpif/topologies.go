@@ -31,9 +31,9 @@ func MPI_CART_CREATE(commOld, ndims int, dims []int, periods []bool, reorder boo
 		fortran.Report(err, ierror)
 		return
 	}
-	gotCommcart, err := mpi.Comm(fortran.Handle(libmpi.KindComm, commOld)).CartCreate(dims[:ndims], periods[:ndims], reorder)
+	gotCommCart, err := mpi.Comm(fortran.Handle(libmpi.KindComm, commOld)).CartCreate(dims[:ndims], periods[:ndims], reorder)
 	if err == nil {
-		fortran.SetHandle(libmpi.KindComm, commCart, libmpi.Handle(gotCommcart))
+		fortran.SetHandle(libmpi.KindComm, commCart, libmpi.Handle(gotCommCart))
 	}
 	fortran.Report(err, ierror)
 }
@@ -87,10 +87,10 @@ func MPI_CART_RANK(comm int, coords []int, rank, ierror *int) {
 //
 // It is [mpi.Comm.CartShift] in Fortran's style.
 func MPI_CART_SHIFT(comm, direction, disp int, rankSource, rankDest, ierror *int) {
-	gotRanksource, gotRankdest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).CartShift(direction, disp)
+	gotRankSource, gotRankDest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).CartShift(direction, disp)
 	if err == nil {
-		fortran.Set(rankSource, gotRanksource)
-		fortran.Set(rankDest, gotRankdest)
+		fortran.Set(rankSource, gotRankSource)
+		fortran.Set(rankDest, gotRankDest)
 	}
 	fortran.Report(err, ierror)
 }
@@ -141,9 +141,9 @@ func MPI_DIST_GRAPH_CREATE(commOld, n int, sources, degrees, destinations, weigh
 		fortran.Report(err, ierror)
 		return
 	}
-	gotCommdistgraph, err := mpi.Comm(fortran.Handle(libmpi.KindComm, commOld)).DistGraphCreate(sources[:n], degrees[:n], destinations, weights, mpi.Info(fortran.Handle(libmpi.KindInfo, info)), reorder)
+	gotCommDistGraph, err := mpi.Comm(fortran.Handle(libmpi.KindComm, commOld)).DistGraphCreate(sources[:n], degrees[:n], destinations, weights, mpi.Info(fortran.Handle(libmpi.KindInfo, info)), reorder)
 	if err == nil {
-		fortran.SetHandle(libmpi.KindComm, commDistGraph, libmpi.Handle(gotCommdistgraph))
+		fortran.SetHandle(libmpi.KindComm, commDistGraph, libmpi.Handle(gotCommDistGraph))
 	}
 	fortran.Report(err, ierror)
 }
@@ -161,9 +161,9 @@ func MPI_DIST_GRAPH_CREATE_ADJACENT(commOld, indegree int, sources, sourceweight
 		fortran.Report(err, ierror)
 		return
 	}
-	gotCommdistgraph, err := mpi.Comm(fortran.Handle(libmpi.KindComm, commOld)).DistGraphCreateAdjacent(sources[:indegree], sourceweights, destinations[:outdegree], destweights, mpi.Info(fortran.Handle(libmpi.KindInfo, info)), reorder)
+	gotCommDistGraph, err := mpi.Comm(fortran.Handle(libmpi.KindComm, commOld)).DistGraphCreateAdjacent(sources[:indegree], sourceweights, destinations[:outdegree], destweights, mpi.Info(fortran.Handle(libmpi.KindInfo, info)), reorder)
 	if err == nil {
-		fortran.SetHandle(libmpi.KindComm, commDistGraph, libmpi.Handle(gotCommdistgraph))
+		fortran.SetHandle(libmpi.KindComm, commDistGraph, libmpi.Handle(gotCommDistGraph))
 	}
 	fortran.Report(err, ierror)
 }
@@ -214,9 +214,9 @@ func MPI_GRAPH_CREATE(commOld, nnodes int, index, edges []int, reorder bool, com
 		fortran.Report(err, ierror)
 		return
 	}
-	gotCommgraph, err := mpi.Comm(fortran.Handle(libmpi.KindComm, commOld)).GraphCreate(index[:nnodes], edges, reorder)
+	gotCommGraph, err := mpi.Comm(fortran.Handle(libmpi.KindComm, commOld)).GraphCreate(index[:nnodes], edges, reorder)
 	if err == nil {
-		fortran.SetHandle(libmpi.KindComm, commGraph, libmpi.Handle(gotCommgraph))
+		fortran.SetHandle(libmpi.KindComm, commGraph, libmpi.Handle(gotCommGraph))
 	}
 	fortran.Report(err, ierror)
 }
@@ -299,9 +299,9 @@ func MPI_GRAPHDIMS_GET(comm int, nnodes, nedges, ierror *int) {
 //
 // It is [mpi.Comm.TopoTest] in Fortran's style.
 func MPI_TOPO_TEST(comm int, status, ierror *int) {
-	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).TopoTest()
+	gotKind, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).TopoTest()
 	if err == nil {
-		fortran.Set(status, int(gotStatus))
+		fortran.Set(status, int(gotKind))
 	}
 	fortran.Report(err, ierror)
 }

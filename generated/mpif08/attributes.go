@@ -12,9 +12,9 @@ import (
 //
 // It is [mpi.CommCreateKeyval] in Fortran's style.
 func MPI_Comm_create_keyval(commCopyAttrFn fortran.CopyAttr[MPI_Comm], commDeleteAttrFn fortran.DeleteAttr[MPI_Comm], commKeyval *int, extraState Aint, ierror ...*int) {
-	gotCommkeyval, err := mpi.CommCreateKeyval(fortran.Copy[mpi.Comm, mpi.CommKeyval](libmpi.KindComm, commCopyAttrFn, extraState), fortran.Delete[mpi.Comm, mpi.CommKeyval](libmpi.KindComm, commDeleteAttrFn, extraState))
+	gotCommKeyval, err := mpi.CommCreateKeyval(fortran.Copy[mpi.Comm, mpi.CommKeyval](libmpi.KindComm, commCopyAttrFn, extraState), fortran.Delete[mpi.Comm, mpi.CommKeyval](libmpi.KindComm, commDeleteAttrFn, extraState))
 	if err == nil {
-		fortran.SetHandle(libmpi.KindCommKeyval, commKeyval, libmpi.Handle(gotCommkeyval))
+		fortran.SetHandle(libmpi.KindCommKeyval, commKeyval, libmpi.Handle(gotCommKeyval))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -60,9 +60,9 @@ func MPI_Comm_set_attr(comm MPI_Comm, commKeyval int, attributeVal Aint, ierror 
 //
 // It is [mpi.TypeCreateKeyval] in Fortran's style.
 func MPI_Type_create_keyval(typeCopyAttrFn fortran.CopyAttr[MPI_Datatype], typeDeleteAttrFn fortran.DeleteAttr[MPI_Datatype], typeKeyval *int, extraState Aint, ierror ...*int) {
-	gotTypekeyval, err := mpi.TypeCreateKeyval(fortran.Copy[mpi.Datatype, mpi.TypeKeyval](libmpi.KindDatatype, typeCopyAttrFn, extraState), fortran.Delete[mpi.Datatype, mpi.TypeKeyval](libmpi.KindDatatype, typeDeleteAttrFn, extraState))
+	gotTypeKeyval, err := mpi.TypeCreateKeyval(fortran.Copy[mpi.Datatype, mpi.TypeKeyval](libmpi.KindDatatype, typeCopyAttrFn, extraState), fortran.Delete[mpi.Datatype, mpi.TypeKeyval](libmpi.KindDatatype, typeDeleteAttrFn, extraState))
 	if err == nil {
-		fortran.SetHandle(libmpi.KindTypeKeyval, typeKeyval, libmpi.Handle(gotTypekeyval))
+		fortran.SetHandle(libmpi.KindTypeKeyval, typeKeyval, libmpi.Handle(gotTypeKeyval))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -108,9 +108,9 @@ func MPI_Type_set_attr(datatype MPI_Datatype, typeKeyval int, attributeVal Aint,
 //
 // It is [mpi.WinCreateKeyval] in Fortran's style.
 func MPI_Win_create_keyval(winCopyAttrFn fortran.CopyAttr[MPI_Win], winDeleteAttrFn fortran.DeleteAttr[MPI_Win], winKeyval *int, extraState Aint, ierror ...*int) {
-	gotWinkeyval, err := mpi.WinCreateKeyval(fortran.Copy[mpi.Win, mpi.WinKeyval](libmpi.KindWin, winCopyAttrFn, extraState), fortran.Delete[mpi.Win, mpi.WinKeyval](libmpi.KindWin, winDeleteAttrFn, extraState))
+	gotWinKeyval, err := mpi.WinCreateKeyval(fortran.Copy[mpi.Win, mpi.WinKeyval](libmpi.KindWin, winCopyAttrFn, extraState), fortran.Delete[mpi.Win, mpi.WinKeyval](libmpi.KindWin, winDeleteAttrFn, extraState))
 	if err == nil {
-		fortran.SetHandle(libmpi.KindWinKeyval, winKeyval, libmpi.Handle(gotWinkeyval))
+		fortran.SetHandle(libmpi.KindWinKeyval, winKeyval, libmpi.Handle(gotWinKeyval))
 	}
 	fortran.Report(err, ierror...)
 }

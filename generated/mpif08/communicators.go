@@ -91,9 +91,9 @@ func MPI_Comm_free(comm *MPI_Comm, ierror ...*int) {
 //
 // It is [mpi.Comm.GetInfo] in Fortran's style.
 func MPI_Comm_get_info(comm MPI_Comm, infoUsed *MPI_Info, ierror ...*int) {
-	gotInfoused, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GetInfo()
+	gotInfoUsed, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GetInfo()
 	if err == nil {
-		fortran.SetHandle(libmpi.KindInfo, infoUsed, libmpi.Handle(gotInfoused))
+		fortran.SetHandle(libmpi.KindInfo, infoUsed, libmpi.Handle(gotInfoUsed))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -102,10 +102,10 @@ func MPI_Comm_get_info(comm MPI_Comm, infoUsed *MPI_Info, ierror ...*int) {
 //
 // It is [mpi.Comm.GetName] in Fortran's style.
 func MPI_Comm_get_name(comm MPI_Comm, commName *string, resultlen *int, ierror ...*int) {
-	gotCommname, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GetName()
+	gotCommName, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GetName()
 	if err == nil {
-		fortran.Set(commName, gotCommname)
-		fortran.Set(resultlen, len(gotCommname))
+		fortran.Set(commName, gotCommName)
+		fortran.Set(resultlen, len(gotCommName))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -236,9 +236,9 @@ func MPI_Comm_split_type(comm MPI_Comm, splitType, key int, info MPI_Info, newco
 //
 // It is [mpi.Comm.TestInter] in Fortran's style.
 func MPI_Comm_test_inter(comm MPI_Comm, flag *bool, ierror ...*int) {
-	gotFlag, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).TestInter()
+	gotIsInter, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).TestInter()
 	if err == nil {
-		fortran.Set(flag, gotFlag)
+		fortran.Set(flag, gotIsInter)
 	}
 	fortran.Report(err, ierror...)
 }

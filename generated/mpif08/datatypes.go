@@ -325,12 +325,12 @@ func MPI_Type_get_contents(datatype MPI_Datatype, maxIntegers, maxAddresses, max
 		fortran.Report(err, ierror...)
 		return
 	}
-	gotIntegers, gotAddresses, gotLargecounts, gotArgdatatypes, err := mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)).GetContents()
+	gotIntegers, gotAddresses, gotLargeCounts, gotArgDatatypes, err := mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)).GetContents()
 	if err == nil {
 		copy(fortran.Head(integers, maxIntegers), gotIntegers)
 		copy(fortran.Head(addresses, maxAddresses), gotAddresses)
-		err = fortran.ContentsFit(len(gotLargecounts), len(gotIntegers) <= maxIntegers && len(gotAddresses) <= maxAddresses && len(gotArgdatatypes) <= maxDatatypes)
-		fortran.SetHandles(libmpi.KindDatatype, argDatatypes[:maxDatatypes], libmpi.Handles(gotArgdatatypes))
+		err = fortran.ContentsFit(len(gotLargeCounts), len(gotIntegers) <= maxIntegers && len(gotAddresses) <= maxAddresses && len(gotArgDatatypes) <= maxDatatypes)
+		fortran.SetHandles(libmpi.KindDatatype, argDatatypes[:maxDatatypes], libmpi.Handles(gotArgDatatypes))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -340,12 +340,12 @@ func MPI_Type_get_contents(datatype MPI_Datatype, maxIntegers, maxAddresses, max
 //
 // It is [mpi.Datatype.GetEnvelope] in Fortran's style.
 func MPI_Type_get_envelope(datatype MPI_Datatype, numIntegers, numAddresses, numDatatypes, combiner *int, ierror ...*int) {
-	gotNumintegers, gotNumaddresses, gotNumlargecounts, gotNumdatatypes, gotCombiner, err := mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)).GetEnvelope()
+	gotNumIntegers, gotNumAddresses, gotNumLargeCounts, gotNumDatatypes, gotCombiner, err := mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)).GetEnvelope()
 	if err == nil {
-		fortran.Set(numIntegers, gotNumintegers)
-		fortran.Set(numAddresses, gotNumaddresses)
-		err = fortran.NoLargeCounts("MPI_Type_get_envelope", gotNumlargecounts)
-		fortran.Set(numDatatypes, gotNumdatatypes)
+		fortran.Set(numIntegers, gotNumIntegers)
+		fortran.Set(numAddresses, gotNumAddresses)
+		err = fortran.NoLargeCounts("MPI_Type_get_envelope", gotNumLargeCounts)
+		fortran.Set(numDatatypes, gotNumDatatypes)
 		fortran.Set(combiner, int(gotCombiner))
 	}
 	fortran.Report(err, ierror...)
@@ -382,10 +382,10 @@ func MPI_Type_get_extent_x(datatype MPI_Datatype, lb, extent *Aint, ierror ...*i
 //
 // It is [mpi.Datatype.GetName] in Fortran's style.
 func MPI_Type_get_name(datatype MPI_Datatype, typeName *string, resultlen *int, ierror ...*int) {
-	gotTypename, err := mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)).GetName()
+	gotTypeName, err := mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)).GetName()
 	if err == nil {
-		fortran.Set(typeName, gotTypename)
-		fortran.Set(resultlen, len(gotTypename))
+		fortran.Set(typeName, gotTypeName)
+		fortran.Set(resultlen, len(gotTypeName))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -395,10 +395,10 @@ func MPI_Type_get_name(datatype MPI_Datatype, typeName *string, resultlen *int, 
 //
 // It is [mpi.Datatype.GetTrueExtent] in Fortran's style.
 func MPI_Type_get_true_extent(datatype MPI_Datatype, trueLb, trueExtent *Aint, ierror ...*int) {
-	gotTruelb, gotTrueextent, err := mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)).GetTrueExtent()
+	gotTrueLb, gotTrueExtent, err := mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)).GetTrueExtent()
 	if err == nil {
-		fortran.Set(trueLb, gotTruelb)
-		fortran.Set(trueExtent, gotTrueextent)
+		fortran.Set(trueLb, gotTrueLb)
+		fortran.Set(trueExtent, gotTrueExtent)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -410,10 +410,10 @@ func MPI_Type_get_true_extent(datatype MPI_Datatype, trueLb, trueExtent *Aint, i
 //
 // Deprecated: Use MPI_Type_get_true_extent.
 func MPI_Type_get_true_extent_x(datatype MPI_Datatype, trueLb, trueExtent *Aint, ierror ...*int) {
-	gotTruelb, gotTrueextent, err := mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)).GetTrueExtent()
+	gotTrueLb, gotTrueExtent, err := mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)).GetTrueExtent()
 	if err == nil {
-		fortran.Set(trueLb, gotTruelb)
-		fortran.Set(trueExtent, gotTrueextent)
+		fortran.Set(trueLb, gotTrueLb)
+		fortran.Set(trueExtent, gotTrueExtent)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -422,9 +422,9 @@ func MPI_Type_get_true_extent_x(datatype MPI_Datatype, trueLb, trueExtent *Aint,
 //
 // It is [mpi.Datatype.GetValueIndex] in Fortran's style.
 func MPI_Type_get_value_index(valueType, indexType MPI_Datatype, pairType *MPI_Datatype, ierror ...*int) {
-	gotPairtype, err := mpi.Datatype(fortran.Handle(libmpi.KindDatatype, valueType)).GetValueIndex(mpi.Datatype(fortran.Handle(libmpi.KindDatatype, indexType)))
+	gotPairType, err := mpi.Datatype(fortran.Handle(libmpi.KindDatatype, valueType)).GetValueIndex(mpi.Datatype(fortran.Handle(libmpi.KindDatatype, indexType)))
 	if err == nil {
-		fortran.SetHandle(libmpi.KindDatatype, pairType, libmpi.Handle(gotPairtype))
+		fortran.SetHandle(libmpi.KindDatatype, pairType, libmpi.Handle(gotPairType))
 	}
 	fortran.Report(err, ierror...)
 }

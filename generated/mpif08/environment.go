@@ -28,9 +28,9 @@ func MPI_Finalize(ierror ...*int) {
 //
 // It is [mpi.Finalized] in Fortran's style.
 func MPI_Finalized(flag *bool, ierror ...*int) {
-	gotFlag, err := mpi.Finalized()
+	gotFinalized, err := mpi.Finalized()
 	if err == nil {
-		fortran.Set(flag, gotFlag)
+		fortran.Set(flag, gotFinalized)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -39,9 +39,9 @@ func MPI_Finalized(flag *bool, ierror ...*int) {
 //
 // It is [mpi.GetHwResourceInfo] in Fortran's style.
 func MPI_Get_hw_resource_info(hwInfo *MPI_Info, ierror ...*int) {
-	gotHwinfo, err := mpi.GetHwResourceInfo()
+	gotHwInfo, err := mpi.GetHwResourceInfo()
 	if err == nil {
-		fortran.SetHandle(libmpi.KindInfo, hwInfo, libmpi.Handle(gotHwinfo))
+		fortran.SetHandle(libmpi.KindInfo, hwInfo, libmpi.Handle(gotHwInfo))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -108,9 +108,9 @@ func MPI_Init_thread(required int, provided *int, ierror ...*int) {
 //
 // It is [mpi.Initialized] in Fortran's style.
 func MPI_Initialized(flag *bool, ierror ...*int) {
-	gotFlag, err := mpi.Initialized()
+	gotInitialized, err := mpi.Initialized()
 	if err == nil {
-		fortran.Set(flag, gotFlag)
+		fortran.Set(flag, gotInitialized)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -120,9 +120,9 @@ func MPI_Initialized(flag *bool, ierror ...*int) {
 //
 // It is [mpi.IsThreadMain] in Fortran's style.
 func MPI_Is_thread_main(flag *bool, ierror ...*int) {
-	gotFlag, err := mpi.IsThreadMain()
+	gotIsMain, err := mpi.IsThreadMain()
 	if err == nil {
-		fortran.Set(flag, gotFlag)
+		fortran.Set(flag, gotIsMain)
 	}
 	fortran.Report(err, ierror...)
 }

@@ -65,12 +65,12 @@ func MPI_Info_free(info *MPI_Info, ierror ...*int) {
 //
 // Deprecated: Use MPI_Info_get_string.
 func MPI_Info_get(info MPI_Info, key string, valuelen int, value *string, flag *bool, ierror ...*int) {
-	gotValue, gotFlag, err := mpi.Info(fortran.Handle(libmpi.KindInfo, info)).Get(fortran.Strip(key))
+	gotValue, gotFound, err := mpi.Info(fortran.Handle(libmpi.KindInfo, info)).Get(fortran.Strip(key))
 	if err == nil {
-		if gotFlag {
+		if gotFound {
 			fortran.SetString(value, gotValue, valuelen)
 		}
-		fortran.Set(flag, gotFlag)
+		fortran.Set(flag, gotFound)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -101,12 +101,12 @@ func MPI_Info_get_nthkey(info MPI_Info, n int, key *string, ierror ...*int) {
 //
 // It is [mpi.Info.GetString] in Fortran's style.
 func MPI_Info_get_string(info MPI_Info, key string, buflen *int, value *string, flag *bool, ierror ...*int) {
-	gotValue, gotFlag, err := mpi.Info(fortran.Handle(libmpi.KindInfo, info)).GetString(fortran.Strip(key))
+	gotValue, gotFound, err := mpi.Info(fortran.Handle(libmpi.KindInfo, info)).GetString(fortran.Strip(key))
 	if err == nil {
-		if gotFlag {
+		if gotFound {
 			fortran.SetSizedString(buflen, value, gotValue)
 		}
-		fortran.Set(flag, gotFlag)
+		fortran.Set(flag, gotFound)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -118,10 +118,10 @@ func MPI_Info_get_string(info MPI_Info, key string, buflen *int, value *string, 
 //
 // Deprecated: Use MPI_Info_get_string.
 func MPI_Info_get_valuelen(info MPI_Info, key string, valuelen *int, flag *bool, ierror ...*int) {
-	gotValuelen, gotFlag, err := mpi.Info(fortran.Handle(libmpi.KindInfo, info)).GetValuelen(fortran.Strip(key))
+	gotValuelen, gotFound, err := mpi.Info(fortran.Handle(libmpi.KindInfo, info)).GetValuelen(fortran.Strip(key))
 	if err == nil {
 		fortran.Set(valuelen, gotValuelen)
-		fortran.Set(flag, gotFlag)
+		fortran.Set(flag, gotFound)
 	}
 	fortran.Report(err, ierror...)
 }

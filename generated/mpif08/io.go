@@ -40,9 +40,9 @@ func MPI_File_get_amode(fh MPI_File, amode *int, ierror ...*int) {
 //
 // It is [mpi.File.GetAtomicity] in Fortran's style.
 func MPI_File_get_atomicity(fh MPI_File, flag *bool, ierror ...*int) {
-	gotFlag, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).GetAtomicity()
+	gotAtomic, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).GetAtomicity()
 	if err == nil {
-		fortran.Set(flag, gotFlag)
+		fortran.Set(flag, gotAtomic)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -74,9 +74,9 @@ func MPI_File_get_group(fh MPI_File, group *MPI_Group, ierror ...*int) {
 //
 // It is [mpi.File.GetInfo] in Fortran's style.
 func MPI_File_get_info(fh MPI_File, infoUsed *MPI_Info, ierror ...*int) {
-	gotInfoused, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).GetInfo()
+	gotInfoUsed, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).GetInfo()
 	if err == nil {
-		fortran.SetHandle(libmpi.KindInfo, infoUsed, libmpi.Handle(gotInfoused))
+		fortran.SetHandle(libmpi.KindInfo, infoUsed, libmpi.Handle(gotInfoUsed))
 	}
 	fortran.Report(err, ierror...)
 }

@@ -135,9 +135,9 @@ func MPI_Ibsend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag in
 //
 // It is [mpi.Comm.Improbe] in Fortran's style.
 func MPI_Improbe(source, tag int, comm MPI_Comm, flag *bool, message *MPI_Message, status *MPI_Status, ierror ...*int) {
-	gotFlag, gotMessage, gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Improbe(source, tag)
+	gotFound, gotMessage, gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Improbe(source, tag)
 	if err == nil {
-		fortran.Set(flag, gotFlag)
+		fortran.Set(flag, gotFound)
 		fortran.SetHandle(libmpi.KindMessage, message, libmpi.Handle(gotMessage))
 		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	}
@@ -160,9 +160,9 @@ func MPI_Imrecv[Buf any](buf Buf, count int, datatype MPI_Datatype, message *MPI
 //
 // It is [mpi.Comm.Iprobe] in Fortran's style.
 func MPI_Iprobe(source, tag int, comm MPI_Comm, flag *bool, status *MPI_Status, ierror ...*int) {
-	gotFlag, gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iprobe(source, tag)
+	gotFound, gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iprobe(source, tag)
 	if err == nil {
-		fortran.Set(flag, gotFlag)
+		fortran.Set(flag, gotFound)
 		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	}
 	fortran.Report(err, ierror...)
@@ -252,10 +252,8 @@ func MPI_Mprobe(source, tag int, comm MPI_Comm, message *MPI_Message, status *MP
 // It is [mpi.Message.Mrecv] in Fortran's style.
 func MPI_Mrecv[Buf any](buf Buf, count int, datatype MPI_Datatype, message *MPI_Message, status *MPI_Status, ierror ...*int) {
 	gotStatus, err := mpi.Message(fortran.Handle(libmpi.KindMessage, fortran.Get(message))).Mrecv(fortran.Buffer(buf, count, datatype))
-	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
-	}
 	fortran.Released(libmpi.KindMessage, message, err)
+	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	fortran.Report(err, ierror...)
 }
 
@@ -263,9 +261,9 @@ func MPI_Mrecv[Buf any](buf Buf, count int, datatype MPI_Datatype, message *MPI_
 //
 // It is [mpi.Request.Parrived] in Fortran's style.
 func MPI_Parrived(request MPI_Request, partition int, flag *bool, ierror ...*int) {
-	gotFlag, err := mpi.Request(fortran.Handle(libmpi.KindRequest, request)).Parrived(partition)
+	gotArrived, err := mpi.Request(fortran.Handle(libmpi.KindRequest, request)).Parrived(partition)
 	if err == nil {
-		fortran.Set(flag, gotFlag)
+		fortran.Set(flag, gotArrived)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -338,9 +336,7 @@ func MPI_Psend_init[Buf any](buf Buf, partitions int, count Count, datatype MPI_
 // It is [mpi.Comm.Recv] in Fortran's style.
 func MPI_Recv[Buf any](buf Buf, count int, datatype MPI_Datatype, source, tag int, comm MPI_Comm, status *MPI_Status, ierror ...*int) {
 	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Recv(fortran.Buffer(buf, count, datatype), source, tag)
-	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
-	}
+	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	fortran.Report(err, ierror...)
 }
 
@@ -398,9 +394,7 @@ func MPI_Send_init[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag
 // It is [mpi.Comm.Sendrecv] in Fortran's style.
 func MPI_Sendrecv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, dest, sendtag int, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, source, recvtag int, comm MPI_Comm, status *MPI_Status, ierror ...*int) {
 	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Sendrecv(fortran.Buffer(sendbuf, sendcount, sendtype), dest, sendtag, fortran.Buffer(recvbuf, recvcount, recvtype), source, recvtag)
-	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
-	}
+	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	fortran.Report(err, ierror...)
 }
 
@@ -409,9 +403,7 @@ func MPI_Sendrecv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype
 // It is [mpi.Comm.SendrecvReplace] in Fortran's style.
 func MPI_Sendrecv_replace[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, sendtag, source, recvtag int, comm MPI_Comm, status *MPI_Status, ierror ...*int) {
 	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SendrecvReplace(fortran.Buffer(buf, count, datatype), dest, sendtag, source, recvtag)
-	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
-	}
+	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	fortran.Report(err, ierror...)
 }
 

@@ -102,9 +102,9 @@ func MPI_Comm_spawn_multiple(count int, commands []string, argv [][]string, maxp
 //
 // It is [mpi.LookupName] in Fortran's style.
 func MPI_Lookup_name(serviceName string, info MPI_Info, portName *string, ierror ...*int) {
-	gotPortname, err := mpi.LookupName(fortran.Trim(serviceName), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotPortName, err := mpi.LookupName(fortran.Trim(serviceName), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
-		fortran.Set(portName, gotPortname)
+		fortran.Set(portName, gotPortName)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -114,9 +114,9 @@ func MPI_Lookup_name(serviceName string, info MPI_Info, portName *string, ierror
 //
 // It is [mpi.OpenPort] in Fortran's style.
 func MPI_Open_port(info MPI_Info, portName *string, ierror ...*int) {
-	gotPortname, err := mpi.OpenPort(mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotPortName, err := mpi.OpenPort(mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
-		fortran.Set(portName, gotPortname)
+		fortran.Set(portName, gotPortName)
 	}
 	fortran.Report(err, ierror...)
 }

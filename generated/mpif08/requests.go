@@ -51,11 +51,9 @@ func MPI_Request_free(request *MPI_Request, ierror ...*int) {
 //
 // It is [mpi.Request.GetStatus] in Fortran's style.
 func MPI_Request_get_status(request MPI_Request, flag *bool, status *MPI_Status, ierror ...*int) {
-	gotFlag, gotStatus, err := mpi.Request(fortran.Handle(libmpi.KindRequest, request)).GetStatus()
-	if err == nil {
-		fortran.Set(flag, gotFlag)
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
-	}
+	gotDone, gotStatus, err := mpi.Request(fortran.Handle(libmpi.KindRequest, request)).GetStatus()
+	fortran.Set(flag, gotDone)
+	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	fortran.Report(err, ierror...)
 }
 
@@ -68,8 +66,8 @@ func MPI_Request_get_status_all(count int, requests []MPI_Request, flag *bool, s
 		fortran.Report(err, ierror...)
 		return
 	}
-	gotFlag, err := mpi.RequestGetStatusAll(fortran.Handles(libmpi.KindRequest, make([]mpi.Request, 0, 64), requests[:count]), fortran.Statuses[mpi.Status](statuses))
-	fortran.Set(flag, gotFlag)
+	gotDone, err := mpi.RequestGetStatusAll(fortran.Handles(libmpi.KindRequest, make([]mpi.Request, 0, 64), requests[:count]), fortran.Statuses[mpi.Status](statuses))
+	fortran.Set(flag, gotDone)
 	fortran.Report(err, ierror...)
 }
 
@@ -82,12 +80,10 @@ func MPI_Request_get_status_any(count int, requests []MPI_Request, index *int, f
 		fortran.Report(err, ierror...)
 		return
 	}
-	gotIndex, gotFlag, gotStatus, err := mpi.RequestGetStatusAny(fortran.Handles(libmpi.KindRequest, make([]mpi.Request, 0, 64), requests[:count]))
-	if err == nil {
-		fortran.Set(flag, gotFlag)
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
-	}
+	gotIndex, gotDone, gotStatus, err := mpi.RequestGetStatusAny(fortran.Handles(libmpi.KindRequest, make([]mpi.Request, 0, 64), requests[:count]))
 	fortran.Set(index, fortran.Index(gotIndex))
+	fortran.Set(flag, gotDone)
+	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	fortran.Report(err, ierror...)
 }
 
@@ -219,12 +215,10 @@ func MPI_Status_set_tag(status *MPI_Status, tag int, ierror ...*int) {
 //
 // It is [mpi.Request.Test] in Fortran's style.
 func MPI_Test(request *MPI_Request, flag *bool, status *MPI_Status, ierror ...*int) {
-	gotFlag, gotStatus, err := mpi.Request(fortran.Handle(libmpi.KindRequest, fortran.Get(request))).Test()
-	if err == nil {
-		fortran.Set(flag, gotFlag)
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
-	}
+	gotDone, gotStatus, err := mpi.Request(fortran.Handle(libmpi.KindRequest, fortran.Get(request))).Test()
 	fortran.Refresh(libmpi.KindRequest, request)
+	fortran.Set(flag, gotDone)
+	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	fortran.Report(err, ierror...)
 }
 
@@ -233,9 +227,9 @@ func MPI_Test(request *MPI_Request, flag *bool, status *MPI_Status, ierror ...*i
 //
 // It is [mpi.Status.TestCancelled] in Fortran's style.
 func MPI_Test_cancelled(status *MPI_Status, flag *bool, ierror ...*int) {
-	gotFlag, err := mpi.Status(fortran.Get(fortran.StatusAt(status))).TestCancelled()
+	gotCancelled, err := mpi.Status(fortran.Get(fortran.StatusAt(status))).TestCancelled()
 	if err == nil {
-		fortran.Set(flag, gotFlag)
+		fortran.Set(flag, gotCancelled)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -249,9 +243,9 @@ func MPI_Testall(count int, requests []MPI_Request, flag *bool, statuses []MPI_S
 		fortran.Report(err, ierror...)
 		return
 	}
-	gotFlag, err := mpi.Testall(fortran.Handles(libmpi.KindRequest, make([]mpi.Request, 0, 64), requests[:count]), fortran.Statuses[mpi.Status](statuses))
+	gotDone, err := mpi.Testall(fortran.Handles(libmpi.KindRequest, make([]mpi.Request, 0, 64), requests[:count]), fortran.Statuses[mpi.Status](statuses))
 	fortran.RefreshAll(libmpi.KindRequest, requests[:count])
-	fortran.Set(flag, gotFlag)
+	fortran.Set(flag, gotDone)
 	fortran.Report(err, ierror...)
 }
 
@@ -264,13 +258,11 @@ func MPI_Testany(count int, requests []MPI_Request, index *int, flag *bool, stat
 		fortran.Report(err, ierror...)
 		return
 	}
-	gotIndex, gotFlag, gotStatus, err := mpi.Testany(fortran.Handles(libmpi.KindRequest, make([]mpi.Request, 0, 64), requests[:count]))
-	if err == nil {
-		fortran.Set(flag, gotFlag)
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
-	}
+	gotIndex, gotDone, gotStatus, err := mpi.Testany(fortran.Handles(libmpi.KindRequest, make([]mpi.Request, 0, 64), requests[:count]))
 	fortran.RefreshAll(libmpi.KindRequest, requests[:count])
 	fortran.Set(index, fortran.Index(gotIndex))
+	fortran.Set(flag, gotDone)
+	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	fortran.Report(err, ierror...)
 }
 
@@ -298,10 +290,8 @@ func MPI_Testsome(incount int, requests []MPI_Request, outcount *int, indices []
 // It is [mpi.Request.Wait] in Fortran's style.
 func MPI_Wait(request *MPI_Request, status *MPI_Status, ierror ...*int) {
 	gotStatus, err := mpi.Request(fortran.Handle(libmpi.KindRequest, fortran.Get(request))).Wait()
-	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
-	}
 	fortran.Refresh(libmpi.KindRequest, request)
+	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	fortran.Report(err, ierror...)
 }
 
@@ -328,11 +318,9 @@ func MPI_Waitany(count int, requests []MPI_Request, index *int, status *MPI_Stat
 		return
 	}
 	gotIndex, gotStatus, err := mpi.Waitany(fortran.Handles(libmpi.KindRequest, make([]mpi.Request, 0, 64), requests[:count]))
-	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
-	}
 	fortran.RefreshAll(libmpi.KindRequest, requests[:count])
 	fortran.Set(index, fortran.Index(gotIndex))
+	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
 	fortran.Report(err, ierror...)
 }
 

@@ -21,9 +21,9 @@ func MPI_Session_finalize(session *MPI_Session, ierror ...*int) {
 //
 // It is [mpi.Session.GetInfo] in Fortran's style.
 func MPI_Session_get_info(session MPI_Session, infoUsed *MPI_Info, ierror ...*int) {
-	gotInfoused, err := mpi.Session(fortran.Handle(libmpi.KindSession, session)).GetInfo()
+	gotInfoUsed, err := mpi.Session(fortran.Handle(libmpi.KindSession, session)).GetInfo()
 	if err == nil {
-		fortran.SetHandle(libmpi.KindInfo, infoUsed, libmpi.Handle(gotInfoused))
+		fortran.SetHandle(libmpi.KindInfo, infoUsed, libmpi.Handle(gotInfoUsed))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -32,9 +32,9 @@ func MPI_Session_get_info(session MPI_Session, infoUsed *MPI_Info, ierror ...*in
 //
 // It is [mpi.Session.GetNthPset] in Fortran's style.
 func MPI_Session_get_nth_pset(session MPI_Session, info MPI_Info, n int, psetLen *int, psetName *string, ierror ...*int) {
-	gotPsetname, err := mpi.Session(fortran.Handle(libmpi.KindSession, session)).GetNthPset(mpi.Info(fortran.Handle(libmpi.KindInfo, info)), n)
+	gotPsetName, err := mpi.Session(fortran.Handle(libmpi.KindSession, session)).GetNthPset(mpi.Info(fortran.Handle(libmpi.KindInfo, info)), n)
 	if err == nil {
-		fortran.SetSizedString(psetLen, psetName, gotPsetname)
+		fortran.SetSizedString(psetLen, psetName, gotPsetName)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -43,9 +43,9 @@ func MPI_Session_get_nth_pset(session MPI_Session, info MPI_Info, n int, psetLen
 //
 // It is [mpi.Session.GetNumPsets] in Fortran's style.
 func MPI_Session_get_num_psets(session MPI_Session, info MPI_Info, npsetNames *int, ierror ...*int) {
-	gotNpsetnames, err := mpi.Session(fortran.Handle(libmpi.KindSession, session)).GetNumPsets(mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotNpsetNames, err := mpi.Session(fortran.Handle(libmpi.KindSession, session)).GetNumPsets(mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
-		fortran.Set(npsetNames, gotNpsetnames)
+		fortran.Set(npsetNames, gotNpsetNames)
 	}
 	fortran.Report(err, ierror...)
 }

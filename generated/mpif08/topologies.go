@@ -31,9 +31,9 @@ func MPI_Cart_create(commOld MPI_Comm, ndims int, dims []int, periods []bool, re
 		fortran.Report(err, ierror...)
 		return
 	}
-	gotCommcart, err := mpi.Comm(fortran.Handle(libmpi.KindComm, commOld)).CartCreate(dims[:ndims], periods[:ndims], reorder)
+	gotCommCart, err := mpi.Comm(fortran.Handle(libmpi.KindComm, commOld)).CartCreate(dims[:ndims], periods[:ndims], reorder)
 	if err == nil {
-		fortran.SetHandle(libmpi.KindComm, commCart, libmpi.Handle(gotCommcart))
+		fortran.SetHandle(libmpi.KindComm, commCart, libmpi.Handle(gotCommCart))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -87,10 +87,10 @@ func MPI_Cart_rank(comm MPI_Comm, coords []int, rank *int, ierror ...*int) {
 //
 // It is [mpi.Comm.CartShift] in Fortran's style.
 func MPI_Cart_shift(comm MPI_Comm, direction, disp int, rankSource, rankDest *int, ierror ...*int) {
-	gotRanksource, gotRankdest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).CartShift(direction, disp)
+	gotRankSource, gotRankDest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).CartShift(direction, disp)
 	if err == nil {
-		fortran.Set(rankSource, gotRanksource)
-		fortran.Set(rankDest, gotRankdest)
+		fortran.Set(rankSource, gotRankSource)
+		fortran.Set(rankDest, gotRankDest)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -141,9 +141,9 @@ func MPI_Dist_graph_create(commOld MPI_Comm, n int, sources, degrees, destinatio
 		fortran.Report(err, ierror...)
 		return
 	}
-	gotCommdistgraph, err := mpi.Comm(fortran.Handle(libmpi.KindComm, commOld)).DistGraphCreate(sources[:n], degrees[:n], destinations, weights, mpi.Info(fortran.Handle(libmpi.KindInfo, info)), reorder)
+	gotCommDistGraph, err := mpi.Comm(fortran.Handle(libmpi.KindComm, commOld)).DistGraphCreate(sources[:n], degrees[:n], destinations, weights, mpi.Info(fortran.Handle(libmpi.KindInfo, info)), reorder)
 	if err == nil {
-		fortran.SetHandle(libmpi.KindComm, commDistGraph, libmpi.Handle(gotCommdistgraph))
+		fortran.SetHandle(libmpi.KindComm, commDistGraph, libmpi.Handle(gotCommDistGraph))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -161,9 +161,9 @@ func MPI_Dist_graph_create_adjacent(commOld MPI_Comm, indegree int, sources, sou
 		fortran.Report(err, ierror...)
 		return
 	}
-	gotCommdistgraph, err := mpi.Comm(fortran.Handle(libmpi.KindComm, commOld)).DistGraphCreateAdjacent(sources[:indegree], sourceweights, destinations[:outdegree], destweights, mpi.Info(fortran.Handle(libmpi.KindInfo, info)), reorder)
+	gotCommDistGraph, err := mpi.Comm(fortran.Handle(libmpi.KindComm, commOld)).DistGraphCreateAdjacent(sources[:indegree], sourceweights, destinations[:outdegree], destweights, mpi.Info(fortran.Handle(libmpi.KindInfo, info)), reorder)
 	if err == nil {
-		fortran.SetHandle(libmpi.KindComm, commDistGraph, libmpi.Handle(gotCommdistgraph))
+		fortran.SetHandle(libmpi.KindComm, commDistGraph, libmpi.Handle(gotCommDistGraph))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -214,9 +214,9 @@ func MPI_Graph_create(commOld MPI_Comm, nnodes int, index, edges []int, reorder 
 		fortran.Report(err, ierror...)
 		return
 	}
-	gotCommgraph, err := mpi.Comm(fortran.Handle(libmpi.KindComm, commOld)).GraphCreate(index[:nnodes], edges, reorder)
+	gotCommGraph, err := mpi.Comm(fortran.Handle(libmpi.KindComm, commOld)).GraphCreate(index[:nnodes], edges, reorder)
 	if err == nil {
-		fortran.SetHandle(libmpi.KindComm, commGraph, libmpi.Handle(gotCommgraph))
+		fortran.SetHandle(libmpi.KindComm, commGraph, libmpi.Handle(gotCommGraph))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -299,9 +299,9 @@ func MPI_Graphdims_get(comm MPI_Comm, nnodes, nedges *int, ierror ...*int) {
 //
 // It is [mpi.Comm.TopoTest] in Fortran's style.
 func MPI_Topo_test(comm MPI_Comm, status *int, ierror ...*int) {
-	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).TopoTest()
+	gotKind, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).TopoTest()
 	if err == nil {
-		fortran.Set(status, int(gotStatus))
+		fortran.Set(status, int(gotKind))
 	}
 	fortran.Report(err, ierror...)
 }

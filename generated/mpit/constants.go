@@ -32,6 +32,11 @@ const (
 // Binding is the kind of object that a variable or an event is about.
 type Binding int
 
+// String returns the MPI name.
+func (v Binding) String() string {
+	return libmpi.BindingEnum.Format(int(v))
+}
+
 // The values of Binding.
 const (
 	BindNoObject      Binding = 1  // MPI_T_BIND_NO_OBJECT
@@ -48,13 +53,13 @@ const (
 	BindMpiSession    Binding = 12 // MPI_T_BIND_MPI_SESSION
 )
 
-// String returns the MPI name.
-func (v Binding) String() string {
-	return libmpi.BindingEnum.Format(int(v))
-}
-
 // CallbackSafety is what a callback must be safe for.
 type CallbackSafety int
+
+// String returns the MPI name.
+func (v CallbackSafety) String() string {
+	return libmpi.CallbackSafetyEnum.Format(int(v))
+}
 
 // The values of CallbackSafety.
 const (
@@ -64,13 +69,13 @@ const (
 	CbRequireAsyncSignalSafe CallbackSafety = 63 // MPI_T_CB_REQUIRE_ASYNC_SIGNAL_SAFE
 )
 
-// String returns the MPI name.
-func (v CallbackSafety) String() string {
-	return libmpi.CallbackSafetyEnum.Format(int(v))
-}
-
 // PvarClass is how a performance variable behaves.
 type PvarClass int
+
+// String returns the MPI name.
+func (v PvarClass) String() string {
+	return libmpi.PvarClassEnum.Format(int(v))
+}
 
 // The values of PvarClass.
 const (
@@ -86,13 +91,13 @@ const (
 	PvarClassGeneric       PvarClass = 10 // MPI_T_PVAR_CLASS_GENERIC
 )
 
-// String returns the MPI name.
-func (v PvarClass) String() string {
-	return libmpi.PvarClassEnum.Format(int(v))
-}
-
 // Scope is when and by whom a control variable may be changed.
 type Scope int
+
+// String returns the MPI name.
+func (v Scope) String() string {
+	return libmpi.ScopeEnum.Format(int(v))
+}
 
 // The values of Scope.
 const (
@@ -105,13 +110,13 @@ const (
 	ScopeAllEq    Scope = 7 // MPI_T_SCOPE_ALL_EQ
 )
 
-// String returns the MPI name.
-func (v Scope) String() string {
-	return libmpi.ScopeEnum.Format(int(v))
-}
-
 // SourceOrder is whether a source reports its events in order.
 type SourceOrder int
+
+// String returns the MPI name.
+func (v SourceOrder) String() string {
+	return libmpi.SourceOrderEnum.Format(int(v))
+}
 
 // The values of SourceOrder.
 const (
@@ -119,13 +124,13 @@ const (
 	SourceUnordered SourceOrder = 2 // MPI_T_SOURCE_UNORDERED
 )
 
-// String returns the MPI name.
-func (v SourceOrder) String() string {
-	return libmpi.SourceOrderEnum.Format(int(v))
-}
-
 // Verbosity is who a variable is meant for.
 type Verbosity int
+
+// String returns the MPI name.
+func (v Verbosity) String() string {
+	return libmpi.VerbosityEnum.Format(int(v))
+}
 
 // The values of Verbosity.
 const (
@@ -139,8 +144,3 @@ const (
 	VerbosityMpidevDetail Verbosity = 34 // MPI_T_VERBOSITY_MPIDEV_DETAIL
 	VerbosityMpidevAll    Verbosity = 36 // MPI_T_VERBOSITY_MPIDEV_ALL
 )
-
-// String returns the MPI name.
-func (v Verbosity) String() string {
-	return libmpi.VerbosityEnum.Format(int(v))
-}

@@ -26,7 +26,7 @@ func Finalize() error {
 	return c.End()
 }
 
-var procTFinalize = proc.Proc{Name: "MPI_T_finalize", When: proc.Tools}
+var procTFinalize = proc.Proc{Name: "MPI_T_finalize", When: proc.Tools, Local: true}
 
 // InitThread starts the tools interface and returns the level of thread support
 // granted.
@@ -35,6 +35,9 @@ var procTFinalize = proc.Proc{Name: "MPI_T_finalize", When: proc.Tools}
 // lifetime is separate from that of MPI, so it can be used before [mpi.Init] and
 // after [mpi.Finalize]. Calls are local and they nest: it stays up until each start
 // has been matched by an end. Its errors never go to an error handler.
+//
+//   - required: Level of thread support wanted.
+//   - provided: Level of thread support granted.
 //
 // This is MPI_T_init_thread.
 func InitThread(required mpi.ThreadLevel) (provided mpi.ThreadLevel, err error) {
@@ -47,4 +50,7 @@ func InitThread(required mpi.ThreadLevel) (provided mpi.ThreadLevel, err error) 
 	return provided, c.End()
 }
 
-var procTInitThread = proc.Proc{Name: "MPI_T_init_thread", When: proc.Tools | proc.Always}
+var procTInitThread = proc.Proc{Name: "MPI_T_init_thread", When: proc.Tools | proc.Always, Local: true, Params: []proc.Param{
+	{Name: "required", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "provided", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}

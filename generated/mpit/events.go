@@ -18,10 +18,14 @@ import (
 //
 // CallbackGetInfo returns a new info object; release it with [mpi.Info.Free].
 //
+//   - registration: The registration.
+//   - cbSafety: Safety level of the callback.
+//   - infoUsed: The hints in effect.
+//
 // This is MPI_T_event_callback_get_info.
-func (eventRegistration EventRegistration) CallbackGetInfo(cbSafety CallbackSafety) (infoUsed mpi.Info, err error) {
+func (registration EventRegistration) CallbackGetInfo(cbSafety CallbackSafety) (infoUsed mpi.Info, err error) {
 	c := libmpi.Begin(&procTEventCallbackGetInfo)
-	c.On(0, libmpi.KindEventRegistration, libmpi.Handle(eventRegistration))
+	c.On(0, libmpi.KindEventRegistration, libmpi.Handle(registration))
 	c.Enum(1, libmpi.CallbackSafetyEnum, int(cbSafety))
 	c.OutHandle(2, libmpi.KindInfo)
 	if c.Invoke() {
@@ -30,24 +34,36 @@ func (eventRegistration EventRegistration) CallbackGetInfo(cbSafety CallbackSafe
 	return infoUsed, c.End()
 }
 
-var procTEventCallbackGetInfo = proc.Proc{Name: "MPI_T_event_callback_get_info", When: proc.Tools}
+var procTEventCallbackGetInfo = proc.Proc{Name: "MPI_T_event_callback_get_info", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "event_registration", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "cb_safety", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "info_used", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CallbackSetInfo changes the hints of one callback of an event registration.
 //
 // The safety level picks the callback, as it was given to
 // [EventRegistration.RegisterCallback]. The library defines which hints there are.
 //
+//   - registration: The registration.
+//   - cbSafety: Safety level of the callback.
+//   - info: Hints, or [mpi.InfoNull].
+//
 // This is MPI_T_event_callback_set_info.
-func (eventRegistration EventRegistration) CallbackSetInfo(cbSafety CallbackSafety, info mpi.Info) error {
+func (registration EventRegistration) CallbackSetInfo(cbSafety CallbackSafety, info mpi.Info) error {
 	c := libmpi.Begin(&procTEventCallbackSetInfo)
-	c.On(0, libmpi.KindEventRegistration, libmpi.Handle(eventRegistration))
+	c.On(0, libmpi.KindEventRegistration, libmpi.Handle(registration))
 	c.Enum(1, libmpi.CallbackSafetyEnum, int(cbSafety))
 	c.HandleOrNull(2, libmpi.KindInfo, libmpi.Handle(info))
 	c.Invoke()
 	return c.End()
 }
 
-var procTEventCallbackSetInfo = proc.Proc{Name: "MPI_T_event_callback_set_info", When: proc.Tools}
+var procTEventCallbackSetInfo = proc.Proc{Name: "MPI_T_event_callback_set_info", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "event_registration", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "cb_safety", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // Copy copies all of an event's data.
 //
@@ -55,16 +71,22 @@ var procTEventCallbackSetInfo = proc.Proc{Name: "MPI_T_event_callback_set_info",
 // much room is needed. An event instance is valid only during the callback that
 // received it.
 //
+//   - instance: The event that a callback received.
+//   - buffer: Space for the data.
+//
 // This is MPI_T_event_copy.
-func (eventInstance EventInstance) Copy(buffer mpi.Buffer) error {
+func (instance EventInstance) Copy(buffer mpi.Buffer) error {
 	c := libmpi.Begin(&procTEventCopy)
-	c.On(0, libmpi.KindEventInstance, libmpi.Handle(eventInstance))
+	c.On(0, libmpi.KindEventInstance, libmpi.Handle(instance))
 	tools.EventData(c, 1, tools.WholeEvent, buffer)
 	c.Invoke()
 	return c.End()
 }
 
-var procTEventCopy = proc.Proc{Name: "MPI_T_event_copy", When: proc.Tools}
+var procTEventCopy = proc.Proc{Name: "MPI_T_event_copy", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "event_instance", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "buffer", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+}}
 
 // EventGetIndex returns the index of the event type with a given name.
 //
@@ -74,6 +96,9 @@ var procTEventCopy = proc.Proc{Name: "MPI_T_event_copy", When: proc.Tools}
 // libraries, and numbers even between ranks.
 //
 // EventGetIndex fails with [ErrInvalidName] when there is no such name.
+//
+//   - name: The name.
+//   - eventIndex: Index of the event type.
 //
 // This is MPI_T_event_get_index.
 func EventGetIndex(name string) (eventIndex int, err error) {
@@ -86,7 +111,10 @@ func EventGetIndex(name string) (eventIndex int, err error) {
 	return eventIndex, c.End()
 }
 
-var procTEventGetIndex = proc.Proc{Name: "MPI_T_event_get_index", When: proc.Tools}
+var procTEventGetIndex = proc.Proc{Name: "MPI_T_event_get_index", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "name", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "event_index", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // EventGetInfo describes an event type.
 //
@@ -94,6 +122,16 @@ var procTEventGetIndex = proc.Proc{Name: "MPI_T_event_get_index", When: proc.Too
 // if any. The datatypes and byte displacements lay out the data that each event
 // carries, for [EventInstance.Read] and [EventInstance.Copy]. Release the info
 // object with [mpi.Info.Free].
+//
+//   - eventIndex: Index of the event type.
+//   - name: The name.
+//   - verbosity: Intended audience and level of detail.
+//   - argDatatypes: The datatypes, in order.
+//   - displacements: Byte offset of each element in the event's data.
+//   - enumtype: Enumeration that names the values.
+//   - info: Further properties of the event type.
+//   - desc: The description.
+//   - bind: Kind of MPI object that it belongs to.
 //
 // This is MPI_T_event_get_info.
 func EventGetInfo(eventIndex int) (name string, verbosity Verbosity, argDatatypes []mpi.Datatype, displacements []int, enumtype Enum, info mpi.Info, desc string, bind Binding, err error) {
@@ -120,7 +158,20 @@ func EventGetInfo(eventIndex int) (name string, verbosity Verbosity, argDatatype
 	return name, verbosity, argDatatypes, displacements, enumtype, info, desc, bind, c.End()
 }
 
-var procTEventGetInfo = proc.Proc{Name: "MPI_T_event_get_info", When: proc.Tools}
+var procTEventGetInfo = proc.Proc{Name: "MPI_T_event_get_info", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "event_index", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "name", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "name_len", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "verbosity", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "array_of_datatypes", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out | proc.Array},
+	{Name: "array_of_displacements", Kind: proc.Displacement, Width: proc.Word, Flags: proc.Out | proc.Array},
+	{Name: "num_elements", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "enumtype", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+	{Name: "info", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+	{Name: "desc", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "desc_len", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "bind", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // EventGetNum returns the number of event types.
 //
@@ -128,6 +179,8 @@ var procTEventGetInfo = proc.Proc{Name: "MPI_T_event_get_info", When: proc.Tools
 // it can report to a callback; it may offer none. They are numbered from 0, and
 // more may appear while the program runs. Names and numbers differ between
 // libraries, and numbers even between ranks.
+//
+//   - numEvents: Number of event types.
 //
 // This is MPI_T_event_get_num.
 func EventGetNum() (numEvents int, err error) {
@@ -139,7 +192,9 @@ func EventGetNum() (numEvents int, err error) {
 	return numEvents, c.End()
 }
 
-var procTEventGetNum = proc.Proc{Name: "MPI_T_event_get_num", When: proc.Tools}
+var procTEventGetNum = proc.Proc{Name: "MPI_T_event_get_num", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "num_events", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetSource returns the index of the source that raised an event.
 //
@@ -147,10 +202,13 @@ var procTEventGetNum = proc.Proc{Name: "MPI_T_event_get_num", When: proc.Tools}
 // so times from different sources cannot be compared directly. An event instance is
 // valid only during the callback that received it.
 //
+//   - instance: The event that a callback received.
+//   - sourceIndex: Index of the event source.
+//
 // This is MPI_T_event_get_source.
-func (eventInstance EventInstance) GetSource() (sourceIndex int, err error) {
+func (instance EventInstance) GetSource() (sourceIndex int, err error) {
 	c := libmpi.Begin(&procTEventGetSource)
-	c.On(0, libmpi.KindEventInstance, libmpi.Handle(eventInstance))
+	c.On(0, libmpi.KindEventInstance, libmpi.Handle(instance))
 	c.Out(1)
 	if c.Invoke() {
 		sourceIndex = c.GotInt(1)
@@ -158,7 +216,10 @@ func (eventInstance EventInstance) GetSource() (sourceIndex int, err error) {
 	return sourceIndex, c.End()
 }
 
-var procTEventGetSource = proc.Proc{Name: "MPI_T_event_get_source", When: proc.Tools}
+var procTEventGetSource = proc.Proc{Name: "MPI_T_event_get_source", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "event_instance", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "source_index", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // GetTimestamp returns the time at which an event occurred.
 //
@@ -166,10 +227,13 @@ var procTEventGetSource = proc.Proc{Name: "MPI_T_event_get_source", When: proc.T
 // so times from different sources cannot be compared directly. An event instance is
 // valid only during the callback that received it.
 //
+//   - instance: The event that a callback received.
+//   - eventTimestamp: Time in ticks of the source's clock.
+//
 // This is MPI_T_event_get_timestamp.
-func (eventInstance EventInstance) GetTimestamp() (eventTimestamp int, err error) {
+func (instance EventInstance) GetTimestamp() (eventTimestamp int, err error) {
 	c := libmpi.Begin(&procTEventGetTimestamp)
-	c.On(0, libmpi.KindEventInstance, libmpi.Handle(eventInstance))
+	c.On(0, libmpi.KindEventInstance, libmpi.Handle(instance))
 	c.Out(1)
 	if c.Invoke() {
 		eventTimestamp = c.GotWord(1)
@@ -177,7 +241,10 @@ func (eventInstance EventInstance) GetTimestamp() (eventTimestamp int, err error
 	return eventTimestamp, c.End()
 }
 
-var procTEventGetTimestamp = proc.Proc{Name: "MPI_T_event_get_timestamp", When: proc.Tools}
+var procTEventGetTimestamp = proc.Proc{Name: "MPI_T_event_get_timestamp", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "event_instance", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "event_timestamp", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // EventHandleAlloc makes a registration for events of one type.
 //
@@ -185,6 +252,10 @@ var procTEventGetTimestamp = proc.Proc{Name: "MPI_T_event_get_timestamp", When: 
 // [EventGetInfo] names; the object is ignored for [BindNoObject]. Nothing is
 // reported until [EventRegistration.RegisterCallback] adds a callback. End the
 // registration with [EventRegistration.Free].
+//
+//   - eventIndex: Index of the event type.
+//   - info: Hints, or [mpi.InfoNull].
+//   - eventRegistration: The registration.
 //
 // This is MPI_T_event_handle_alloc.
 func EventHandleAlloc(eventIndex int, object Object, info mpi.Info) (eventRegistration EventRegistration, err error) {
@@ -195,23 +266,34 @@ func EventHandleAlloc(eventIndex int, object Object, info mpi.Info) (eventRegist
 	return eventRegistration, c.End()
 }
 
-var procTEventHandleAlloc = proc.Proc{Name: "MPI_T_event_handle_alloc", When: proc.Tools}
+var procTEventHandleAlloc = proc.Proc{Name: "MPI_T_event_handle_alloc", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "event_index", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "obj_handle", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "event_registration", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Free ends a registration for events.
 //
 // Free may return while events are still being delivered. Its callback runs once no
 // more can come.
 //
+//   - registration: The registration.
+//
 // This is MPI_T_event_handle_free.
-func (eventRegistration EventRegistration) Free(onFreed func(EventRegistration, CallbackSafety)) error {
+func (registration EventRegistration) Free(onFreed func(EventRegistration, CallbackSafety)) error {
 	c := libmpi.Begin(&procTEventHandleFree)
-	c.On(0, libmpi.KindEventRegistration, libmpi.Handle(eventRegistration))
+	c.On(0, libmpi.KindEventRegistration, libmpi.Handle(registration))
 	tools.FreedCallback(c, 1, onFreed)
 	c.InvokeFree()
 	return c.End()
 }
 
-var procTEventHandleFree = proc.Proc{Name: "MPI_T_event_handle_free", When: proc.Tools}
+var procTEventHandleFree = proc.Proc{Name: "MPI_T_event_handle_free", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "event_registration", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "user_data", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+	{Name: "free_cb_function", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+}}
 
 // GetInfo returns the hints in effect on an event registration.
 //
@@ -220,10 +302,13 @@ var procTEventHandleFree = proc.Proc{Name: "MPI_T_event_handle_free", When: proc
 //
 // GetInfo returns a new info object; release it with [mpi.Info.Free].
 //
+//   - registration: The registration.
+//   - infoUsed: The hints in effect.
+//
 // This is MPI_T_event_handle_get_info.
-func (eventRegistration EventRegistration) GetInfo() (infoUsed mpi.Info, err error) {
+func (registration EventRegistration) GetInfo() (infoUsed mpi.Info, err error) {
 	c := libmpi.Begin(&procTEventHandleGetInfo)
-	c.On(0, libmpi.KindEventRegistration, libmpi.Handle(eventRegistration))
+	c.On(0, libmpi.KindEventRegistration, libmpi.Handle(registration))
 	c.OutHandle(1, libmpi.KindInfo)
 	if c.Invoke() {
 		infoUsed = mpi.Info(c.GotHandle(1, libmpi.KindInfo))
@@ -231,23 +316,32 @@ func (eventRegistration EventRegistration) GetInfo() (infoUsed mpi.Info, err err
 	return infoUsed, c.End()
 }
 
-var procTEventHandleGetInfo = proc.Proc{Name: "MPI_T_event_handle_get_info", When: proc.Tools}
+var procTEventHandleGetInfo = proc.Proc{Name: "MPI_T_event_handle_get_info", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "event_registration", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "info_used", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // SetInfo changes the hints of an event registration.
 //
 // These hints apply to the registration as a whole, and the library defines which
 // there are. [EventRegistration.CallbackSetInfo] sets those of a single callback.
 //
+//   - registration: The registration.
+//   - info: Hints, or [mpi.InfoNull].
+//
 // This is MPI_T_event_handle_set_info.
-func (eventRegistration EventRegistration) SetInfo(info mpi.Info) error {
+func (registration EventRegistration) SetInfo(info mpi.Info) error {
 	c := libmpi.Begin(&procTEventHandleSetInfo)
-	c.On(0, libmpi.KindEventRegistration, libmpi.Handle(eventRegistration))
+	c.On(0, libmpi.KindEventRegistration, libmpi.Handle(registration))
 	c.HandleOrNull(1, libmpi.KindInfo, libmpi.Handle(info))
 	c.Invoke()
 	return c.End()
 }
 
-var procTEventHandleSetInfo = proc.Proc{Name: "MPI_T_event_handle_set_info", When: proc.Tools}
+var procTEventHandleSetInfo = proc.Proc{Name: "MPI_T_event_handle_set_info", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "event_registration", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
 
 // Read copies one element of an event's data.
 //
@@ -255,17 +349,25 @@ var procTEventHandleSetInfo = proc.Proc{Name: "MPI_T_event_handle_set_info", Whe
 // much room is needed. An event instance is valid only during the callback that
 // received it.
 //
+//   - instance: The event that a callback received.
+//   - elementIndex: Position of the element, from 0.
+//   - buffer: Space for the data.
+//
 // This is MPI_T_event_read.
-func (eventInstance EventInstance) Read(elementIndex int, buffer mpi.Buffer) error {
+func (instance EventInstance) Read(elementIndex int, buffer mpi.Buffer) error {
 	c := libmpi.Begin(&procTEventRead)
-	c.On(0, libmpi.KindEventInstance, libmpi.Handle(eventInstance))
+	c.On(0, libmpi.KindEventInstance, libmpi.Handle(instance))
 	c.Natural(1, elementIndex, errs.ErrArg)
 	tools.EventData(c, 2, elementIndex, buffer)
 	c.Invoke()
 	return c.End()
 }
 
-var procTEventRead = proc.Proc{Name: "MPI_T_event_read", When: proc.Tools}
+var procTEventRead = proc.Proc{Name: "MPI_T_event_read", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "event_instance", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "element_index", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "buffer", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+}}
 
 // RegisterCallback sets the function that is called for each event of a
 // registration.
@@ -276,10 +378,14 @@ var procTEventRead = proc.Proc{Name: "MPI_T_event_read", When: proc.Tools}
 // only the event calls, such as [EventInstance.Read]. A Go function is never safe
 // in a signal handler, so do not claim [CbRequireAsyncSignalSafe].
 //
+//   - registration: The registration.
+//   - cbSafety: Safety level of the callback.
+//   - info: Hints, or [mpi.InfoNull].
+//
 // This is MPI_T_event_register_callback.
-func (eventRegistration EventRegistration) RegisterCallback(cbSafety CallbackSafety, info mpi.Info, onEvent func(EventInstance, EventRegistration, CallbackSafety)) error {
+func (registration EventRegistration) RegisterCallback(cbSafety CallbackSafety, info mpi.Info, onEvent func(EventInstance, EventRegistration, CallbackSafety)) error {
 	c := libmpi.Begin(&procTEventRegisterCallback)
-	c.On(0, libmpi.KindEventRegistration, libmpi.Handle(eventRegistration))
+	c.On(0, libmpi.KindEventRegistration, libmpi.Handle(registration))
 	c.Enum(1, libmpi.CallbackSafetyEnum, int(cbSafety))
 	c.HandleOrNull(2, libmpi.KindInfo, libmpi.Handle(info))
 	tools.EventCallback(c, 3, cbSafety, onEvent)
@@ -287,7 +393,13 @@ func (eventRegistration EventRegistration) RegisterCallback(cbSafety CallbackSaf
 	return c.End()
 }
 
-var procTEventRegisterCallback = proc.Proc{Name: "MPI_T_event_register_callback", When: proc.Tools}
+var procTEventRegisterCallback = proc.Proc{Name: "MPI_T_event_register_callback", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "event_registration", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "cb_safety", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "user_data", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+	{Name: "event_cb_function", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+}}
 
 // SetDroppedHandler sets the function that is told when events were lost.
 //
@@ -295,16 +407,21 @@ var procTEventRegisterCallback = proc.Proc{Name: "MPI_T_event_register_callback"
 // safe to run. The handler learns how many were lost, some time later. It replaces
 // any earlier handler of the registration.
 //
+//   - registration: The registration.
+//
 // This is MPI_T_event_set_dropped_handler.
-func (eventRegistration EventRegistration) SetDroppedHandler(onDropped func(count int, registration EventRegistration, source int, safety CallbackSafety)) error {
+func (registration EventRegistration) SetDroppedHandler(onDropped func(count int, registration EventRegistration, source int, safety CallbackSafety)) error {
 	c := libmpi.Begin(&procTEventSetDroppedHandler)
-	c.On(0, libmpi.KindEventRegistration, libmpi.Handle(eventRegistration))
+	c.On(0, libmpi.KindEventRegistration, libmpi.Handle(registration))
 	tools.DroppedCallback(c, 1, onDropped)
 	c.Invoke()
 	return c.End()
 }
 
-var procTEventSetDroppedHandler = proc.Proc{Name: "MPI_T_event_set_dropped_handler", When: proc.Tools}
+var procTEventSetDroppedHandler = proc.Proc{Name: "MPI_T_event_set_dropped_handler", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "event_registration", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "dropped_cb_function", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+}}
 
 // SourceGetInfo describes an event source and its clock.
 //
@@ -315,6 +432,14 @@ var procTEventSetDroppedHandler = proc.Proc{Name: "MPI_T_event_set_dropped_handl
 // SourceGetInfo tells whether events arrive in the order of their timestamps, how
 // many ticks make a second, and the count at which the clock wraps. Release the
 // info object with [mpi.Info.Free].
+//
+//   - sourceIndex: Index of the event source.
+//   - name: The name.
+//   - desc: The description.
+//   - ordering: Whether events arrive in the order of their timestamps.
+//   - ticksPerSecond: Rate of the clock.
+//   - maxTicks: Highest count before the clock wraps.
+//   - info: Further properties of the source.
 //
 // This is MPI_T_source_get_info.
 func SourceGetInfo(sourceIndex int) (name, desc string, ordering SourceOrder, ticksPerSecond, maxTicks int, info mpi.Info, err error) {
@@ -339,13 +464,25 @@ func SourceGetInfo(sourceIndex int) (name, desc string, ordering SourceOrder, ti
 	return name, desc, ordering, ticksPerSecond, maxTicks, info, c.End()
 }
 
-var procTSourceGetInfo = proc.Proc{Name: "MPI_T_source_get_info", When: proc.Tools}
+var procTSourceGetInfo = proc.Proc{Name: "MPI_T_source_get_info", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "source_index", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "name", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "name_len", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "desc", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "desc_len", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "ordering", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "ticks_per_second", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "max_ticks", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "info", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // SourceGetNum returns the number of event sources.
 //
 // A source is a part of the library or hardware that raises events, and has a clock
 // of its own. Sources are numbered from 0, and more may appear while the program
 // runs.
+//
+//   - numSources: Number of event sources.
 //
 // This is MPI_T_source_get_num.
 func SourceGetNum() (numSources int, err error) {
@@ -357,13 +494,18 @@ func SourceGetNum() (numSources int, err error) {
 	return numSources, c.End()
 }
 
-var procTSourceGetNum = proc.Proc{Name: "MPI_T_source_get_num", When: proc.Tools}
+var procTSourceGetNum = proc.Proc{Name: "MPI_T_source_get_num", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "num_sources", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
 
 // SourceGetTimestamp returns the present time on an event source's clock.
 //
 // The result is in ticks, whose rate [SourceGetInfo] gives. Read it next to another
 // clock to place the source's events on that clock. A source that cannot be read on
 // demand gives [ErrNotSupported].
+//
+//   - sourceIndex: Index of the event source.
+//   - timestamp: Time in ticks of the source's clock.
 //
 // This is MPI_T_source_get_timestamp.
 func SourceGetTimestamp(sourceIndex int) (timestamp int, err error) {
@@ -376,4 +518,7 @@ func SourceGetTimestamp(sourceIndex int) (timestamp int, err error) {
 	return timestamp, c.End()
 }
 
-var procTSourceGetTimestamp = proc.Proc{Name: "MPI_T_source_get_timestamp", When: proc.Tools}
+var procTSourceGetTimestamp = proc.Proc{Name: "MPI_T_source_get_timestamp", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "source_index", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "timestamp", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}

@@ -11,13 +11,13 @@ import "github.com/mpigen/mpigen/libmpi"
 type Enum libmpi.Handle
 
 // Valid reports whether the handle refers to an object that still exists.
-func (h Enum) Valid() bool {
-	return libmpi.Handle(h).Valid()
+func (enum Enum) Valid() bool {
+	return libmpi.Handle(enum).Valid()
 }
 
 // String returns the MPI name of a predefined handle, and describes any other.
-func (h Enum) String() string {
-	return libmpi.Describe(libmpi.KindEnum, libmpi.Handle(h))
+func (enum Enum) String() string {
+	return libmpi.Describe(libmpi.KindEnum, libmpi.Handle(enum))
 }
 
 // The predefined handles of type Enum.
@@ -32,13 +32,13 @@ var (
 type CvarHandle libmpi.Handle
 
 // Valid reports whether the handle refers to an object that still exists.
-func (h CvarHandle) Valid() bool {
-	return libmpi.Handle(h).Valid()
+func (handle CvarHandle) Valid() bool {
+	return libmpi.Handle(handle).Valid()
 }
 
 // String returns the MPI name of a predefined handle, and describes any other.
-func (h CvarHandle) String() string {
-	return libmpi.Describe(libmpi.KindCvarHandle, libmpi.Handle(h))
+func (handle CvarHandle) String() string {
+	return libmpi.Describe(libmpi.KindCvarHandle, libmpi.Handle(handle))
 }
 
 // The predefined handles of type CvarHandle.
@@ -53,13 +53,13 @@ var (
 type PvarSession libmpi.Handle
 
 // Valid reports whether the handle refers to an object that still exists.
-func (h PvarSession) Valid() bool {
-	return libmpi.Handle(h).Valid()
+func (session PvarSession) Valid() bool {
+	return libmpi.Handle(session).Valid()
 }
 
 // String returns the MPI name of a predefined handle, and describes any other.
-func (h PvarSession) String() string {
-	return libmpi.Describe(libmpi.KindPvarSession, libmpi.Handle(h))
+func (session PvarSession) String() string {
+	return libmpi.Describe(libmpi.KindPvarSession, libmpi.Handle(session))
 }
 
 // The predefined handles of type PvarSession.
@@ -74,13 +74,13 @@ var (
 type PvarHandle libmpi.Handle
 
 // Valid reports whether the handle refers to an object that still exists.
-func (h PvarHandle) Valid() bool {
-	return libmpi.Handle(h).Valid()
+func (handle PvarHandle) Valid() bool {
+	return libmpi.Handle(handle).Valid()
 }
 
 // String returns the MPI name of a predefined handle, and describes any other.
-func (h PvarHandle) String() string {
-	return libmpi.Describe(libmpi.KindPvarHandle, libmpi.Handle(h))
+func (handle PvarHandle) String() string {
+	return libmpi.Describe(libmpi.KindPvarHandle, libmpi.Handle(handle))
 }
 
 // The predefined handles of type PvarHandle.
@@ -96,13 +96,13 @@ var (
 type EventRegistration libmpi.Handle
 
 // Valid reports whether the handle refers to an object that still exists.
-func (h EventRegistration) Valid() bool {
-	return libmpi.Handle(h).Valid()
+func (registration EventRegistration) Valid() bool {
+	return libmpi.Handle(registration).Valid()
 }
 
 // String returns the MPI name of a predefined handle, and describes any other.
-func (h EventRegistration) String() string {
-	return libmpi.Describe(libmpi.KindEventRegistration, libmpi.Handle(h))
+func (registration EventRegistration) String() string {
+	return libmpi.Describe(libmpi.KindEventRegistration, libmpi.Handle(registration))
 }
 
 // EventInstance is the handle of an event, during the callback that reports it.
@@ -112,11 +112,11 @@ func (h EventRegistration) String() string {
 type EventInstance libmpi.Handle
 
 // Valid reports whether the handle refers to an object that still exists.
-func (h EventInstance) Valid() bool {
-	return libmpi.Handle(h).Valid()
+func (instance EventInstance) Valid() bool {
+	return libmpi.Handle(instance).Valid()
 }
 
 // String returns the MPI name of a predefined handle, and describes any other.
-func (h EventInstance) String() string {
-	return libmpi.Describe(libmpi.KindEventInstance, libmpi.Handle(h))
+func (instance EventInstance) String() string {
+	return libmpi.Describe(libmpi.KindEventInstance, libmpi.Handle(instance))
 }

@@ -15,6 +15,8 @@ import (
 // Keep the number along with a listing of the categories. While a later call gives
 // the same one, the listing is still current.
 //
+//   - updateNumber: Stamp of the latest change.
+//
 // This is MPI_T_category_changed.
 func CategoryChanged() (updateNumber int, err error) {
 	c := libmpi.Begin(&procTCategoryChanged)
@@ -25,13 +27,18 @@ func CategoryChanged() (updateNumber int, err error) {
 	return updateNumber, c.End()
 }
 
-var procTCategoryChanged = proc.Proc{Name: "MPI_T_category_changed", When: proc.Tools}
+var procTCategoryChanged = proc.Proc{Name: "MPI_T_category_changed", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "update_number", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CategoryGetCategories returns the indices of the categories inside a category.
 //
 // Only direct members are listed, and one member may belong to several categories.
 // The list can grow as the library loads components, which [CategoryChanged]
 // reveals.
+//
+//   - catIndex: Index of the category.
+//   - indices: Indices of the members.
 //
 // This is MPI_T_category_get_categories.
 func CategoryGetCategories(catIndex int) (indices []int, err error) {
@@ -43,13 +50,20 @@ func CategoryGetCategories(catIndex int) (indices []int, err error) {
 	return indices, c.End()
 }
 
-var procTCategoryGetCategories = proc.Proc{Name: "MPI_T_category_get_categories", When: proc.Tools}
+var procTCategoryGetCategories = proc.Proc{Name: "MPI_T_category_get_categories", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "cat_index", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "len", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "indices", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out | proc.Array},
+}}
 
 // CategoryGetCvars returns the indices of the control variables in a category.
 //
 // Only direct members are listed, and one member may belong to several categories.
 // The list can grow as the library loads components, which [CategoryChanged]
 // reveals.
+//
+//   - catIndex: Index of the category.
+//   - indices: Indices of the members.
 //
 // This is MPI_T_category_get_cvars.
 func CategoryGetCvars(catIndex int) (indices []int, err error) {
@@ -61,13 +75,20 @@ func CategoryGetCvars(catIndex int) (indices []int, err error) {
 	return indices, c.End()
 }
 
-var procTCategoryGetCvars = proc.Proc{Name: "MPI_T_category_get_cvars", When: proc.Tools}
+var procTCategoryGetCvars = proc.Proc{Name: "MPI_T_category_get_cvars", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "cat_index", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "len", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "indices", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out | proc.Array},
+}}
 
 // CategoryGetEvents returns the indices of the event types in a category.
 //
 // Only direct members are listed, and one member may belong to several categories.
 // The list can grow as the library loads components, which [CategoryChanged]
 // reveals.
+//
+//   - catIndex: Index of the category.
+//   - indices: Indices of the members.
 //
 // This is MPI_T_category_get_events.
 func CategoryGetEvents(catIndex int) (indices []int, err error) {
@@ -79,7 +100,11 @@ func CategoryGetEvents(catIndex int) (indices []int, err error) {
 	return indices, c.End()
 }
 
-var procTCategoryGetEvents = proc.Proc{Name: "MPI_T_category_get_events", When: proc.Tools}
+var procTCategoryGetEvents = proc.Proc{Name: "MPI_T_category_get_events", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "cat_index", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "len", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "indices", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out | proc.Array},
+}}
 
 // CategoryGetIndex returns the index of the category with a given name.
 //
@@ -88,6 +113,9 @@ var procTCategoryGetEvents = proc.Proc{Name: "MPI_T_category_get_events", When: 
 // Names and numbers differ between libraries, and numbers even between ranks.
 //
 // CategoryGetIndex fails with [ErrInvalidName] when there is no such name.
+//
+//   - name: The name.
+//   - catIndex: Index of the category.
 //
 // This is MPI_T_category_get_index.
 func CategoryGetIndex(name string) (catIndex int, err error) {
@@ -100,13 +128,23 @@ func CategoryGetIndex(name string) (catIndex int, err error) {
 	return catIndex, c.End()
 }
 
-var procTCategoryGetIndex = proc.Proc{Name: "MPI_T_category_get_index", When: proc.Tools}
+var procTCategoryGetIndex = proc.Proc{Name: "MPI_T_category_get_index", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "name", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "cat_index", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CategoryGetInfo returns a category's name, description and numbers of members.
 //
 // Only direct members count, not those of the categories inside it. List them with
 // [CategoryGetCvars], [CategoryGetPvars], [CategoryGetEvents] and
 // [CategoryGetCategories].
+//
+//   - catIndex: Index of the category.
+//   - name: The name.
+//   - desc: The description.
+//   - numCvars: Number of control variables.
+//   - numPvars: Number of performance variables.
+//   - numCategories: Number of categories inside it.
 //
 // This is MPI_T_category_get_info.
 func CategoryGetInfo(catIndex int) (name, desc string, numCvars, numPvars, numCategories int, err error) {
@@ -129,13 +167,24 @@ func CategoryGetInfo(catIndex int) (name, desc string, numCvars, numPvars, numCa
 	return name, desc, numCvars, numPvars, numCategories, c.End()
 }
 
-var procTCategoryGetInfo = proc.Proc{Name: "MPI_T_category_get_info", When: proc.Tools}
+var procTCategoryGetInfo = proc.Proc{Name: "MPI_T_category_get_info", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "cat_index", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "name", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "name_len", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "desc", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "desc_len", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "num_cvars", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+	{Name: "num_pvars", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+	{Name: "num_categories", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CategoryGetNum returns the number of categories.
 //
 // Categories sort the library's variables and events by topic, and can hold other
 // categories. They are numbered from 0, and more may appear while the program runs.
 // Names and numbers differ between libraries, and numbers even between ranks.
+//
+//   - numCat: Number of categories.
 //
 // This is MPI_T_category_get_num.
 func CategoryGetNum() (numCat int, err error) {
@@ -147,13 +196,18 @@ func CategoryGetNum() (numCat int, err error) {
 	return numCat, c.End()
 }
 
-var procTCategoryGetNum = proc.Proc{Name: "MPI_T_category_get_num", When: proc.Tools}
+var procTCategoryGetNum = proc.Proc{Name: "MPI_T_category_get_num", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "num_cat", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CategoryGetNumEvents returns how many event types a category holds.
 //
 // Only direct members count, not those of the categories inside it. List them with
 // [CategoryGetCvars], [CategoryGetPvars], [CategoryGetEvents] and
 // [CategoryGetCategories].
+//
+//   - catIndex: Index of the category.
+//   - numEvents: Number of event types.
 //
 // This is MPI_T_category_get_num_events.
 func CategoryGetNumEvents(catIndex int) (numEvents int, err error) {
@@ -166,13 +220,19 @@ func CategoryGetNumEvents(catIndex int) (numEvents int, err error) {
 	return numEvents, c.End()
 }
 
-var procTCategoryGetNumEvents = proc.Proc{Name: "MPI_T_category_get_num_events", When: proc.Tools}
+var procTCategoryGetNumEvents = proc.Proc{Name: "MPI_T_category_get_num_events", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "cat_index", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "num_events", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CategoryGetPvars returns the indices of the performance variables in a category.
 //
 // Only direct members are listed, and one member may belong to several categories.
 // The list can grow as the library loads components, which [CategoryChanged]
 // reveals.
+//
+//   - catIndex: Index of the category.
+//   - indices: Indices of the members.
 //
 // This is MPI_T_category_get_pvars.
 func CategoryGetPvars(catIndex int) (indices []int, err error) {
@@ -184,7 +244,11 @@ func CategoryGetPvars(catIndex int) (indices []int, err error) {
 	return indices, c.End()
 }
 
-var procTCategoryGetPvars = proc.Proc{Name: "MPI_T_category_get_pvars", When: proc.Tools}
+var procTCategoryGetPvars = proc.Proc{Name: "MPI_T_category_get_pvars", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "cat_index", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "len", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "indices", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out | proc.Array},
+}}
 
 // CvarGetIndex returns the index of the control variable with a given name.
 //
@@ -194,6 +258,9 @@ var procTCategoryGetPvars = proc.Proc{Name: "MPI_T_category_get_pvars", When: pr
 // between ranks.
 //
 // CvarGetIndex fails with [ErrInvalidName] when there is no such name.
+//
+//   - name: The name.
+//   - cvarIndex: Index of the control variable.
 //
 // This is MPI_T_cvar_get_index.
 func CvarGetIndex(name string) (cvarIndex int, err error) {
@@ -206,7 +273,10 @@ func CvarGetIndex(name string) (cvarIndex int, err error) {
 	return cvarIndex, c.End()
 }
 
-var procTCvarGetIndex = proc.Proc{Name: "MPI_T_cvar_get_index", When: proc.Tools}
+var procTCvarGetIndex = proc.Proc{Name: "MPI_T_cvar_get_index", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "name", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "cvar_index", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CvarGetInfo describes a control variable.
 //
@@ -214,6 +284,15 @@ var procTCvarGetIndex = proc.Proc{Name: "MPI_T_cvar_get_index", When: proc.Tools
 // binding tells which kind of MPI object it belongs to, if any, and the scope
 // whether it can be written and which ranks must then agree. A variable that has
 // been withdrawn gives an error, which a listing should skip.
+//
+//   - cvarIndex: Index of the control variable.
+//   - name: The name.
+//   - verbosity: Intended audience and level of detail.
+//   - datatype: Type of the variable's elements.
+//   - enumtype: Enumeration that names the values.
+//   - desc: The description.
+//   - bind: Kind of MPI object that it belongs to.
+//   - scope: Whether it can be written, and which ranks must agree.
 //
 // This is MPI_T_cvar_get_info.
 func CvarGetInfo(cvarIndex int) (name string, verbosity Verbosity, datatype mpi.Datatype, enumtype Enum, desc string, bind Binding, scope Scope, err error) {
@@ -240,7 +319,18 @@ func CvarGetInfo(cvarIndex int) (name string, verbosity Verbosity, datatype mpi.
 	return name, verbosity, datatype, enumtype, desc, bind, scope, c.End()
 }
 
-var procTCvarGetInfo = proc.Proc{Name: "MPI_T_cvar_get_info", When: proc.Tools}
+var procTCvarGetInfo = proc.Proc{Name: "MPI_T_cvar_get_info", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "cvar_index", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "name", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "name_len", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "verbosity", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+	{Name: "enumtype", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+	{Name: "desc", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "desc_len", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "bind", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "scope", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CvarGetNum returns the number of control variables.
 //
@@ -248,6 +338,8 @@ var procTCvarGetInfo = proc.Proc{Name: "MPI_T_cvar_get_info", When: proc.Tools}
 // messages are sent eagerly. They are numbered from 0, and more may appear while
 // the program runs. Names and numbers differ between libraries, and numbers even
 // between ranks.
+//
+//   - numCvar: Number of control variables.
 //
 // This is MPI_T_cvar_get_num.
 func CvarGetNum() (numCvar int, err error) {
@@ -259,13 +351,19 @@ func CvarGetNum() (numCvar int, err error) {
 	return numCvar, c.End()
 }
 
-var procTCvarGetNum = proc.Proc{Name: "MPI_T_cvar_get_num", When: proc.Tools}
+var procTCvarGetNum = proc.Proc{Name: "MPI_T_cvar_get_num", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "num_cvar", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
 
 // CvarHandleAlloc makes a handle for reading and writing a control variable.
 //
 // CvarHandleAlloc binds the variable to an MPI object of the kind that
 // [CvarGetInfo] names; the object is ignored for [BindNoObject]. The count tells
 // how many elements the value has. Release the handle with [CvarHandle.Free].
+//
+//   - cvarIndex: Index of the control variable.
+//   - handle: Handle of the variable.
+//   - count: Number of elements in the variable's value.
 //
 // This is MPI_T_cvar_handle_alloc.
 func CvarHandleAlloc(cvarIndex int, object Object) (handle CvarHandle, count int, err error) {
@@ -276,11 +374,18 @@ func CvarHandleAlloc(cvarIndex int, object Object) (handle CvarHandle, count int
 	return handle, count, c.End()
 }
 
-var procTCvarHandleAlloc = proc.Proc{Name: "MPI_T_cvar_handle_alloc", When: proc.Tools}
+var procTCvarHandleAlloc = proc.Proc{Name: "MPI_T_cvar_handle_alloc", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "cvar_index", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "obj_handle", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+	{Name: "handle", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Free releases the handle of a control variable.
 //
 // Free leaves the variable's value as it is. The handle must not be used again.
+//
+//   - handle: Handle of the variable.
 //
 // This is MPI_T_cvar_handle_free.
 func (handle CvarHandle) Free() error {
@@ -290,12 +395,17 @@ func (handle CvarHandle) Free() error {
 	return c.End()
 }
 
-var procTCvarHandleFree = proc.Proc{Name: "MPI_T_cvar_handle_free", When: proc.Tools}
+var procTCvarHandleFree = proc.Proc{Name: "MPI_T_cvar_handle_free", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "handle", Kind: proc.Handle, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // Read reads the value of a control variable.
 //
 // The value has the datatype that [CvarGetInfo] gives, and as many elements as
 // [CvarHandleAlloc] reported.
+//
+//   - handle: Handle of the variable.
+//   - buf: The variable's value.
 //
 // This is MPI_T_cvar_read.
 func (handle CvarHandle) Read(buf mpi.Buffer) error {
@@ -306,7 +416,10 @@ func (handle CvarHandle) Read(buf mpi.Buffer) error {
 	return c.End()
 }
 
-var procTCvarRead = proc.Proc{Name: "MPI_T_cvar_read", When: proc.Tools}
+var procTCvarRead = proc.Proc{Name: "MPI_T_cvar_read", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "handle", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Write changes the value of a control variable.
 //
@@ -317,6 +430,9 @@ var procTCvarRead = proc.Proc{Name: "MPI_T_cvar_read", When: proc.Tools}
 // fixed; many can change only before [mpi.Init]. When the variable's scope spans
 // several ranks, the program must write it on all of them.
 //
+//   - handle: Handle of the variable.
+//   - buf: The variable's value.
+//
 // This is MPI_T_cvar_write.
 func (handle CvarHandle) Write(buf mpi.Buffer) error {
 	c := libmpi.Begin(&procTCvarWrite)
@@ -326,7 +442,10 @@ func (handle CvarHandle) Write(buf mpi.Buffer) error {
 	return c.End()
 }
 
-var procTCvarWrite = proc.Proc{Name: "MPI_T_cvar_write", When: proc.Tools}
+var procTCvarWrite = proc.Proc{Name: "MPI_T_cvar_write", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "handle", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+}}
 
 // GetInfo returns the name of an enumeration and its number of items.
 //
@@ -334,10 +453,14 @@ var procTCvarWrite = proc.Proc{Name: "MPI_T_cvar_write", When: proc.Tools}
 // comes from a call such as [CvarGetInfo]. Items are numbered from 0, and an item's
 // value need not equal its number.
 //
+//   - enum: Enumeration that names the values.
+//   - num: Number of items.
+//   - name: The name.
+//
 // This is MPI_T_enum_get_info.
-func (enumtype Enum) GetInfo() (num int, name string, err error) {
+func (enum Enum) GetInfo() (num int, name string, err error) {
 	c := libmpi.Begin(&procTEnumGetInfo)
-	c.On(0, libmpi.KindEnum, libmpi.Handle(enumtype))
+	c.On(0, libmpi.KindEnum, libmpi.Handle(enum))
 	c.Out(1)
 	c.OutString(2)
 	c.StringRoom(3)
@@ -348,7 +471,12 @@ func (enumtype Enum) GetInfo() (num int, name string, err error) {
 	return num, name, c.End()
 }
 
-var procTEnumGetInfo = proc.Proc{Name: "MPI_T_enum_get_info", When: proc.Tools}
+var procTEnumGetInfo = proc.Proc{Name: "MPI_T_enum_get_info", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "enumtype", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "num", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "name", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "name_len", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // GetItem returns the value and name of one item of an enumeration.
 //
@@ -356,10 +484,15 @@ var procTEnumGetInfo = proc.Proc{Name: "MPI_T_enum_get_info", When: proc.Tools}
 // comes from a call such as [CvarGetInfo]. Items are numbered from 0, and an item's
 // value need not equal its number.
 //
+//   - enum: Enumeration that names the values.
+//   - index: Position of the item, from 0.
+//   - value: Value of the item.
+//   - name: The name.
+//
 // This is MPI_T_enum_get_item.
-func (enumtype Enum) GetItem(index int) (value int, name string, err error) {
+func (enum Enum) GetItem(index int) (value int, name string, err error) {
 	c := libmpi.Begin(&procTEnumGetItem)
-	c.On(0, libmpi.KindEnum, libmpi.Handle(enumtype))
+	c.On(0, libmpi.KindEnum, libmpi.Handle(enum))
 	c.Natural(1, index, errs.ErrArg)
 	c.Out(2)
 	c.OutString(3)
@@ -371,7 +504,13 @@ func (enumtype Enum) GetItem(index int) (value int, name string, err error) {
 	return value, name, c.End()
 }
 
-var procTEnumGetItem = proc.Proc{Name: "MPI_T_enum_get_item", When: proc.Tools}
+var procTEnumGetItem = proc.Proc{Name: "MPI_T_enum_get_item", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "enumtype", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "index", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "value", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "name", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "name_len", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // PvarGetIndex returns the index of the performance variable with a given name and
 // class.
@@ -382,6 +521,10 @@ var procTEnumGetItem = proc.Proc{Name: "MPI_T_enum_get_item", When: proc.Tools}
 // between ranks.
 //
 // PvarGetIndex fails with [ErrInvalidName] when there is no such name.
+//
+//   - name: The name.
+//   - varClass: Class of the variable, such as counter or timer.
+//   - pvarIndex: Index of the performance variable.
 //
 // This is MPI_T_pvar_get_index.
 func PvarGetIndex(name string, varClass PvarClass) (pvarIndex int, err error) {
@@ -395,7 +538,11 @@ func PvarGetIndex(name string, varClass PvarClass) (pvarIndex int, err error) {
 	return pvarIndex, c.End()
 }
 
-var procTPvarGetIndex = proc.Proc{Name: "MPI_T_pvar_get_index", When: proc.Tools}
+var procTPvarGetIndex = proc.Proc{Name: "MPI_T_pvar_get_index", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "name", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "var_class", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "pvar_index", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
 
 // PvarGetInfo describes a performance variable.
 //
@@ -404,6 +551,18 @@ var procTPvarGetIndex = proc.Proc{Name: "MPI_T_pvar_get_index", When: proc.Tools
 // continuous one cannot be started or stopped, and only an atomic one allows
 // [PvarSession.Readreset]. A variable that has been withdrawn gives an error, which
 // a listing should skip.
+//
+//   - pvarIndex: Index of the performance variable.
+//   - name: The name.
+//   - verbosity: Intended audience and level of detail.
+//   - varClass: Class of the variable, such as counter or timer.
+//   - datatype: Type of the variable's elements.
+//   - enumtype: Enumeration that names the values.
+//   - desc: The description.
+//   - bind: Kind of MPI object that it belongs to.
+//   - readonly: Whether writing and resetting are refused.
+//   - continuous: Whether it always runs.
+//   - atomic: Whether it can be read and reset in one step.
 //
 // This is MPI_T_pvar_get_info.
 func PvarGetInfo(pvarIndex int) (name string, verbosity Verbosity, varClass PvarClass, datatype mpi.Datatype, enumtype Enum, desc string, bind Binding, readonly, continuous, atomic bool, err error) {
@@ -436,7 +595,21 @@ func PvarGetInfo(pvarIndex int) (name string, verbosity Verbosity, varClass Pvar
 	return name, verbosity, varClass, datatype, enumtype, desc, bind, readonly, continuous, atomic, c.End()
 }
 
-var procTPvarGetInfo = proc.Proc{Name: "MPI_T_pvar_get_info", When: proc.Tools}
+var procTPvarGetInfo = proc.Proc{Name: "MPI_T_pvar_get_info", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "pvar_index", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "name", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "name_len", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "verbosity", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "var_class", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+	{Name: "enumtype", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+	{Name: "desc", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "desc_len", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "bind", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "readonly", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+	{Name: "continuous", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+	{Name: "atomic", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
 
 // PvarGetNum returns the number of performance variables.
 //
@@ -444,6 +617,8 @@ var procTPvarGetInfo = proc.Proc{Name: "MPI_T_pvar_get_info", When: proc.Tools}
 // length of a message queue. They are numbered from 0, and more may appear while
 // the program runs. Names and numbers differ between libraries, and numbers even
 // between ranks.
+//
+//   - numPvar: Number of performance variables.
 //
 // This is MPI_T_pvar_get_num.
 func PvarGetNum() (numPvar int, err error) {
@@ -455,7 +630,9 @@ func PvarGetNum() (numPvar int, err error) {
 	return numPvar, c.End()
 }
 
-var procTPvarGetNum = proc.Proc{Name: "MPI_T_pvar_get_num", When: proc.Tools}
+var procTPvarGetNum = proc.Proc{Name: "MPI_T_pvar_get_num", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "num_pvar", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
 
 // HandleAlloc makes a handle for a performance variable within a session.
 //
@@ -464,51 +641,76 @@ var procTPvarGetNum = proc.Proc{Name: "MPI_T_pvar_get_num", When: proc.Tools}
 // elements the value has. Unless the variable is continuous, it measures nothing
 // before [PvarSession.Start].
 //
+//   - session: The measuring session.
+//   - pvarIndex: Index of the performance variable.
+//   - handle: Handle of the variable.
+//   - count: Number of elements in the variable's value.
+//
 // This is MPI_T_pvar_handle_alloc.
-func (peSession PvarSession) HandleAlloc(pvarIndex int, object Object) (handle PvarHandle, count int, err error) {
+func (session PvarSession) HandleAlloc(pvarIndex int, object Object) (handle PvarHandle, count int, err error) {
 	c := libmpi.Begin(&procTPvarHandleAlloc)
-	c.On(0, libmpi.KindPvarSession, libmpi.Handle(peSession))
+	c.On(0, libmpi.KindPvarSession, libmpi.Handle(session))
 	if got, n := tools.InvokeVariableAlloc(c, 1, libmpi.KindPvarHandle, pvarIndex, object); !c.Failed() {
 		handle, count = PvarHandle(got), n
 	}
 	return handle, count, c.End()
 }
 
-var procTPvarHandleAlloc = proc.Proc{Name: "MPI_T_pvar_handle_alloc", When: proc.Tools}
+var procTPvarHandleAlloc = proc.Proc{Name: "MPI_T_pvar_handle_alloc", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "pe_session", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "pvar_index", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "obj_handle", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+	{Name: "handle", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
 
 // HandleFree releases the handle of a performance variable.
 //
 // HandleFree takes the session in which the handle was made. The handle must not be
 // used again.
 //
+//   - session: The measuring session.
+//   - handle: Handle of the variable.
+//
 // This is MPI_T_pvar_handle_free.
-func (peSession PvarSession) HandleFree(handle PvarHandle) error {
+func (session PvarSession) HandleFree(handle PvarHandle) error {
 	c := libmpi.Begin(&procTPvarHandleFree)
-	c.On(0, libmpi.KindPvarSession, libmpi.Handle(peSession))
+	c.On(0, libmpi.KindPvarSession, libmpi.Handle(session))
 	tools.Variable(c, 1, libmpi.Handle(handle), false)
 	c.OnByRef(1, libmpi.KindPvarHandle, libmpi.Handle(handle))
 	c.InvokeFree()
 	return c.End()
 }
 
-var procTPvarHandleFree = proc.Proc{Name: "MPI_T_pvar_handle_free", When: proc.Tools}
+var procTPvarHandleFree = proc.Proc{Name: "MPI_T_pvar_handle_free", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "pe_session", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "handle", Kind: proc.Handle, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // Read reads the value of a performance variable.
 //
 // The value has the datatype that [PvarGetInfo] gives, and as many elements as
 // [PvarSession.HandleAlloc] reported. [PvarAllHandles] is not allowed here.
 //
+//   - session: The measuring session.
+//   - handle: Handle of the variable.
+//   - buf: The variable's value.
+//
 // This is MPI_T_pvar_read.
-func (peSession PvarSession) Read(handle PvarHandle, buf mpi.Buffer) error {
+func (session PvarSession) Read(handle PvarHandle, buf mpi.Buffer) error {
 	c := libmpi.Begin(&procTPvarRead)
-	c.On(0, libmpi.KindPvarSession, libmpi.Handle(peSession))
+	c.On(0, libmpi.KindPvarSession, libmpi.Handle(session))
 	tools.Variable(c, 1, libmpi.Handle(handle), false)
 	tools.Value(c, 2, libmpi.Handle(handle), buf, false)
 	c.Invoke()
 	return c.End()
 }
 
-var procTPvarRead = proc.Proc{Name: "MPI_T_pvar_read", When: proc.Tools}
+var procTPvarRead = proc.Proc{Name: "MPI_T_pvar_read", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "pe_session", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "handle", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Readreset reads a performance variable and resets it in one atomic step.
 //
@@ -518,17 +720,25 @@ var procTPvarRead = proc.Proc{Name: "MPI_T_pvar_read", When: proc.Tools}
 // Readreset loses nothing between two samples, but works only on variables that are
 // atomic and not read-only.
 //
+//   - session: The measuring session.
+//   - handle: Handle of the variable.
+//   - buf: The variable's value.
+//
 // This is MPI_T_pvar_readreset.
-func (peSession PvarSession) Readreset(handle PvarHandle, buf mpi.Buffer) error {
+func (session PvarSession) Readreset(handle PvarHandle, buf mpi.Buffer) error {
 	c := libmpi.Begin(&procTPvarReadreset)
-	c.On(0, libmpi.KindPvarSession, libmpi.Handle(peSession))
+	c.On(0, libmpi.KindPvarSession, libmpi.Handle(session))
 	tools.Variable(c, 1, libmpi.Handle(handle), false)
 	tools.Value(c, 2, libmpi.Handle(handle), buf, false)
 	c.Invoke()
 	return c.End()
 }
 
-var procTPvarReadreset = proc.Proc{Name: "MPI_T_pvar_readreset", When: proc.Tools}
+var procTPvarReadreset = proc.Proc{Name: "MPI_T_pvar_readreset", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "pe_session", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "handle", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Reset returns a performance variable to its starting value.
 //
@@ -536,21 +746,29 @@ var procTPvarReadreset = proc.Proc{Name: "MPI_T_pvar_readreset", When: proc.Tool
 // [ErrPvarNoWrite]. With [PvarAllHandles] the call resets every variable of the
 // session that allows it.
 //
+//   - session: The measuring session.
+//   - handle: Handle of the variable.
+//
 // This is MPI_T_pvar_reset.
-func (peSession PvarSession) Reset(handle PvarHandle) error {
+func (session PvarSession) Reset(handle PvarHandle) error {
 	c := libmpi.Begin(&procTPvarReset)
-	c.On(0, libmpi.KindPvarSession, libmpi.Handle(peSession))
+	c.On(0, libmpi.KindPvarSession, libmpi.Handle(session))
 	tools.InvokeOnVariables(c, 1, libmpi.Handle(handle))
 	return c.End()
 }
 
-var procTPvarReset = proc.Proc{Name: "MPI_T_pvar_reset", When: proc.Tools}
+var procTPvarReset = proc.Proc{Name: "MPI_T_pvar_reset", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "pe_session", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "handle", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+}}
 
 // PvarSessionCreate makes a session for measuring with performance variables.
 //
 // Starting, stopping or resetting a variable in one session does not affect
 // another, so several tools can measure at once. These sessions have nothing to do
 // with those of [mpi.SessionInit].
+//
+//   - peSession: The measuring session.
 //
 // This is MPI_T_pvar_session_create.
 func PvarSessionCreate() (peSession PvarSession, err error) {
@@ -562,7 +780,9 @@ func PvarSessionCreate() (peSession PvarSession, err error) {
 	return peSession, c.End()
 }
 
-var procTPvarSessionCreate = proc.Proc{Name: "MPI_T_pvar_session_create", When: proc.Tools}
+var procTPvarSessionCreate = proc.Proc{Name: "MPI_T_pvar_session_create", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "pe_session", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
 
 // Free releases a measuring session and its handles.
 //
@@ -570,15 +790,19 @@ var procTPvarSessionCreate = proc.Proc{Name: "MPI_T_pvar_session_create", When: 
 // another, so several tools can measure at once. These sessions have nothing to do
 // with those of [mpi.SessionInit].
 //
+//   - session: The measuring session.
+//
 // This is MPI_T_pvar_session_free.
-func (peSession PvarSession) Free() error {
+func (session PvarSession) Free() error {
 	c := libmpi.Begin(&procTPvarSessionFree)
-	c.OnByRef(0, libmpi.KindPvarSession, libmpi.Handle(peSession))
+	c.OnByRef(0, libmpi.KindPvarSession, libmpi.Handle(session))
 	c.InvokeFree()
 	return c.End()
 }
 
-var procTPvarSessionFree = proc.Proc{Name: "MPI_T_pvar_session_free", When: proc.Tools}
+var procTPvarSessionFree = proc.Proc{Name: "MPI_T_pvar_session_free", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "pe_session", Kind: proc.Handle, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
 
 // Start lets a performance variable begin or resume measuring.
 //
@@ -586,15 +810,21 @@ var procTPvarSessionFree = proc.Proc{Name: "MPI_T_pvar_session_free", When: proc
 // [PvarAllHandles] the call applies to every variable of the session that allows
 // it.
 //
+//   - session: The measuring session.
+//   - handle: Handle of the variable.
+//
 // This is MPI_T_pvar_start.
-func (peSession PvarSession) Start(handle PvarHandle) error {
+func (session PvarSession) Start(handle PvarHandle) error {
 	c := libmpi.Begin(&procTPvarStart)
-	c.On(0, libmpi.KindPvarSession, libmpi.Handle(peSession))
+	c.On(0, libmpi.KindPvarSession, libmpi.Handle(session))
 	tools.InvokeOnVariables(c, 1, libmpi.Handle(handle))
 	return c.End()
 }
 
-var procTPvarStart = proc.Proc{Name: "MPI_T_pvar_start", When: proc.Tools}
+var procTPvarStart = proc.Proc{Name: "MPI_T_pvar_start", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "pe_session", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "handle", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+}}
 
 // Stop pauses a performance variable, which keeps its value.
 //
@@ -602,15 +832,21 @@ var procTPvarStart = proc.Proc{Name: "MPI_T_pvar_start", When: proc.Tools}
 // [PvarAllHandles] the call applies to every variable of the session that allows
 // it.
 //
+//   - session: The measuring session.
+//   - handle: Handle of the variable.
+//
 // This is MPI_T_pvar_stop.
-func (peSession PvarSession) Stop(handle PvarHandle) error {
+func (session PvarSession) Stop(handle PvarHandle) error {
 	c := libmpi.Begin(&procTPvarStop)
-	c.On(0, libmpi.KindPvarSession, libmpi.Handle(peSession))
+	c.On(0, libmpi.KindPvarSession, libmpi.Handle(session))
 	tools.InvokeOnVariables(c, 1, libmpi.Handle(handle))
 	return c.End()
 }
 
-var procTPvarStop = proc.Proc{Name: "MPI_T_pvar_stop", When: proc.Tools}
+var procTPvarStop = proc.Proc{Name: "MPI_T_pvar_stop", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "pe_session", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "handle", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+}}
 
 // Write sets the value of a performance variable.
 //
@@ -619,14 +855,22 @@ var procTPvarStop = proc.Proc{Name: "MPI_T_pvar_stop", When: proc.Tools}
 //
 // Write fails with [ErrPvarNoWrite] on a read-only variable.
 //
+//   - session: The measuring session.
+//   - handle: Handle of the variable.
+//   - buf: The variable's value.
+//
 // This is MPI_T_pvar_write.
-func (peSession PvarSession) Write(handle PvarHandle, buf mpi.Buffer) error {
+func (session PvarSession) Write(handle PvarHandle, buf mpi.Buffer) error {
 	c := libmpi.Begin(&procTPvarWrite)
-	c.On(0, libmpi.KindPvarSession, libmpi.Handle(peSession))
+	c.On(0, libmpi.KindPvarSession, libmpi.Handle(session))
 	tools.Variable(c, 1, libmpi.Handle(handle), false)
 	tools.Value(c, 2, libmpi.Handle(handle), buf, true)
 	c.Invoke()
 	return c.End()
 }
 
-var procTPvarWrite = proc.Proc{Name: "MPI_T_pvar_write", When: proc.Tools}
+var procTPvarWrite = proc.Proc{Name: "MPI_T_pvar_write", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "pe_session", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "handle", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+}}

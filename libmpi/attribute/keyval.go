@@ -39,9 +39,9 @@ func (k *keyval) release() {
 	}
 }
 
-// AttrFunctions passes the copy and delete callbacks of a new key of kind k, and
-// after the key, their extra state. Either may be nil.
-func AttrFunctions[H, K libmpi.AnyHandle](c *libmpi.Call, i int, k libmpi.Kind, copyFn func(H, K, any) (any, bool, error), deleteFn func(H, K, any) error) {
+// AttrFunctions passes the copy and delete callbacks of a new key of kind k, the key
+// as argument out, and after that their extra state. Either may be nil.
+func AttrFunctions[H, K libmpi.AnyHandle](c *libmpi.Call, i, out int, k libmpi.Kind, copyFn func(H, K, any) (any, bool, error), deleteFn func(H, K, any) error) {
 	key := libmpi.As[keyval](libmpi.NewObject(k, 0, libmpi.Owned))
 	if copyFn != nil {
 		key.copy = func(owner, key libmpi.Handle, value any) (any, bool, error) { return copyFn(H(owner), K(key), value) }
@@ -51,8 +51,8 @@ func AttrFunctions[H, K libmpi.AnyHandle](c *libmpi.Call, i int, k libmpi.Kind, 
 	}
 	key.token = keyvals.Add(key)
 	key.uses.Store(1)
-	c.Arg[i], c.Arg[i+1], c.Arg[i+3] = onCopyAttr.Entry(), onDeleteAttr.Entry(), key.token
-	c.Out(i + 2)
+	c.Arg[i], c.Arg[i+1], c.Arg[out+1] = onCopyAttr.Entry(), onDeleteAttr.Entry(), key.token
+	c.Out(out)
 	c.Defer(func() {
 		if c.Err != nil {
 			key.release()

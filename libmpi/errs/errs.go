@@ -75,6 +75,9 @@ func (code Code) Error() string {
 			return k.Name
 		}
 	}
+	if name, ok := vendorNames.Load(code); ok {
+		return name.(string)
+	}
 	return fmt.Sprintf("ErrorCode(%d)", int(code))
 }
 

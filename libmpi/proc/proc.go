@@ -9,7 +9,8 @@ type Proc struct {
 	Large string
 	// When is the phases in which it may be called; zero means [Running].
 	When Phase
-	// Async says that the library goes on using the arguments' memory after the call.
+	// Async says that the library goes on using the arguments' memory after the call, so that the
+	// call must pin it. What is kept for an epoch is pinned by its window, and does not count.
 	Async bool
 	// Collective says that all processes of a group call it, and Local that it waits for none.
 	Collective, Local bool

@@ -22,7 +22,7 @@ func program() string {
 	p := plan.New(parser.Load("../../specs").Procedures, specs.Checked())
 	var text strings.Builder
 	text.WriteString("package main\n")
-	for _, path := range []string{"generated/mpi", "generated/mpit", "generated/mpif", "generated/mpif08", "tests/misuse/driver"} {
+	for _, path := range []string{"generated/mpi", "generated/mpit", "generated/mpix", "generated/mpif", "generated/mpif08", "tests/misuse/driver"} {
 		fmt.Fprintf(&text, "import %q\n", emit.Module+"/"+path)
 	}
 	text.WriteString("func main() { driver.Main([]driver.Procedure{\n")

@@ -76,7 +76,7 @@ func TestTheSuiteCallsNearlyEveryProcedure(t *testing.T) {
 	total, called := 0, 0
 	for _, b := range plan.New(pages.Load("../../specs").Procedures, specs.Checked()).Bindings {
 		for _, name := range b.Covers {
-			if strings.HasSuffix(name, "_c") || !available[name] {
+			if strings.HasSuffix(name, "_c") || !available[name] || b.Package == plan.Extension {
 				continue
 			}
 			switch total++; {

@@ -15,7 +15,7 @@ import (
 
 const prototypes = "../../generated/c/prototypes.c"
 
-var declaration = regexp.MustCompile(`\b(MPI_\w+)\s*\(`)
+var declaration = regexp.MustCompile(`\b(MPIX?_\w+)\s*\(`)
 
 func compile(t *testing.T, lib mpitest.Library, args ...string) (string, error) {
 	t.Helper()
@@ -24,10 +24,20 @@ func compile(t *testing.T, lib mpitest.Library, args ...string) (string, error) 
 	return string(out), err
 }
 
-// declared returns the procedures of the standard that a library's header declares.
+// headers includes mpi.h and, where the library has it, its header of extensions.
+func headers(t *testing.T, lib mpitest.Library) []string {
+	t.Helper()
+	both := []string{"-include", "mpi.h", "-include", "mpi-ext.h"}
+	if _, err := compile(t, lib, append(both, "-E", "-x", "c", os.DevNull)...); err != nil {
+		return both[:2]
+	}
+	return both
+}
+
+// declared returns the procedures of our pages that a library's header declares.
 func declared(t *testing.T, lib mpitest.Library) map[string]bool {
 	t.Helper()
-	header, err := compile(t, lib, "-E", "-x", "c", "-include", "mpi.h", os.DevNull)
+	header, err := compile(t, lib, append(headers(t, lib), "-E", "-x", "c", os.DevNull)...)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, header)
 	}
@@ -46,7 +56,7 @@ func TestPrototypesAgreeWithEachHeader(t *testing.T) {
 		if len(has) < 350 {
 			t.Fatalf("the header declares only %d procedures", len(has))
 		}
-		args := []string{"-fsyntax-only", "-w", "-Dconst="}
+		args := append(headers(t, lib), "-fsyntax-only", "-w", "-Dconst=")
 		for name := range specs.Checked() {
 			if !has[name] {
 				args = append(args, "-DLACKS_"+name)
