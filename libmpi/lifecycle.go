@@ -1,7 +1,6 @@
 package libmpi
 
 import (
-	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -46,28 +45,6 @@ var (
 	procSelfKeyval  = proc.Proc{Name: "MPI_Comm_create_keyval"}
 )
 
-// mainThread runs functions on the one thread that initializes and finalizes.
-var mainThread = sync.OnceValue(func() chan<- func() {
-	work := make(chan func())
-	go func() {
-		runtime.LockOSThread()
-		for f := range work {
-			f()
-		}
-	}()
-	return work
-})
-
-func (c *Call) invokeOnMainThread() (ok bool) {
-	done := make(chan struct{})
-	mainThread() <- func() {
-		defer close(done)
-		ok = c.InvokeKeepingSignals()
-	}
-	<-done
-	return ok
-}
-
 // InvokeKeepingSignals is Invoke for procedures in which libraries install signal handlers.
 func (c *Call) InvokeKeepingSignals() (ok bool) {
 	if c.Err == nil {
@@ -109,7 +86,7 @@ func (c *Call) startWorld() (provided int) {
 	case lifecycle.world:
 	case asks(&procInitialized):
 		c.FailWith(openWorld(true))
-	case c.invokeOnMainThread():
+	case startOnMainThread(func() bool { return Library.StartWorld(c.Invoke) }):
 		c.FailWith(openWorld(false))
 		if err := Library.CheckWorld(commWorld.Size); err != nil {
 			c.Fail(errs.ErrOther, "%v", err)
@@ -150,7 +127,7 @@ func openWorld(foreign bool) error {
 		if foreign {
 			err = predefined.adoptHandler()
 		} else {
-			err = predefined.Install(errorsReturn)
+			err = predefined.Install(initialHandler())
 		}
 		if err != nil {
 			return err
@@ -166,6 +143,14 @@ func openWorld(foreign bool) error {
 		observer.Opened(foreign)
 	}
 	return watchForFinalize()
+}
+
+// initialHandler is the handler that the predefined communicators start with.
+func initialHandler() *errhandler {
+	if name := Library.InitialErrhandler(); name != "" {
+		return As[errhandler](predefined[name])
+	}
+	return errorsReturn
 }
 
 // watchForFinalize learns of a Finalize by other code as MPI intends: from the
@@ -192,7 +177,7 @@ func Finalize() error {
 		} else {
 			stopBackgroundWork()
 			c.TellObserver() // on the caller's goroutine
-			c.invokeOnMainThread()
+			onMainThread(c.InvokeKeepingSignals)
 			closeWorld(Library.Close)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/mpigen/mpigen/internal/process"
 	"github.com/mpigen/mpigen/libmpi/abi"
 )
 
@@ -81,7 +82,10 @@ func (in Installation) Run(ctx context.Context, job Job) (Result, error) {
 // quitRanks makes every rank print its stacks. The launcher is paused meanwhile,
 // or it would kill the rest as soon as the first has exited.
 func quitRanks(mark tag) {
-	launches := func(pid int) bool { return programs[filepath.Base(executableOf(pid))] != 0 }
+	launches := func(pid int) bool {
+		_, executable := process.System.Describe(pid)
+		return programs[filepath.Base(executable)] != 0
+	}
 	ranks := func() []int { return slices.DeleteFunc(mark.processes(), launches) }
 	launchers := slices.DeleteFunc(mark.processes(), func(pid int) bool { return !launches(pid) })
 	signalAll(launchers, syscall.SIGSTOP)

@@ -1,28 +1,35 @@
 package launcher
 
 import (
-	"bytes"
-	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"syscall"
 	"time"
+
+	"github.com/mpigen/mpigen/internal/process"
 )
 
-// parentOf returns the id of a process's parent, or 0.
-func parentOf(pid int) (parent int) {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	var state rune
-	// The fields follow the command's name, which may hold anything.
-	_, _ = fmt.Sscanf(string(stat[bytes.LastIndexByte(stat, ')')+1:]), " %c %d", &state, &parent)
-	return parent
+// launcherOf walks up the process tree from a process, past wrappers such as shells and debuggers,
+// to the program that started it. It also returns the processes that it passed.
+func launcherOf(child int) (pid int, program string, passed []int) {
+	for pid, _ = process.System.Describe(child); pid > 0; {
+		parent, executable := process.System.Describe(pid)
+		if programs[filepath.Base(executable)] != 0 {
+			return pid, executable, passed
+		}
+		pid, passed = parent, append(passed, pid)
+	}
+	return 0, "", passed
 }
 
-// executableOf returns the path of a process's executable, or "".
-func executableOf(pid int) string {
-	path, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid))
-	return path
+// Siblings returns the processes on this host that the same PMI launcher started as this one, and their children.
+func Siblings() []int {
+	own, _, _ := launcherOf(os.Getpid())
+	return slices.DeleteFunc(process.System.WithEnv("PMI_RANK="), func(pid int) bool {
+		other, _, _ := launcherOf(pid)
+		return own == 0 || other != own
+	})
 }
 
 // A tag is an environment entry that only one job's processes have. Launchers
@@ -31,17 +38,7 @@ func executableOf(pid int) string {
 type tag string
 
 // processes returns the ids of the live processes that carry the tag.
-func (t tag) processes() []int {
-	var pids []int
-	files, _ := filepath.Glob("/proc/[0-9]*/environ")
-	for _, file := range files {
-		if environ, _ := os.ReadFile(file); bytes.Contains(environ, []byte(t)) {
-			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(file)))
-			pids = append(pids, pid)
-		}
-	}
-	return pids
-}
+func (t tag) processes() []int { return process.System.WithEnv(string(t)) }
 
 func signalAll(pids []int, signal syscall.Signal) {
 	for _, pid := range pids {

@@ -48,7 +48,8 @@ var protocols = []struct {
 
 // Started tells which launcher started this process.
 func Started() Launch {
-	program, inherited := nearestLauncher()
+	_, program, ancestors := launcherOf(os.Getpid())
+	inherited := slices.Contains(ancestors, number(ownerVariable))
 	family := programs[filepath.Base(program)]
 	for _, p := range protocols {
 		// Under nested launchers, the outer one's variables are still set.
@@ -91,19 +92,6 @@ func describesRank(entry string) bool {
 		"OMPI_FIRST_RANKS=", "OMPI_FILE_LOCATION=", "OMPI_PARENT_PORT=", "OMPI_ARGV=", "OMPI_COMMAND=",
 		"OMPI_MCA_ess", "OMPI_MCA_orte_", "OMPI_MCA_pmix=", "OMPI_MCA_num_procs=",
 	}, has)
-}
-
-// nearestLauncher walks up the process tree, past wrappers such as shells and
-// debuggers. It also reports whether it passed a process that took the rank.
-func nearestLauncher() (program string, inherited bool) {
-	owner := number(ownerVariable)
-	for pid := os.Getppid(); pid > 0; pid = parentOf(pid) {
-		inherited = inherited || pid == owner
-		if path := executableOf(pid); programs[filepath.Base(path)] != 0 {
-			return path, inherited
-		}
-	}
-	return "", inherited
 }
 
 func number(variable string) int {

@@ -25,9 +25,13 @@ static const char *file_of(uintptr_t address) {
 	return dladdr((void *)address, &info) ? info.dli_fname : "";
 }
 
-static uintptr_t pointer_at(uintptr_t address) { return *(uintptr_t *)address; }
-
 static int call2(uintptr_t function, void *a, void *b) { return ((int (*)(void *, void *))function)(a, b); }
+
+static int ask_of(uintptr_t function, uintptr_t handle) {
+	int answer = 0;
+	((int (*)(uintptr_t, int *))function)(handle, &answer);
+	return answer;
+}
 */
 import "C"
 
@@ -78,6 +82,11 @@ func (o object) version(procedure string) (major, minor int) {
 	return int(a), int(b)
 }
 
+// askOf calls a procedure of the form of MPI_Comm_size.
+func (o object) askOf(procedure string, handle uintptr) int {
+	return int(C.ask_of(C.uintptr_t(o.symbol(procedure)), C.uintptr_t(handle)))
+}
+
 // description returns what MPI_Get_library_version says, or "".
 func (o object) description() string {
 	text := make([]C.char, 1<<16) // the limit is not known yet; the largest known is 8192
@@ -90,4 +99,5 @@ func (o object) description() string {
 
 func fileOf(address uintptr) string { return C.GoString(C.file_of(C.uintptr_t(address))) }
 
-func pointerAt(address uintptr) uintptr { return uintptr(C.pointer_at(C.uintptr_t(address))) }
+// at turns an address in the library into a pointer.
+func at[T any](address uintptr) *T { return *(**T)(unsafe.Pointer(&address)) }

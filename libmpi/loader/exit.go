@@ -1,40 +1,22 @@
 package loader
 
-/*
-#define _GNU_SOURCE
-#include <link.h>
-#include <stdint.h>
-#include <stdio.h>
-
-extern void __cxa_finalize(void *);
-
-// atexit files each handler under its object's __dso_handle. That symbol is hidden,
-// but it is a word of data that holds its own address. Other such words match nothing.
-static int run_handlers_of(struct dl_phdr_info *object, size_t size, void *address) {
-	int holds = 0;
-	const ElfW(Phdr) *first = object->dlpi_phdr, *end = first + object->dlpi_phnum, *p;
-	for (p = first; p < end; p++)
-		holds |= p->p_type == PT_LOAD && (uintptr_t)address - (object->dlpi_addr + p->p_vaddr) < p->p_memsz;
-	for (p = first; holds && p < end; p++) {
-		if (p->p_type != PT_LOAD || !(p->p_flags & PF_W)) continue;
-		uintptr_t start = object->dlpi_addr + p->p_vaddr;
-		for (uintptr_t word = (start + 7) & ~7UL; word + 8 <= start + p->p_filesz; word += 8)
-			if (*(uintptr_t *)word == word) __cxa_finalize((void *)word);
-	}
-	return holds;
-}
-
-static void run_exit_handlers(uintptr_t address) { dl_iterate_phdr(run_handlers_of, (void *)address); }
-*/
+// #include <stdio.h>
 import "C"
 
-import "github.com/mpigen/mpigen/libmpi/workaround"
+import (
+	"runtime"
+
+	"github.com/mpigen/mpigen/libmpi/workaround"
+)
 
 // Calls of Begin, Pause and Close must not overlap.
 
 // Begin makes it a failure of the job to exit. Call it whenever MPI has started.
 func (l *Library) Begin() {
 	withdrawDefaults()
+	if workaround.SingleCopyFromOthers.On() {
+		refuseSingleCopies()
+	}
 	l.watcher.instruct(reportFailure, workaround.UnreportedExit.On())
 }
 
@@ -47,9 +29,10 @@ func (l *Library) Pause() {
 
 // Close does for the library what C's exit would. Call it once MPI has ended for good.
 func (l *Library) Close() {
-	l.watcher.dismiss()
+	// Where the handlers cannot be found, the watcher signs off in their place.
+	l.watcher.instruct(signOff, workaround.SignOffAfterSessions.On() && runtime.GOOS != "linux")
 	if workaround.ExitHandlers.On() {
-		C.run_exit_handlers(C.uintptr_t(process.symbol(marker)))
+		runExitHandlers()
 	}
 	C.fflush(nil) // a PMPI tool prints its report in MPI_Finalize
 }

@@ -19,12 +19,18 @@ type Library struct {
 	HandleSize int        // 4 or 8; MPI_File and the MPI_T handles always take 8
 	Status     abi.StatusLayout
 
-	constants map[string]int
-	launch    launcher.Launch
-	watcher   exitWatcher
+	constants  map[string]int
+	launch     launcher.Launch
+	peers      Peers
+	peersAgree bool
+	shared     bool
+	watcher    exitWatcher
 }
 
 func (l *Library) String() string { return fmt.Sprintf("%s (%s, %s)", l.Version, l.Path, l.Found) }
+
+// Shared reports whether the library was in the process before [Load], so that other code may call it too.
+func (l *Library) Shared() bool { return l.shared }
 
 // Symbol returns the address of a procedure or variable, or 0 if it is absent.
 // The whole process is searched, as for a C program, so that a PMPI tool
@@ -106,7 +112,7 @@ func constants(definitions map[string]abi.Definition) map[string]int {
 			values[name] = d.Value
 		} else if address := process.symbol(d.Symbol); address != 0 {
 			if d.Kind == abi.Variable {
-				address = pointerAt(address)
+				address = *at[uintptr](address)
 			}
 			values[name] = int(address)
 		}

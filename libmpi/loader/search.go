@@ -29,6 +29,7 @@ var loadOnce = sync.OnceValues(func() (l *Library, err error) {
 		return nil, err
 	}
 	setDefaults()
+	shared := alreadyLoaded() != ""
 	KeepSignals(func() { l, err = search(candidates(launch)) })
 	if err == nil {
 		err = workaround.Resolve(workaround.Library{Identity: l.Identity, ABI: l.Family, Has: has}, false)
@@ -37,6 +38,7 @@ var loadOnce = sync.OnceValues(func() (l *Library, err error) {
 		withdrawDefaults()
 		return nil, err
 	}
+	l.shared = shared
 	setDefaults()
 	if !launch.Inherited {
 		l.join(launch)

@@ -101,19 +101,3 @@ func startWatcher(pmi socket) *os.File {
 	_ = shell.Wait() // a goroutine that reaps all children may come first
 	return orders
 }
-
-// A socket is an open descriptor, told from a later one of the same number.
-type socket struct {
-	fd    int
-	inode uint64
-}
-
-// pmiSocket returns the connection to a PMI launcher, or zero if there is none.
-func pmiSocket() socket {
-	var stat syscall.Stat_t
-	fd, err := strconv.Atoi(os.Getenv("PMI_FD"))
-	if err != nil || syscall.Fstat(fd, &stat) != nil {
-		return socket{}
-	}
-	return socket{fd, stat.Ino}
-}

@@ -45,14 +45,6 @@ var (
 		Test:  "tests/messaging TestReductions//numbersOfEachType",
 	})
 	_ = add(Row{
-		Name:  "rdma-compare-and-swap",
-		Fault: "On one host, the rdma component crashes in `CompareAndSwap` on an allocated window.",
-		In:    in(openMPI.before(5, 0)),
-		// This ranks it just below the shared-memory component, which serves only such windows.
-		Set:  []Setting{{Name: "OMPI_MCA_osc_rdma_priority", Value: "99"}},
-		Test: "tests/objects TestOneSided",
-	})
-	_ = add(Row{
 		Name:  "errors-without-a-world",
 		Fault: "With sessions alone there is no `CommSelf`, and an error that belongs to no object ends the job.",
 		In:    in(openMPI.from(5, 0)),

@@ -1,11 +1,16 @@
 package workaround
 
+import (
+	"runtime"
+)
+
 // The faults in how a process starts and ends.
 var (
 	ExitHandlers = add(Row{
 		Name:   "exit-handlers",
 		Fault:  "The library signs off from its launcher in a C exit handler, which a Go program does not run, so the first rank to exit ends the others.",
 		In:     in(mpich.from(4, 1)),
+		If:     onLinux,
 		Remedy: "`Finalize` runs the library's exit handlers.",
 		Test:   "tests/jobs TestWorkAfterFinalizeIsNotCutShort",
 	})
@@ -31,3 +36,5 @@ var (
 		Test:   "tests/jobs TestWorkAfterSessionsIsNotCutShort",
 	})
 )
+
+var onLinux = Probe{"on Linux", func(Library) bool { return runtime.GOOS == "linux" }}

@@ -1,0 +1,85 @@
+package loader
+
+/*
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+typedef uintptr_t word;
+typedef int (*btl_get)(word, word, word, word, word, word, size_t, int, int, word, word, word *);
+
+static btl_get library_get;
+static word fragment_class;
+
+// A transport's get serves messages and windows. The last argument is null or an object, which begins
+// with its class, and for a message that is a fragment. After an error, the sender is asked for copies.
+static int get_unless_message(word btl, word peer, word to, word from, word to_handle, word from_handle,
+                              size_t size, int flags, int order, word done, word context, word *object) {
+	if (object && *object == fragment_class) return -1;
+	return library_get(btl, peer, to, from, to_handle, from_handle, size, flags, order, done, context, object);
+}
+
+// The transport is a table of more than 32 words, in which get has no fixed place.
+static void replace_get(word transport, word get, word class) {
+	for (word *slot = (word *)transport; slot < (word *)transport + 32; slot++) {
+		if (*slot != get) continue;
+		library_get = (btl_get)get;
+		fragment_class = class;
+		*slot = (word)get_unless_message;
+	}
+}
+
+static unsigned *variable(word find, word get, const char *name) {
+	int index;
+	unsigned *storage = NULL;
+	if (((int (*)(const char *, int *))find)(name, &index) == 0) ((int (*)(int, void *, void *, void *))get)(index, &storage, NULL, NULL);
+	return storage;
+}
+*/
+import "C"
+
+import (
+	"os"
+	"strings"
+	"unsafe"
+)
+
+// refuseSingleCopies makes Open MPI's shared-memory transport copy a message in pieces although its sender
+// offered a single copy. No variable does that in the receiver alone, and those that come near
+// change which component serves windows. MPI must have started.
+func refuseSingleCopies() {
+	class := process.symbol("mca_pml_ob1_rdma_frag_t_class")
+	for transport, gets := range map[string][]string{
+		"mca_btl_vader": {"_get_cma", "_get_knem", "_get_xpmem", "_get_sc_emu"},
+		"mca_btl_sm":    {"_get"},
+	} {
+		for _, suffix := range gets {
+			if table, get := process.symbol(transport), process.symbol(transport+suffix); table != 0 && get != 0 && class != 0 {
+				C.replace_get(C.word(table), C.word(get), C.word(class))
+			}
+		}
+	}
+}
+
+// setOpenMPIVariable sets a variable after MPI has started, which MPI_T would refuse, unless the user has set it.
+func setOpenMPIVariable(name string, value int) {
+	find, get := process.symbol("mca_base_var_find_by_name"), process.symbol("mca_base_var_get_value")
+	if find == 0 || get == 0 || isSet("OMPI_MCA_"+name) {
+		return
+	}
+	cname := C.CString(name)
+	defer C.free(unsafe.Pointer(cname))
+	if storage := C.variable(C.word(find), C.word(get), cname); storage != nil {
+		*storage = C.unsigned(value)
+	}
+}
+
+// InitialErrhandler returns the C name of the handler that the user asked the launcher for, with
+// Open MPI's --initial-errhandler or the info key of a spawn, or else "".
+func (l *Library) InitialErrhandler() string {
+	return map[string]string{
+		"mpi_errors_are_fatal": "MPI_ERRORS_ARE_FATAL", "fatal": "MPI_ERRORS_ARE_FATAL",
+		"mpi_errors_abort": "MPI_ERRORS_ABORT", "abort": "MPI_ERRORS_ABORT",
+		"mpi_errors_return": "MPI_ERRORS_RETURN", "return": "MPI_ERRORS_RETURN",
+	}[strings.ToLower(os.Getenv("OMPI_MCA_mpi_initial_errhandler"))]
+}

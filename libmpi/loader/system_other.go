@@ -1,0 +1,9 @@
+//go:build !linux
+
+package loader
+
+// These need ELF and /proc. The rows that ask for them hold only on Linux.
+
+func runExitHandlers() {}
+
+func (*Library) matchThreadLevel(func(rank int) bool) {}
