@@ -21,7 +21,8 @@ type Compiler struct {
 	LinkFlags    []string // link the library, and find it at run time
 }
 
-// C returns the C compiler for the installation: $CC or cc, with mpicc's flags.
+// C returns the C compiler for the installation: $CC or cc, with mpicc's flags. The error
+// matches [errors.ErrUnsupported] for Intel's run-time package, which has no headers.
 func (in Installation) C(ctx context.Context) (Compiler, error) {
 	wrapper := "mpicc"
 	if in.Family == abi.Standard {
@@ -50,6 +51,9 @@ func (in Installation) compiler(ctx context.Context, command, wrapper string) (C
 	// Debian keeps both vendors in one folder, apart by a suffix.
 	if suffixed := wrapper + map[abi.Family]string{abi.OpenMPI: ".openmpi", abi.MPICH: ".mpich"}[in.Family]; exists(suffixed) {
 		wrapper = suffixed
+	}
+	if !exists(wrapper) && isIntel(resolve(in.Launcher)) {
+		return Compiler{}, fmt.Errorf("%s is Intel's run time alone, without headers: %w", in.Name, errors.ErrUnsupported)
 	}
 	shown, err := exec.CommandContext(ctx, wrapper, "-show").Output()
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -17,7 +16,7 @@ import (
 const LibraryVariable = "MPIGEN_LIBMPI"
 
 // InstallHint tells a user how to get a library and its launcher.
-const InstallHint = "install one (Debian, Ubuntu: apt install openmpi-bin; Fedora: dnf install openmpi, then module load mpi; conda: conda install openmpi)"
+const InstallHint = "install one (Debian, Ubuntu: apt install openmpi-bin; Fedora: dnf install openmpi, then module load mpi; macOS: brew install open-mpi; conda: conda install openmpi)"
 
 // ErrNone reports that no launcher is installed.
 var ErrNone = errors.New("no MPI launcher (mpiexec) is on PATH: " + InstallHint)
@@ -81,7 +80,8 @@ func installations(path string) []Installation {
 		native.Library = libraries[0]
 	}
 	found := []Installation{native}
-	if libraries := LibrariesBeside(program, abi.Standard); len(libraries) > 0 {
+	// Intel's has the constants of a draft, and the loader refuses it.
+	if libraries := LibrariesBeside(program, abi.Standard); len(libraries) > 0 && !isIntel(program) {
 		found = append(found, Installation{native.Name + "-abi", path, libraries[0], abi.Standard})
 	}
 	return found
@@ -111,44 +111,7 @@ func FamilyOf(path string) abi.Family {
 	return 0
 }
 
-// LibraryNames returns the file names under which a family's library is
-// installed; for family 0, those of every family.
-func LibraryNames(family abi.Family) []string {
-	switch family {
-	case abi.OpenMPI:
-		return []string{"libmpi.so.40"}
-	case abi.MPICH:
-		return []string{"libmpi.so.12", "libmpich.so.12", "libmpi_cray.so.12"}
-	case abi.Standard:
-		return []string{"libmpi_abi.so.1", "libmpi_abi.so"}
-	}
-	return slices.Concat(LibraryNames(abi.OpenMPI), LibraryNames(abi.MPICH), LibraryNames(abi.Standard), []string{"libmpi.so"})
-}
-
-// LibrariesBeside returns the libraries of a family that were installed under
-// the same prefix as a program.
-func LibrariesBeside(program string, family abi.Family) []string {
-	multiarch := map[string]string{"amd64": "x86_64-linux-gnu", "arm64": "aarch64-linux-gnu"}[runtime.GOARCH]
-	root := prefix(resolve(program))
-	var dirs []string
-	for _, dir := range []string{"lib64", "lib/" + multiarch, "lib", "lib/release"} {
-		dirs = append(dirs, filepath.Join(root, dir))
-	}
-	return LibrariesIn(dirs, family)
-}
-
-// LibrariesIn returns the libraries of a family that the folders hold.
-func LibrariesIn(dirs []string, family abi.Family) []string {
-	var paths []string
-	for _, dir := range dirs {
-		for _, name := range LibraryNames(family) {
-			if path := filepath.Join(dir, name); dir != "" && exists(path) {
-				paths = append(paths, path)
-			}
-		}
-	}
-	return paths
-}
+func isIntel(program string) bool { return exists(filepath.Join(filepath.Dir(program), "impi_info")) }
 
 func prefix(program string) string { return filepath.Dir(filepath.Dir(program)) }
 

@@ -31,6 +31,9 @@ var local = [][]string{
 		"OMPI_MCA_oob_tcp_if_include=lo",
 		"UCX_TLS=self,posix", // with more, MPICH 5 fails to connect to a port
 		"HYDRA_IFACE=lo",
+		"I_MPI_FABRICS=shm",
+		"I_MPI_HYDRA_IFACE=lo",
+		"FI_SOCKETS_IFACE=lo",
 		"FI_TCP_IFACE=lo",
 	},
 	{ // End a failed job without a pause between SIGTERM and SIGKILL.

@@ -1,6 +1,10 @@
 package abi
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/mpigen/mpigen/libmpi/identity"
+)
 
 // A Constant is a named value of the MPI standard.
 type Constant struct {
@@ -54,8 +58,8 @@ type StatusLayout struct{ Size, Source, Tag, Error int }
 
 // A Table is the binary interface of a family, over a range of its releases.
 type Table struct {
-	Oldest, Newest int // the major releases whose headers were read
-	HandleSize     int // in bytes; MPI_File and the MPI_T handles always take 8
+	Oldest, Newest identity.Release // the releases whose headers were read
+	HandleSize     int              // in bytes; MPI_File and the MPI_T handles always take 8
 	Status         StatusLayout
 	definitions    []Definition // those of a later release come later
 }
@@ -63,7 +67,7 @@ type Table struct {
 // A Definition says how a header defines a constant, from one release on.
 type Definition struct {
 	Name   string
-	Since  int // a major release
+	Since  identity.Release
 	Kind   Kind
 	Value  int    // of a Literal
 	Symbol string // of an Address or a Variable
@@ -80,13 +84,14 @@ const (
 	Variable             // it is the pointer stored at a symbol
 )
 
-// Definitions returns the constants that a major release has, by name. A
+// Definitions returns the constants that a release has, by name. A
 // release older than the table is taken for its oldest.
-func (t *Table) Definitions(major int) map[string]Definition {
+func (t *Table) Definitions(release identity.Release) map[string]Definition {
+	release = slices.MaxFunc([]identity.Release{release, t.Oldest}, identity.Release.Compare)
 	byName := make(map[string]Definition, len(t.definitions))
 	for _, d := range t.definitions {
 		switch {
-		case d.Since > max(major, t.Oldest):
+		case d.Since.Compare(release) > 0:
 		case d.Kind == Absent:
 			delete(byName, d.Name)
 		default:
@@ -95,3 +100,6 @@ func (t *Table) Definitions(major int) map[string]Definition {
 	}
 	return byName
 }
+
+// v keeps the rows of the tables short.
+func v(major, minor int) identity.Release { return identity.Release{Major: major, Minor: minor} }

@@ -27,6 +27,8 @@ static const char *file_of(uintptr_t address) {
 
 static int call2(uintptr_t function, void *a, void *b) { return ((int (*)(void *, void *))function)(a, b); }
 
+static int value_of(uintptr_t function, uintptr_t handle) { return ((int (*)(uintptr_t))function)(handle); }
+
 static int ask_of(uintptr_t function, uintptr_t handle) {
 	int answer = 0;
 	((int (*)(uintptr_t, int *))function)(handle, &answer);
@@ -51,6 +53,7 @@ type openMode C.int
 
 const (
 	private    openMode = C.RTLD_LOCAL
+	global     openMode = C.RTLD_GLOBAL
 	ifLoaded   openMode = C.RTLD_NOLOAD
 	makeGlobal openMode = C.RTLD_NOLOAD | C.RTLD_GLOBAL
 )
@@ -80,6 +83,15 @@ func (o object) version(procedure string) (major, minor int) {
 		return 0, 0
 	}
 	return int(a), int(b)
+}
+
+// valueOf calls a procedure of the form of MPI_Comm_toint.
+func (o object) valueOf(procedure string, handle uintptr) (value int, ok bool) {
+	f := o.symbol(procedure)
+	if f == 0 {
+		return 0, false
+	}
+	return int(C.value_of(C.uintptr_t(f), C.uintptr_t(handle))), true
 }
 
 // askOf calls a procedure of the form of MPI_Comm_size.

@@ -36,6 +36,3 @@ func (l *Library) Close() {
 	}
 	C.fflush(nil) // a PMPI tool prints its report in MPI_Finalize
 }
-
-// CanRestart reports whether MPI can start again after its last session has ended.
-func (l *Library) CanRestart() bool { return !workaround.NoRestart.On() }

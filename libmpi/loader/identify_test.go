@@ -26,8 +26,8 @@ func TestIdentify(t *testing.T) {
 		{"MVAPICH2 Version      :\t2.3.7\n", 0, "MVAPICH 2.3.7", abi.MPICH, 2, 3},
 	} {
 		l, release, err := identify(c.description, c.standard)
-		if err != nil || l.Version != c.version || l.Family != c.family || l.Major != c.major || release != c.release {
-			t.Errorf("%+v: got %#v, release %d, %v", c, l, release, err)
+		if err != nil || l.Version != c.version || l.Family != c.family || l.Release.Major != c.major || release.Major != c.release {
+			t.Errorf("%+v: got %#v, release %v, %v", c, l, release, err)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package loader
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/mpigen/mpigen/internal/launcher"
 	"github.com/mpigen/mpigen/libmpi/abi"
@@ -15,7 +16,6 @@ type Library struct {
 	Path       string     // of the file that was loaded
 	Found      string     // how it was chosen, such as "named by MPIGEN_LIBMPI"
 	Family     abi.Family // its binary interface, which says nothing of its faults
-	Major      int        // of Release
 	HandleSize int        // 4 or 8; MPI_File and the MPI_T handles always take 8
 	Status     abi.StatusLayout
 
@@ -56,22 +56,21 @@ var nativeFamilies = map[identity.Vendor]abi.Family{identity.OpenMPI: abi.OpenMP
 // present interfaces.
 const firstMajor = 3
 
-// identify tells the interface of a library from its description and from the
-// major version of the standard ABI that it claims. It also returns the release
-// whose definitions apply.
-func identify(description string, standard int) (l *Library, release int, err error) {
+// identify tells the interface of a library from its description and from the major version of the
+// standard ABI that it claims. It also returns the release whose definitions apply.
+func identify(description string, standard int) (l *Library, release identity.Release, err error) {
 	id := identity.Of(description)
-	l, release = &Library{Identity: id, Family: nativeFamilies[id.Base], Major: id.Release.Major}, id.BaseRelease.Major
+	l, release = &Library{Identity: id, Family: nativeFamilies[id.Base]}, id.BaseRelease
 	switch {
-	case standard > abi.Standard.Table().Newest:
-		return nil, 0, fmt.Errorf("%s has version %d of the standard ABI, which is not known", l.Version, standard)
+	case standard > abi.Standard.Table().Newest.Major:
+		return nil, release, fmt.Errorf("%s has version %d of the standard ABI, which is not known", l.Version, standard)
 	case standard > 0: // native libraries have MPI_Abi_get_version too, and answer -1
-		l.Family, release = abi.Standard, standard
+		l.Family, release = abi.Standard, identity.Release{Major: standard}
 	case l.Family == 0:
-		return nil, 0, fmt.Errorf("it calls itself %q, and its ABI is not known", l.Version)
-	case release < firstMajor || release > l.Family.Table().Newest:
-		return nil, 0, fmt.Errorf("the ABI of %s is not known (releases %d to %d are); use its libmpi_abi.so if it has one",
-			l.Version, firstMajor, l.Family.Table().Newest)
+		return nil, release, fmt.Errorf("it calls itself %q, and its ABI is not known", l.Version)
+	case release.Major < firstMajor || release.Major > l.Family.Table().Newest.Major:
+		return nil, release, fmt.Errorf("the ABI of %s is not known (releases %d to %d are); use its libmpi_abi.so if it has one",
+			l.Version, firstMajor, l.Family.Table().Newest.Major)
 	}
 	l.HandleSize, l.Status = l.Family.Table().HandleSize, l.Family.Table().Status
 	return l, release, nil
@@ -96,12 +95,45 @@ func load(path string) (*Library, error) {
 	if err != nil {
 		return nil, err
 	}
+	if l.Family == abi.Standard {
+		if err := checkConstants(o); err != nil {
+			return nil, fmt.Errorf("%s claims the standard ABI, but %w; use its native library", l.Version, err)
+		}
+	}
+	if l.Vendor != l.Base && l.Family == abi.MPICH {
+		release = catchUp(release, o)
+	}
 	// The library's plug-ins take its symbols from the global scope.
 	if _, err := open(path, makeGlobal); err != nil {
 		return nil, err
 	}
 	l.Path, l.constants = fileOf(address), constants(l.Family.Table().Definitions(release))
 	return l, nil
+}
+
+// checkConstants tries a library on some constants of the standard ABI, since a draft with other values
+// has the same version. Those of the handlers are among the few that can be asked for before MPI starts.
+func checkConstants(o object) error {
+	definitions := abi.Standard.Table().Definitions(abi.Standard.Table().Oldest)
+	for _, name := range []string{"MPI_ERRORS_ARE_FATAL", "MPI_ERRORS_ABORT", "MPI_ERRORS_RETURN"} {
+		want := definitions[name].Value
+		if got, ok := o.valueOf("PMPI_Errhandler_toint", uintptr(want)); !ok || got != want {
+			return fmt.Errorf("its constants are those of a draft (%s is not %d)", name, want)
+		}
+	}
+	return nil
+}
+
+// catchUp allows for a derived library that implements a later MPI than its base did. It returns the first
+// release of MPICH that implements the same, whose constants a compatible library must have too.
+func catchUp(base identity.Release, o object) identity.Release {
+	major, minor := o.version("PMPI_Get_version")
+	first := map[identity.Release]identity.Release{
+		{Major: 4, Minor: 0}: {Major: 4, Minor: 0},
+		{Major: 4, Minor: 1}: {Major: 4, Minor: 2},
+		{Major: 5, Minor: 0}: {Major: 5, Minor: 0},
+	}[identity.Release{Major: major, Minor: minor}]
+	return slices.MaxFunc([]identity.Release{base, first}, identity.Release.Compare)
 }
 
 // constants evaluates definitions in this process.

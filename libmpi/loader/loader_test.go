@@ -16,6 +16,7 @@ import (
 	"github.com/mpigen/mpigen/internal/launcher/launchertest"
 	"github.com/mpigen/mpigen/libmpi/abi"
 	"github.com/mpigen/mpigen/libmpi/internal/header"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 // A process can load only one library, so the tests run this binary again with
@@ -23,9 +24,12 @@ import (
 const childSetting = "LOADER_TEST_CHILD=1"
 
 type report struct {
-	Library   Library
-	Constants map[string]int
-	Error     string
+	Library    Library
+	Constants  map[string]int
+	Error      string
+	Rows       []string // in force
+	Defaults   []string // in place
+	WorldError string   // if the world were one rank
 }
 
 func TestMain(m *testing.M) {
@@ -36,7 +40,15 @@ func TestMain(m *testing.M) {
 	if l, err := Load(); err != nil {
 		r.Error = err.Error()
 	} else {
-		r.Library = *l
+		r.Library, r.Defaults = *l, defaultsInPlace
+		if err := l.CheckWorld(1); err != nil {
+			r.WorldError = err.Error()
+		}
+		for _, row := range workaround.All() {
+			if row.On() {
+				r.Rows = append(r.Rows, row.Name)
+			}
+		}
 		for _, c := range abi.Constants {
 			if value, ok := l.Constant(c.Name); ok {
 				r.Constants[c.Name] = value
@@ -64,7 +76,9 @@ func loadWith(t *testing.T, env []string, into ...any) {
 
 func TestConstantsAndLayoutsMatchTheHeader(t *testing.T) {
 	launchertest.Each(t, func(t *testing.T, in launcher.Installation) {
-		if _, err := in.C(t.Context()); err != nil {
+		if _, err := in.C(t.Context()); errors.Is(err, errors.ErrUnsupported) {
+			t.Skip(err)
+		} else if err != nil {
 			launchertest.Missing(t, err)
 		}
 		probe, err := header.BuildProbe(t.Context(), in, t.TempDir())
@@ -168,15 +182,7 @@ func TestTwoLibrariesAreRefused(t *testing.T) {
 
 func TestUnusableLibrariesSayWhy(t *testing.T) {
 	dir := t.TempDir()
-	build := func(name, source string) string {
-		path := filepath.Join(dir, name)
-		cc := exec.CommandContext(t.Context(), "cc", "-shared", "-fPIC", "-o", path, "-xc", "-")
-		cc.Stdin = strings.NewReader(source)
-		if messages, err := cc.CombinedOutput(); err != nil {
-			t.Fatalf("%v\n%s", err, messages)
-		}
-		return path
-	}
+	build := func(name, source string) string { return buildLibrary(t, filepath.Join(dir, name), source) }
 	text := filepath.Join(dir, "text.so")
 	if err := os.WriteFile(text, []byte(strings.Repeat("not a library\n", 100)), 0o600); err != nil {
 		t.Fatal(err)

@@ -7,3 +7,7 @@ package loader
 func runExitHandlers() {}
 
 func (*Library) matchThreadLevel(func(rank int) bool) {}
+
+func exposeReleases() bool { return false }
+
+func releasesMayExhaustMappings() bool { return false }

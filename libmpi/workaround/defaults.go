@@ -1,28 +1,24 @@
 package workaround
 
+import (
+	"slices"
+)
+
 // The faults that an environment variable mends. The loader applies them, so no code names these rows.
 var (
 	_ = add(Row{
 		Name:  "ucx-signals",
 		Fault: "UCX takes Go's signals as it loads, and another goroutine could fault before they are given back.",
-		If:    Probe{"unless UCX is already loaded", func(l Library) bool { return !l.Has("ucs_global_opts") }},
+		If:    Probe{"unless UCX is already loaded", func(l Library) bool { return !l.Loaded("libucs.so.0") }},
 		Set:   []Setting{{Name: "UCX_ERROR_SIGNALS"}, {Name: "UCX_DEBUG_SIGNO", Value: "0"}}, BeforeLoad: true,
 		Test: "tests/jobs TestFaultsAreRecoveredWhileMPIStarts",
-	})
-	_ = add(Row{
-		Name:  "registration-caches",
-		Fault: "A registration cache does not see Go release memory, and goes on using the old pages.",
-		Set: []Setting{
-			{Name: "UCX_RCACHE_ENABLE", Value: "n"},
-			{Name: "FI_MR_CACHE_MAX_COUNT", Value: "0"},
-			{Name: "OMPI_MCA_mpi_leave_pinned", Value: "0", Synonym: "OMPI_MCA_opal_leave_pinned"},
-		},
-		Test: "tests/jobs TestDefaults",
 	})
 	_ = add(Row{
 		Name:  "single-copy-overruns",
 		Fault: "With a single copy, all of a message is written although it is too long for its receive.",
 		In:    in(openMPI),
+		// The setting would turn off copies between GPUs too. Shared memory is still safe, by single-copy-from-others.
+		If: Probe{"unless CUDA or HIP is loaded", func(l Library) bool { return !slices.ContainsFunc(gpuRunTimes, l.Loaded) }},
 		Set: []Setting{
 			{Name: "OMPI_MCA_pml_ob1_max_rdma_per_request", Value: "0"},
 			// With two copies a poll moves only so many fragments, and three are too few for a poller that sleeps.
@@ -52,3 +48,5 @@ var (
 		Test:  "tests/objects TestSessionsWithoutAWorld",
 	})
 )
+
+var gpuRunTimes = []string{"libcuda.so.1", "libcudart.so.11.0", "libcudart.so.12", "libcudart.so.13", "libhsa-runtime64.so.1"}

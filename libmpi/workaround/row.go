@@ -23,7 +23,7 @@ type Row struct {
 	Remedy string
 	// Set is a remedy that needs no code: defaults for the library's environment variables.
 	Set []Setting
-	// BeforeLoad says that Set is read as the library loads, and so cannot wait until it is known.
+	// BeforeLoad says that the row acts as the library loads, and so cannot wait until it is known.
 	BeforeLoad bool
 	// Advice is for a fault that mpigen cannot mend, and says what a user can do.
 	Advice string
@@ -55,6 +55,10 @@ type Library struct {
 	ABI abi.Family
 	// Has reports whether a symbol is in the process.
 	Has func(symbol string) bool
+	// Loaded reports whether a shared library is, by its name.
+	Loaded func(file string) bool
+	// ReleasesSeen says that the remedy of [ReleasesUnseen] has taken.
+	ReleasesSeen bool
 }
 
 var rows []*Row

@@ -39,7 +39,8 @@ func exists(test string) bool {
 }
 
 func library(description string, family abi.Family) Library {
-	return Library{Identity: identity.Of(description), ABI: family, Has: func(string) bool { return false }}
+	none := func(string) bool { return false }
+	return Library{Identity: identity.Of(description), ABI: family, Has: none, Loaded: none}
 }
 
 func TestRowsFollowTheBaseAndNotTheABI(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/mpigen/mpigen/internal/launcher"
 	"github.com/mpigen/mpigen/libmpi/abi"
+	"github.com/mpigen/mpigen/libmpi/identity"
 )
 
 //go:embed probe.c.txt
@@ -22,7 +23,7 @@ var probe string
 
 // Facts is what the probe prints, as JSON.
 type Facts struct {
-	Major       int
+	Release     identity.Release
 	HandleSizes map[string]int // by C type
 	Status      abi.StatusLayout
 	Definitions []abi.Definition // Value is set for every kind: its value in that process
