@@ -27,7 +27,7 @@ func TestOneRound(t *testing.T) {
 	}
 	t.Setenv("GOGC", "") // a setting that stresses the test would cripple the compiler
 
-	o := options{run: `/\d+B$|/Barrier|^local|Errhandler|Attr|value/[^R]|Generate`, side: ".*", rounds: 1, time: time.Microsecond, timeout: 5 * time.Minute}
+	o := options{run: `/\d+B$|/Barrier|^local|Errhandler|Attr|value/[^R/]*$|value/Floats|/48KiB|program/.*/unbound|pool/T|Generate`, side: ".*", rounds: 1, time: time.Microsecond, timeout: 5 * time.Minute}
 	var report strings.Builder
 	if err := o.bench(t.Context(), &report, io.Discard); err != nil {
 		t.Fatal(err)
@@ -37,6 +37,8 @@ func TestOneRound(t *testing.T) {
 		`p2p/PingPong/8B \(mpif08\)` + time + ratio + " " + ratio: 2 * len(installations),
 		`rma/GetFence/8B` + time + ratio + " " + ratio:            len(installations),
 		`value/Struct` + time:                                     len(installations),
+		`mpi/Sendrecv/8B( \| [\d.]+ \| ` + ratio + `[^|]*\|)`:     1,
+		`program/BFS/unbound( \| [\d.]+ \| ` + ratio + `)`:        1,
 		`Generating.*met.*MB`:                                     1,
 		`First build.*not measured`:                               1,
 	} {
@@ -82,14 +84,25 @@ func TestVerdicts(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	var apart table
+	for name, rounds := range map[string][]float64{"mpi/Sendrecv": {9, 9, 9}, "mpi/Alltoall": {8, 12, 8}} {
+		for _, ours := range rounds {
+			cases := round(name, map[string]protocol.Sample{protocol.Ours: {Times: []float64{ours}}, protocol.C: {Times: []float64{10}}})
+			cases[0].Bytes = mib
+			if err := apart.add(cases); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
 	var report strings.Builder
-	printGoals(&report, []*library{{name: "x", multiple: results}}, toolCosts{generation: 0.5, generationMemory: 301, firstBuild: 6})
+	printGoals(&report, []*library{{name: "x", multiple: results, apart: apart}}, toolCosts{generation: 0.5, generationMemory: 301, firstBuild: 4})
 	for _, want := range []string{
-		"hand-written cgo | met | x: 0 of 1 miss, worst 0.12 in local/Rank",
-		"faster than cgo | **not met** | x: 1 of 1 miss, worst 8.00 in local/Rank",
-		"within 3% of C | not measured",
+		"1.15x cgo each | met: 0.12 |",
+		"faster than cgo | **not met**: 8.00 |",
+		"in every round | **not met**: 0.90–1.20; 1 of 2 miss, worst mpi/Alltoall |",
+		"0.6x C, where the library copies once | not measured",
 		"300 MB | **not met**",
-		"under 7 s | met",
+		"under 5 s | met",
 	} {
 		if !strings.Contains(report.String(), want) {
 			t.Errorf("no %q in\n%s", want, &report)

@@ -19,12 +19,39 @@ type goal struct {
 	limit   float64
 	atLeast bool
 	geomean bool // the bound is on the mean of the figures
+	always  bool // the bound is on the worst round, not the median
+	apart   bool // the rows are those with a launch for each side
 }
 
 var goals = []goal{
 	{
-		text:   "Any blocking, nonblocking or one-sided call: at most 1.1x hand-written cgo",
-		covers: func(row) bool { return true }, figure: timeOver(protocol.Cgo), limit: 1.1,
+		text:   "Exchange of reused buffers from 4 MiB: 0.6x C, where the library copies once",
+		covers: func(r row) bool { return isExchange(r) && r.Bytes >= 4*mib }, figure: timeOver(protocol.C), limit: 0.6, apart: true,
+	},
+	{
+		text:   "Other transfers and collectives of that size: 0.85x C",
+		covers: func(r row) bool { return r.Group == protocol.Buffer && !isExchange(r) && r.Bytes >= 4*mib },
+		figure: timeOver(protocol.C), limit: 0.85, apart: true,
+	},
+	{
+		text:   "`Sendrecv` and `Alltoall`, 48 KiB to 12 MiB: 1.1x C in every round",
+		covers: func(r row) bool { return isExchange(r) && r.Bytes >= 48*kib }, figure: timeOver(protocol.C), limit: 1.1, always: true, apart: true,
+	},
+	{
+		text:   "Calls of 8 bytes: 1.25x C",
+		covers: func(r row) bool { return r.Bytes == 8 }, figure: timeOver(protocol.C), limit: 1.25, apart: true,
+	},
+	{
+		text:   "Nonblocking exchange (`Irecv`, `Isend`, `Wait`): 1.1x hand-written cgo",
+		covers: named("p2p/Wait"), figure: timeOver(protocol.Cgo), limit: 1.1,
+	},
+	{
+		text:   "Other calls, in `mpif` and `mpif08` too: 1.15x cgo each",
+		covers: func(r row) bool { return !named("p2p/Wait")(r) }, figure: timeOver(protocol.Cgo), limit: 1.15,
+	},
+	{
+		text:   "The same, in the geometric mean: 1.1x cgo",
+		covers: func(r row) bool { return !named("local/Rank", "local/Size")(r) }, figure: timeOver(protocol.Cgo), limit: 1.1, geomean: true,
 	},
 	{
 		text:   "Allocations in a blocking call, with an existing slice: none",
@@ -35,32 +62,68 @@ var goals = []goal{
 		covers: named("local/Rank", "local/Size"), figure: speedOver(protocol.Cgo), limit: 10, atLeast: true,
 	},
 	{
-		text:   "Messages from 1 MiB: within 3% of C",
-		covers: largeMessage, figure: timeOver(protocol.C), limit: 1.03,
-	},
-	{
 		text:   "Messages from 1 MiB: no copy (bytes allocated ÷ bytes sent)",
 		covers: largeMessage, figure: func(r row) ratio { return ratio{r.median(allocBytes) / float64(r.Bytes)} }, limit: 0.01,
 	},
 	{
-		text:   "64 persistent requests, started and awaited together: at most 1.15x C",
+		text:   "64 persistent requests, started and awaited together: 1.15x C",
 		covers: named("p2p/Persistent"), figure: timeOver(protocol.C), limit: 1.15,
 	},
 	{
-		text: "Small messages and collectives (to 1 KiB), geometric mean: 2x faster than mpi4py",
-		covers: func(r row) bool {
-			return r.side == protocol.Ours && r.Bytes <= 1<<10 && (r.Group == protocol.PointToPoint || r.Group == protocol.Collective)
-		},
-		figure: speedOver(protocol.Python), limit: 2, atLeast: true, geomean: true,
+		text:   "`plain`, memory reused, from 48 KiB: 1.1x C's count exchange and `v` call",
+		covers: inGroup(protocol.Plain, protocol.Ours), figure: timeOver(protocol.C), limit: 1.1, apart: true,
+	},
+	{
+		text:   "`value` collectives on plain slices: 1.5x C with its `malloc`",
+		covers: inGroup(protocol.Value, protocol.Ours), figure: timeOver(protocol.C), limit: 1.5, apart: true,
+	},
+	{
+		text:   "The same, with a context that can end",
+		covers: inGroup(protocol.Value, protocol.Cancellable), figure: timeOver(protocol.C), limit: 1.5, apart: true,
+	},
+	{
+		text:   "`value` collectives on plain slices: 2x faster than mpi4py's",
+		covers: func(r row) bool { return inGroup(protocol.Value, protocol.Ours)(r) && r.Bytes > 0 },
+		figure: speedOver(protocol.Python), limit: 2, atLeast: true, apart: true,
+	},
+	{
+		text:   "A shuffle of records with strings: 3x faster than mpi4py's `alltoall`",
+		covers: named("value/Shuffle"), figure: speedOver(protocol.Python), limit: 3, atLeast: true, apart: true,
 	},
 	{
 		text:   "`value`, a small struct and 10,000 records: 2x faster than mpi4py's `send` and `recv`",
 		covers: named("value/Struct", "value/Records"), figure: speedOver(protocol.Python), limit: 2, atLeast: true,
 	},
 	{
-		text:   "`pool.Map` on trivial tasks: 5x the rate of `mpi4py.futures`",
-		covers: named("pool/Map"), figure: speedOver(protocol.Python), limit: 5, atLeast: true,
+		text:   "The executor on trivial tasks: 50x the rate of `mpi4py.futures`",
+		covers: named("pool/Trivial"), figure: speedOver(protocol.Python), limit: 50, atLeast: true, apart: true,
 	},
+	{
+		text:   "The executor on uneven tasks: ranks busy for 0.95 of the time",
+		covers: named("pool/Uneven"), figure: speedOver(protocol.Ideal), limit: 0.95, atLeast: true, apart: true,
+	},
+	{
+		text:   "Whole programs, bound to cores: 2x faster than mpi4py with numpy, in the geometric mean",
+		covers: labelled("/bound"), figure: speedOver(protocol.Python), limit: 2, atLeast: true, geomean: true, apart: true,
+	},
+	{
+		text:   "The same, unbound",
+		covers: labelled("/unbound"), figure: speedOver(protocol.Python), limit: 2, atLeast: true, geomean: true, apart: true,
+	},
+	{
+		text:   "Heat, conjugate gradients and sample sort: 1.15x C",
+		covers: named("program/Heat", "program/CG", "program/Sort"), figure: timeOver(protocol.C), limit: 1.15, apart: true,
+	},
+}
+
+var isExchange = named("mpi/Sendrecv", "mpi/Alltoall")
+
+func inGroup(group protocol.Group, side string) func(row) bool {
+	return func(r row) bool { return r.Group == group && r.side == side }
+}
+
+func labelled(suffix string) func(row) bool {
+	return func(r row) bool { return strings.HasSuffix(r.Label, suffix) }
 }
 
 func named(names ...string) func(row) bool {
@@ -82,39 +145,51 @@ func speedOver(side string) func(row) ratio {
 // allocations is rounded, since a pool may have to fill once in a turn.
 func (r row) allocations() float64 { return math.Round(100*r.median(allocs)) / 100 }
 
-// judge says whether a table meets the goal, and why. The text is empty if the table cannot tell.
-func (g goal) judge(t table) (met bool, text string) {
+// judge says whether a library meets the goal, and with which figures.
+func (g goal) judge(lib *library) string {
 	type result struct {
 		row   row
 		value float64
 	}
 	var results []result
-	misses, logs := 0, 0.0
+	t, misses, logs := lib.multiple, 0, 0.0
+	if g.apart {
+		t = lib.apart
+	}
 	for _, r := range t.rows() {
 		if !g.covers(r) {
 			continue
 		}
 		if figure := g.figure(r); len(figure) > 0 {
 			value := median(figure)
+			if g.always {
+				value = slices.Max(figure)
+			}
 			results, logs = append(results, result{r, value}), logs+math.Log(value)
 			if !g.allows(value) {
 				misses++
 			}
 		}
 	}
-	if len(results) == 0 {
-		return true, ""
+	switch geomean := math.Exp(logs / float64(len(results))); {
+	case len(results) == 0:
+		return "not measured"
+	case len(results) == 1:
+		return verdict(misses == 0, "%.2f", results[0].value)
+	case g.geomean:
+		return verdict(g.allows(geomean), "%.2f", geomean)
 	}
-	if g.geomean {
-		geomean := math.Exp(logs / float64(len(results)))
-		return g.allows(geomean), fmt.Sprintf("%.2f over %d cases", geomean, len(results))
+	slices.SortStableFunc(results, func(a, b result) int { return cmp.Compare(a.value, b.value) })
+	least, greatest := results[0], results[len(results)-1]
+	text := verdict(misses == 0, "%.2f–%.2f", least.value, greatest.value)
+	if worst := map[bool]result{true: least, false: greatest}[g.atLeast]; misses > 0 {
+		text += fmt.Sprintf("; %d of %d miss, worst %v", misses, len(results), worst.row)
 	}
-	slices.SortStableFunc(results, func(a, b result) int { return cmp.Compare(b.value, a.value) })
-	worst := results[0]
-	if g.atLeast {
-		worst = results[len(results)-1]
-	}
-	return misses == 0, fmt.Sprintf("%d of %d miss, worst %.2f in %v", misses, len(results), worst.value, worst.row)
+	return text
+}
+
+func verdict(met bool, format string, figures ...any) string {
+	return map[bool]string{true: "met: ", false: "**not met**: "}[met] + fmt.Sprintf(format, figures...)
 }
 
 func (g goal) allows(value float64) bool {
@@ -125,27 +200,24 @@ func (g goal) allows(value float64) bool {
 }
 
 func printGoals(w io.Writer, libraries []*library, tools toolCosts) {
-	fmt.Fprint(w, "## Goals\n\n| Goal | Verdict | Figures |\n|---|---|---|\n")
-	line := func(goal string, measured, met bool, figures string) {
-		verdict := "met"
-		if !measured {
-			verdict, figures = "not measured", ""
-		} else if !met {
-			verdict = "**not met**"
-		}
-		fmt.Fprintf(w, "| %s | %s | %s |\n", goal, verdict, figures)
-	}
-	for _, g := range goals {
-		everywhere, figures := true, []string(nil)
+	line := func(goal string, cell func(*library) string) {
+		fmt.Fprintf(w, "| %s |", goal)
 		for _, lib := range libraries {
-			if met, text := g.judge(lib.multiple); text != "" {
-				everywhere, figures = everywhere && met, append(figures, lib.name+": "+text)
-			}
+			fmt.Fprintf(w, " %s |", cell(lib))
 		}
-		line(g.text, figures != nil, everywhere, strings.Join(figures, "; "))
+		fmt.Fprintln(w)
 	}
-	line("Generating all of `specs/`: under 1 s and 300 MB", tools.generation > 0,
-		tools.generation < 1 && tools.generationMemory < 300, fmt.Sprintf("%.2f s, %.0f MB", tools.generation, tools.generationMemory))
-	line("First build of a program that imports `generated/mpi`: under 7 s", tools.firstBuild > 0,
-		tools.firstBuild < 7, fmt.Sprintf("%.1f s", tools.firstBuild))
+	fmt.Fprint(w, "## Goals\n\n")
+	line("Goal", func(lib *library) string { return lib.name })
+	line("---", func(*library) string { return "---" })
+	for _, g := range goals {
+		line(g.text, g.judge)
+	}
+	everywhere := func(goal string, measured bool, text string) {
+		line(goal, func(*library) string { return map[bool]string{true: text, false: "not measured"}[measured] })
+	}
+	everywhere("Generating all of `specs/`: under 1 s and 300 MB", tools.generation > 0,
+		verdict(tools.generation < 1 && tools.generationMemory < 300, "%.2f s, %.0f MB", tools.generation, tools.generationMemory))
+	everywhere("First build of a program that imports `generated/mpi`: under 5 s", tools.firstBuild > 0,
+		verdict(tools.firstBuild < 5, "%.1f s", tools.firstBuild))
 }

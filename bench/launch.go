@@ -25,46 +25,62 @@ func (o options) measureLibrary(ctx context.Context, in launcher.Installation, p
 	if err != nil {
 		return nil, err
 	}
-	lib := &library{name: in.Name, mpi4py: "not run"}
-	var python []string
+	// A launch without cases names the library.
+	plan := protocol.Plan{Run: "^$", Side: o.side, Time: o.time, Dir: o.work, Output: filepath.Join(o.work, "round.json")}
+	named, err := o.launch(ctx, in, plan, program)
+	if err != nil {
+		return nil, err
+	}
+	lib, python := &library{name: in.Name, version: named.Library, mpi4py: "not run"}, ""
+	if o.hasSide(protocol.Python) && o.profile == "" {
+		python, lib.mpi4py = o.findMpi4py(ctx, in, lib.version)
+	}
+	if plan.Run = o.run; o.short {
+		plan.Only = shortCases
+	}
+	if err := o.measureTogether(ctx, in, plan, lib, program, python, progress); err != nil || o.profile != "" {
+		return lib, err
+	}
+	peers, err := o.buildPeers(ctx, in, python)
+	if err == nil {
+		lib.apart, err = o.measureApart(ctx, in, peers, progress)
+	}
+	return lib, err
+}
+
+// shortCases are those that -short keeps of the cases in one process: all that move little data, and one that moves much.
+const shortCases = `/\d+B$|^[^/]+/[^/]+$|^p2p/PingPong/1MiB$`
+
+// measureTogether times the cases in which the sides take turns in one process.
+func (o options) measureTogether(ctx context.Context, in launcher.Installation, plan protocol.Plan, lib *library, program, python string, progress io.Writer) error {
+	if o.profile != "" {
+		plan.Profile = o.profile + "." + in.Name + ".prof"
+	}
 	for round := range o.rounds {
 		fmt.Fprintf(progress, "%s: round %d of %d\n", in.Name, round+1, o.rounds)
-		plan := protocol.Plan{Run: o.run, Side: o.side, Time: o.time, Dir: o.work, Output: filepath.Join(o.work, "round.json")}
-		if o.profile != "" {
-			plan.Profile = o.profile + "." + in.Name + ".prof"
-		}
 		multiple, err := o.launch(ctx, in, plan, program)
+		if err != nil || len(multiple.Cases) == 0 {
+			return err
+		}
+		err = lib.multiple.add(multiple.Cases)
+		if again := plan; python != "" && err == nil {
+			again.Cases = multiple.Cases
+			err = o.launchInto(ctx, in, again, &lib.multiple, python, filepath.Join(o.root, ranksDir, "ranks.py"))
+		}
+		// A profile of one side would mix two thread levels.
+		if again := plan; o.side == ".*" && o.profile == "" && !o.short && err == nil {
+			again.Serialized = true
+			err = o.launchInto(ctx, in, again, &lib.serialized, program)
+		}
 		if err != nil {
-			return nil, err
-		}
-		lib.version = multiple.Library
-		if err := lib.multiple.add(multiple.Cases); err != nil {
-			return nil, err
-		}
-		if len(multiple.Cases) == 0 {
-			break
-		}
-		if o.profile != "" {
-			continue
-		}
-
-		if round == 0 && regexp.MustCompile("^("+o.side+")$").MatchString(protocol.Python) {
-			python, lib.mpi4py = o.findMpi4py(ctx, in, lib.version)
-		}
-		if python != nil {
-			plan.Cases = multiple.Cases
-			if err := o.launchInto(ctx, in, plan, &lib.multiple, python...); err != nil {
-				return nil, err
-			}
-		}
-		if o.side == ".*" { // or a profile of one side would mix two thread levels
-			plan.Cases, plan.Serialized = nil, true
-			if err := o.launchInto(ctx, in, plan, &lib.serialized, program); err != nil {
-				return nil, err
-			}
+			return err
 		}
 	}
-	return lib, nil
+	return nil
+}
+
+func (o options) hasSide(side string) bool {
+	return regexp.MustCompile("^(" + o.side + ")$").MatchString(side)
 }
 
 func (o options) buildRanks(ctx context.Context, in launcher.Installation) (string, error) {
@@ -89,21 +105,21 @@ func (o options) buildRanks(ctx context.Context, in launcher.Installation) (stri
 	return program, err
 }
 
-// findMpi4py returns the command for the mpi4py sides, or nil, and a note for the report.
-func (o options) findMpi4py(ctx context.Context, in launcher.Installation, version string) (command []string, note string) {
-	python, script := filepath.Join(filepath.Dir(in.Launcher), "python3"), filepath.Join(o.root, ranksDir, "ranks.py")
-	output, err := o.command(ctx, launcher.LocalEnv(), python, "-c", `import mpi4py
+// findMpi4py returns the Python that has it, if one does, and a note for the report.
+func (o options) findMpi4py(ctx context.Context, in launcher.Installation, version string) (python, note string) {
+	python = filepath.Join(filepath.Dir(in.Launcher), "python3")
+	output, err := o.command(ctx, launcher.LocalEnv(), python, "-c", `import mpi4py, numpy
 mpi4py.rc.initialize = False
 from mpi4py import MPI
-print(mpi4py.__version__, MPI.Get_library_version())`)
+print(mpi4py.__version__, "with numpy", numpy.__version__ + ";", MPI.Get_library_version())`)
 	if err != nil {
-		return nil, "missing, since " + python + " cannot import it"
+		return "", "missing, since " + python + " cannot import it and numpy"
 	}
-	note, linked, _ := strings.Cut(output, " ")
+	note, linked, _ := strings.Cut(output, "; ")
 	if !strings.HasPrefix(linked, version) || in.Family == abi.Standard {
-		return nil, "missing, since that of " + python + " uses another library"
+		return "", "missing, since that of " + python + " uses another library"
 	}
-	return []string{python, script}, note
+	return python, note
 }
 
 func (o options) launchInto(ctx context.Context, in launcher.Installation, plan protocol.Plan, t *table, command ...string) error {
@@ -114,28 +130,43 @@ func (o options) launchInto(ctx context.Context, in launcher.Installation, plan 
 	return t.add(round.Cases)
 }
 
-// sharesCores matches the settings that suit tests, but change what a message costs.
-var sharesCores = regexp.MustCompile("binding_policy|yield_when_idle|PROGRESS_THROTTLE")
+// asInstalled has the settings for a job on this host, less those that suit tests but
+// change what a message costs. UCX gets all its ways through shared memory back.
+func asInstalled() (env []string) {
+	sharesCores := regexp.MustCompile("binding_policy|yield_when_idle|PROGRESS_THROTTLE")
+	for _, setting := range launcher.LocalEnv() {
+		if strings.HasPrefix(setting, "UCX_TLS=") {
+			setting = "UCX_TLS=self,sm"
+		}
+		if !sharesCores.MatchString(setting) {
+			env = append(env, setting)
+		}
+	}
+	return env
+}
+
+// runJob returns the output of a job that succeeds.
+func (o options) runJob(ctx context.Context, in launcher.Installation, job launcher.Job) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, o.timeout)
+	defer cancel()
+	result, err := in.Run(ctx, job)
+	switch {
+	case err != nil:
+	case result.Interrupted:
+		err = fmt.Errorf("%s was stopped (-timeout is %v): %w\n%s", job.Command[0], o.timeout, ctx.Err(), result.Output)
+	case result.ExitCode != 0:
+		err = fmt.Errorf("%s exited with %d:\n%s", job.Command[0], result.ExitCode, result.Output)
+	}
+	return result.Output, err
+}
 
 func (o options) launch(ctx context.Context, in launcher.Installation, plan protocol.Plan, command ...string) (round protocol.Round, err error) {
 	path := filepath.Join(o.work, "plan.json")
 	if err := writeJSON(path, plan); err != nil {
 		return round, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, o.timeout)
-	defer cancel()
-	result, err := in.Run(ctx, launcher.Job{
-		Ranks:   2,
-		Command: append(slices.Clone(command), path),
-		Env:     slices.DeleteFunc(launcher.LocalEnv(), sharesCores.MatchString),
-	})
-	switch {
-	case err != nil:
+	if _, err := o.runJob(ctx, in, launcher.Job{Ranks: 2, Command: append(slices.Clone(command), path), Env: asInstalled()}); err != nil {
 		return round, err
-	case result.Interrupted:
-		return round, fmt.Errorf("%s was stopped (-timeout is %v): %w\n%s", command[0], o.timeout, ctx.Err(), result.Output)
-	case result.ExitCode != 0:
-		return round, fmt.Errorf("%s exited with %d:\n%s", command[0], result.ExitCode, result.Output)
 	}
 	defer os.Remove(plan.Output)
 	data, err := os.ReadFile(plan.Output)

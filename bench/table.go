@@ -10,10 +10,11 @@ import (
 // A library holds all that was measured on one installation.
 type library struct {
 	name, version, mpi4py string
-	multiple, serialized  table
+	// In the first two the sides take turns in one process, and in apart each has its own launch.
+	multiple, serialized, apart table
 }
 
-// A table holds the cases of one thread level, in the order in which they ran.
+// A table holds cases in the order in which they ran.
 type table []*record
 
 // A record holds a case's samples.
@@ -42,7 +43,7 @@ func (t *table) add(cases []protocol.Case) error {
 		}
 		for side, sample := range c.Samples {
 			for other, past := range r.sides {
-				if !protocol.Agree(sample.Digest, past[0].Digest) {
+				if !c.Agree(sample.Digest, past[0].Digest) {
 					return fmt.Errorf("%s: the result of %s differs from that of %s (digests %v and %v)",
 						c.Label, side, other, sample.Digest, past[0].Digest)
 				}
@@ -62,7 +63,7 @@ type row struct {
 
 func (t table) rows() (rows []row) {
 	for _, r := range t {
-		for _, side := range []string{protocol.Ours, protocol.Mpif, protocol.Mpif08} {
+		for _, side := range []string{protocol.Ours, protocol.Mpif, protocol.Mpif08, protocol.Cancellable} {
 			if s := r.sides[side]; s != nil {
 				rows = append(rows, row{r, side, s})
 			}

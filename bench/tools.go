@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -33,6 +34,11 @@ func (o options) measureTools(ctx context.Context, progress io.Writer) (costs to
 func (o options) generate(ctx context.Context) (seconds, megabytes float64, err error) {
 	mpigen := filepath.Join(o.work, "mpigen")
 	if _, err := o.command(ctx, nil, "go", "build", "-buildvcs=false", "-o", mpigen, "./cmd/mpigen"); err != nil {
+		return 0, 0, err
+	}
+	// The output must lie in a module that requires ours.
+	module := fmt.Sprintf("module bench\ngo 1.26.0\nrequire %s v0.0.0\nreplace %[1]s => %q\n", "github.com/mpigen/mpigen", o.root)
+	if err := os.WriteFile(filepath.Join(o.work, "go.mod"), []byte(module), 0o666); err != nil {
 		return 0, 0, err
 	}
 	return o.cost(ctx, mpigen, func(unique string) []string {

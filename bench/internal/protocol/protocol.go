@@ -3,6 +3,7 @@
 package protocol
 
 import (
+	"fmt"
 	"math"
 	"time"
 )
@@ -10,6 +11,7 @@ import (
 // A Plan asks the ranks for one round.
 type Plan struct {
 	Run, Side  string        // regular expressions that choose cases and sides
+	Only       string        // another that cases must match
 	Time       time.Duration // for each side of each case
 	Serialized bool
 	Dir        string // for the files of the I/O cases
@@ -53,6 +55,9 @@ const (
 	Cgo    = "cgo"
 	C      = "C"
 	Python = "mpi4py"
+	// Cancellable is value with a context that can end, and Ideal a pool's tasks with no pool.
+	Cancellable = "cancellable"
+	Ideal       = "ideal"
 )
 
 // A Group is a family of cases. It decides which goals they count towards.
@@ -68,7 +73,28 @@ const (
 	Callback     Group = "callback"
 	Value        Group = "value"
 	Pool         Group = "pool"
+
+	// These have launches of their own, as do some cases of Value and Pool.
+	Buffer  Group = "mpi"
+	Plain   Group = "plain"
+	Program Group = "program"
 )
 
 // Agree reports whether two digests are of the same result.
 func Agree(a, b float64) bool { return math.Abs(a-b) <= 1e-12*math.Abs(a) }
+
+// Agree is the function of that name, but the sides of a program may add in different orders.
+func (c Case) Agree(a, b float64) bool {
+	return Agree(a, b) || c.Group == Program && math.Abs(a-b) <= 1e-9*math.Abs(a)
+}
+
+// FormatSize is the size in a label.
+func FormatSize(bytes int) string {
+	switch {
+	case bytes >= 1<<20:
+		return fmt.Sprint(bytes>>20, "MiB")
+	case bytes >= 1<<10:
+		return fmt.Sprint(bytes>>10, "KiB")
+	}
+	return fmt.Sprint(bytes, "B")
+}

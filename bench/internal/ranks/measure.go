@@ -60,20 +60,10 @@ func (b benchmark) cases(group protocol.Group) (cases []protocol.Case) {
 		return []protocol.Case{c}
 	}
 	for _, c.Bytes = range b.sizes {
-		c.Label = c.Name + "/" + formatSize(c.Bytes)
+		c.Label = c.Name + "/" + protocol.FormatSize(c.Bytes)
 		cases = append(cases, c)
 	}
 	return cases
-}
-
-func formatSize(bytes int) string {
-	switch {
-	case bytes >= mib:
-		return fmt.Sprint(bytes/mib, "MiB")
-	case bytes >= kib:
-		return fmt.Sprint(bytes/kib, "KiB")
-	}
-	return fmt.Sprint(bytes, "B")
 }
 
 type side struct {
