@@ -154,7 +154,7 @@ func (e *Executor[In, Out]) post(o order, rank int) {
 	if err == nil {
 		err = request.Free()
 	}
-	if err != nil {
+	if err != nil && !isDeath(err) {
 		e.breakDown(err)
 	}
 }

@@ -19,6 +19,8 @@ func (e *Executor[In, Out]) listen() {
 			gone[rank] = true
 		case err == nil:
 			e.take(r, rank)
+		case isDeath(err):
+			err = e.bury(gone)
 		}
 		if err != nil {
 			e.mutex.Lock()
