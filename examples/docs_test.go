@@ -12,11 +12,12 @@ import (
 func TestSnippetsComeFromExamples(t *testing.T) {
 	oneLine := func(code []byte) string { return strings.Join(strings.Fields(string(code)), " ") }
 	var sources strings.Builder
-	err := fs.WalkDir(os.DirFS("."), ".", func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || !strings.HasSuffix(path, ".go") {
+	err := fs.WalkDir(os.DirFS(".."), ".", func(path string, _ fs.DirEntry, err error) error {
+		isExample := strings.HasPrefix(path, "examples/") && strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "/example_test.go")
+		if err != nil || !isExample {
 			return err
 		}
-		code, err := os.ReadFile(path)
+		code, err := os.ReadFile("../" + path)
 		sources.WriteString(oneLine(code))
 		return err
 	})

@@ -8,6 +8,7 @@ import (
 	"go/token"
 	"go/types"
 	"path"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -68,7 +69,7 @@ func load(dir string, more ...string) (map[string]*types.Package, error) {
 func typeCheck(files []output.File, root string, outside importer) error {
 	byPackage := map[string][]output.File{}
 	for _, file := range files {
-		if importPath := root + "/" + path.Dir(file.Path); path.Ext(file.Path) == ".go" {
+		if importPath := root + "/" + path.Dir(file.Path); path.Ext(file.Path) == ".go" && !strings.HasSuffix(file.Path, "_test.go") {
 			byPackage[importPath] = append(byPackage[importPath], file)
 		}
 	}

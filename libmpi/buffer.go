@@ -198,7 +198,7 @@ func (c *Call) Lend(i int, b Buffer) {
 // Address passes only the address of a buffer.
 func (c *Call) Address(i int, b Buffer) {
 	if b.typ != nil && b.typ.Fault != nil {
-		c.FailWith(b.typ.Fault)
+		c.FailWith(b.typ.Fault.Err())
 	}
 	c.Lend(i, b)
 }

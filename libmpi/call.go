@@ -1,7 +1,6 @@
 package libmpi
 
 import (
-	"errors"
 	"runtime/trace"
 	"sync"
 	"sync/atomic"
@@ -202,7 +201,7 @@ func (c *Call) endWithCleanup() error {
 	if !quiet {
 		raise(on, handler, err, crossed)
 	}
-	return err
+	return err.Err()
 }
 
 // EndInternal is End without the error handler.
@@ -227,7 +226,7 @@ func (c *Call) EndInternal() error {
 	if err == nil {
 		return nil
 	}
-	return err
+	return err.Err()
 }
 
 // release gives up the requests and the pins that the call still has.
@@ -269,7 +268,7 @@ func (c *Call) FailWith(err error) {
 	if c.Err != nil || err == nil {
 		return
 	}
-	if e, ok := errors.AsType[*errs.Error](err); ok {
+	if e, ok := errs.From(err); ok {
 		own := *e
 		own.Procedure = c.Proc.Name
 		c.Err = &own

@@ -123,7 +123,7 @@ func (c *Call) CommittedType(t *Datatype) *Datatype {
 	case t.Stride.Load() > 0:
 		return t
 	case t.Fault != nil:
-		c.FailWith(t.Fault)
+		c.FailWith(t.Fault.Err())
 	case c.Usable(KindDatatype, Handle{&t.Object}) == nil:
 	case !t.Committed.Load():
 		c.Fail(errs.ErrType, "the datatype is not committed; call Commit first")

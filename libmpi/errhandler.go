@@ -47,16 +47,16 @@ const ErrorsPanicNumber = 327
 func ErrorsPanic() Handle { return Handle{&errorsPanic.Object} }
 
 func init() {
-	errorsPanic.run = func(_ *Object, err *errs.Error) { panic(err) }
-	As[errhandler](predefined["MPI_ERRORS_ARE_FATAL"]).run = func(_ *Object, err *errs.Error) { abortJob(commWorld, err.Error()) }
+	errorsPanic.run = func(_ *Object, err *errs.Error) { panic(err.Err()) }
+	As[errhandler](predefined["MPI_ERRORS_ARE_FATAL"]).run = func(_ *Object, err *errs.Error) { abortJob(commWorld, err.String()) }
 	As[errhandler](predefined["MPI_ERRORS_ABORT"]).run = func(on *Object, err *errs.Error) {
 		switch on.Kind {
 		case KindComm:
-			abortJob(As[Comm](on), err.Error())
+			abortJob(As[Comm](on), err.String())
 		case KindSession:
-			abortJob(commSelf, err.Error())
+			abortJob(commSelf, err.String())
 		default:
-			abortJob(commWorld, err.Error())
+			abortJob(commWorld, err.String())
 		}
 	}
 }

@@ -20,7 +20,7 @@ func GotNewErrhandler[H AnyHandle](c *Call, i int, k Kind, run func(H, error)) H
 		if on.Kind != k || on == &nullFile.Object {
 			on = nil
 		}
-		run(H{on}, err)
+		run(H{on}, err.Err())
 	}
 	h.refs.Store(1)
 	closures.Put(h.Raw, weak.Make(h))

@@ -61,7 +61,7 @@ func noticeError(caller *Frame, k Kind, args *CallbackArgs, fatal bool) {
 	if on != nil && As[Scope](on).currentHandler().run != nil {
 		As[Scope](on).currentHandler().run(on, err)
 	} else if fatal {
-		abortJob(commWorld, err.Error())
+		abortJob(commWorld, err.String())
 	}
 }
 

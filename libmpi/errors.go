@@ -138,5 +138,5 @@ func (c *Call) GotClassOf(i int, code errs.Code) errs.Code {
 func Refuse(procedure string, on Handle, class errs.Code, format string, args ...any) error {
 	err := errs.New(procedure, class, format, args...)
 	raise(on.obj, nil, err, false)
-	return err
+	return err.Err()
 }

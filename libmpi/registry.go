@@ -184,11 +184,11 @@ func initialize(o *Object) error {
 	case o.State() != uninitialized:
 		return nil
 	case o.Origin != Permanent:
-		return errs.New("", info.class, "the %s cannot be used until its request completes", info.noun)
+		return errs.New("", info.class, "the %s cannot be used until its request completes", info.noun).Err()
 	case o.Kind == KindComm:
-		return errs.New("", errs.ErrComm, "%s exists only between Init and Finalize", name)
+		return errs.New("", errs.ErrComm, "%s exists only between Init and Finalize", name).Err()
 	case name == "" && o.Kind != KindErrhandler:
-		return errs.New("", info.class, "%s does not have this predefined %s", Library.Path, info.noun)
+		return errs.New("", info.class, "%s does not have this predefined %s", Library.Path, info.noun).Err()
 	case o.Kind == KindDatatype:
 		As[Datatype](o).Classify(name)
 	}

@@ -21,15 +21,12 @@ type Status struct {
 // A rawStatus is large enough for the MPI_Status of any ABI.
 type rawStatus [4]uint64
 
-// AnyStatus is satisfied by the types that are defined from Status.
-type AnyStatus interface {
-	~struct {
-		_           int
-		Source, Tag int
-		Error       errs.Code
-		raw         rawStatus
-	}
-}
+// AnyStatus is the Status of a typed package. That declares the same fields itself, so that
+// its reference shows them, and fails to compile if the layout is another.
+type AnyStatus interface{ String() string }
+
+// StatusOf views a typed status as a plain one.
+func StatusOf[S AnyStatus](status *S) *Status { return (*Status)(unsafe.Pointer(status)) }
 
 // Statuses views a slice of typed statuses as plain ones.
 func Statuses[S AnyStatus](statuses []S) []Status { return *(*[]Status)(unsafe.Pointer(&statuses)) }

@@ -19,6 +19,11 @@ type envelope struct {
 	room *message
 }
 
+func (e *envelope) status() (status mpi.Status) {
+	*libmpi.StatusOf(&status) = e.Status
+	return status
+}
+
 // How often one crossing into C probes. Open MPI sees what one probe fetched only in the next.
 const (
 	fewTries  = 2
@@ -57,7 +62,7 @@ func (e *envelope) begin(adoptable bool) (m *message, request mpi.Request, err e
 		m.bytes = m.bytes[:e.Size]
 		return m, request, nil
 	}
-	size, err := mpi.Status(e.Status).GetCount(mpi.Byte)
+	size, err := e.status().GetCount(mpi.Byte)
 	if err != nil {
 		return nil, request, err
 	}

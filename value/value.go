@@ -56,7 +56,7 @@ func Recv[T any](ctx context.Context, comm mpi.Comm, source, tag int) (v T, stat
 		return v, status, err
 	}
 	m, err := e.open(t)
-	if status = mpi.Status(e.Status); err != nil || source == mpi.ProcNull {
+	if status = e.status(); err != nil || source == mpi.ProcNull {
 		return v, status, err
 	}
 	if v, err = unpack[T](t, m); err != nil {

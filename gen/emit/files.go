@@ -47,8 +47,14 @@ func Files(p *plan.Plan, root string) ([]output.File, error) {
 	for _, pkg := range e.packages() {
 		e.declare(pkg)
 		names := maps.Clone(e.paths)
-		names["package"] = pkg
+		names["package"], names["exampletest"] = pkg, Module+"/internal/exampletest"
+		if !e.own {
+			names["whole"] = Module + "/generated/" + plan.Typed
+		}
 		jobs = append(jobs, func() (output.File, error) { return expand(pkg+"/"+pkg+".go", pkg+".go.tmpl", names) })
+		if examples := pkg + "_examples.go.tmpl"; e.own && templates.Bindings().Lookup(examples) != nil {
+			jobs = append(jobs, func() (output.File, error) { return expand(pkg+"/example_test.go", examples, names) })
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.sources)) {
 		jobs = append(jobs, func() (output.File, error) { return e.sources[name].render(name) })

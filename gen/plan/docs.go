@@ -115,7 +115,7 @@ func (e entry) opening(name string) string {
 	return fmt.Sprintf("%s: %s.", name, e.summary)
 }
 
-func (p *procedure) doc(l links, siblings func(name string) bool) (doc []Paragraph) {
+func (p *procedure) doc(l links, checked *ir.Procedure, siblings func(name string) bool) (doc []Paragraph) {
 	b, e := p.binding, entryOf(p.Procedure, siblings)
 	names, goNames := p.typedScope().params, map[string]string{}
 	for i, name := range p.names {
@@ -145,7 +145,9 @@ func (p *procedure) doc(l links, siblings func(name string) bool) (doc []Paragra
 	}
 	say(Prose, e.paragraphs...)
 	for i, param := range p.Params {
-		if param.Doc != "" && b.Has(names[i]) {
+		// Our own pages say of a receiver only what its type does.
+		obvious := b.Receiver != nil && i == p.receiver && checked != nil && param.Doc == checked.Params[i].Doc
+		if param.Doc != "" && b.Has(names[i]) && !obvious {
 			say(Item, names[i]+": "+param.Doc)
 		}
 	}

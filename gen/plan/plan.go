@@ -28,7 +28,7 @@ func New(procedures []*ir.Procedure, checked map[string]*ir.Procedure, declarati
 			forms = append(forms, proc.twin)
 		}
 		p.Procedures = append(p.Procedures, forms...)
-		proc.binding.Doc = proc.doc(links, p.siblingOf(proc.Procedure))
+		proc.binding.Doc = proc.doc(links, checked[proc.Name], p.siblingOf(proc.Procedure))
 		p.Bindings = append(p.Bindings, proc.binding)
 		for _, form := range forms {
 			p.wrap(proc, form)

@@ -78,8 +78,20 @@ func (p *procedure) typedScope() scope {
 	return s
 }
 
+// runTimeTypes gives the run time's type that a type of the API is defined from.
+var runTimeTypes = map[string]string{"api.Buffer": "libmpi.Buffer", "api.Memory": "onesided.Memory"}
+
 // marshal plans the body. The receiver comes first, since other arguments are checked against it.
 func (p *procedure) marshal(b *Binding, s scope) {
+	s.params = slices.Clone(s.params)
+	for _, u := range p.uses {
+		for _, v := range u.In {
+			if runTimeType := runTimeTypes[v.Type]; runTimeType != "" {
+				i := slices.Index(s.params, string(p.expand(u, v.Name, s)))
+				s.params[i] = runTimeType + "(" + s.params[i] + ")"
+			}
+		}
+	}
 	uses := slices.Clone(p.uses)
 	if i := slices.IndexFunc(uses, func(u rules.Use) bool { return slices.Contains(u.Takes, p.receiver) }); i > 0 {
 		uses = slices.Insert(slices.Delete(uses, i, i+1), 0, p.uses[i])

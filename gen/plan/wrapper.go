@@ -58,6 +58,9 @@ func (p *procedure) wrapper(w *Wrapper, form *ir.Subroutine) error {
 		w.Got = append(w.Got, s.results...)
 		for _, v := range u.In {
 			arg := p.expand(u, v.Fortran, s)
+			if runTimeTypes[v.Type] != "" {
+				arg = p.expand(u, v.Type, s) + "(" + arg + ")"
+			}
 			if p.binding.Receiver != nil && string(p.expand(u, v.Name, typed)) == p.binding.Receiver.Name {
 				receiver = arg
 			} else {

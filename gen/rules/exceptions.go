@@ -229,14 +229,14 @@ var Exceptions = []Exception{
 		Match: "Aint, wide, _Info, _Comm, void*, Win*", FortranTypes: ", , *unsafe.Pointer",
 		In: list(integer(0), integer(1)), Out: list(allocated(4), newHandle(5, 1, "Win")),
 		Put: "onesided.Allocation(c, @0, $0)\nonesided.DisplacementUnit(c, @1, $1)\nc.Out(@4)\nc.OutHandle(@5, libmpi.KindWin)",
-		Get: "$5 = api.Win(onesided.GotWindow(c, @5, @0))\n$4 = onesided.GotWindowMemory(c, @4, $0, libmpi.Handle($5))",
+		Get: "$5 = api.Win(onesided.GotWindow(c, @5, @0))\n$4 = api.Memory(onesided.GotWindowMemory(c, @4, $0, libmpi.Handle($5)))",
 	}),
 	except("MPI_Win_create_dynamic", "the window has no bounds", made("", ">Win*", "c.GotHandle(@0, libmpi.KindWin)")),
 	except("MPI_Win_shared_query", "the memory lives as long as the window", Rule{
 		Match: "int, Aint*, wide*, void*", FortranTypes: ", , , *unsafe.Pointer", In: list(integer(0)),
 		Out: list(Value{"$3", "api.Memory", "fortran.Set($3, #0.Pointer())\nfortran.Set($1, #0.Len())"}, result(2, 1, "int")),
 		Put: "onesided.Shared(c)\nc.Peer(@0, $0)\nc.PreferLarge()\nc.Out(@1)\nc.Out(@2)\nc.Out(@3)",
-		Get: "$3, $2 = onesided.GotWindowMemory(c, @3, c.GotWord(@1), libmpi.Handle($on)), c.GotWide(@2)",
+		Get: "$3, $2 = api.Memory(onesided.GotWindowMemory(c, @3, c.GotWord(@1), libmpi.Handle($on))), c.GotWide(@2)",
 	}),
 	except("MPI_Win_attach", "the window keeps a list of its regions", Rule{Match: "void*, Aint", In: one("$0", "api.Buffer", "fortran.Sized($0, $1)"), Invoke: "onesided.InvokeAttach(c, @0, $0)"}),
 	except("MPI_Win_detach", "the window keeps a list of its regions", Rule{Match: "void*", In: list(memory(0)), Invoke: "onesided.InvokeDetach(c, @0, $0)"}),
@@ -244,7 +244,7 @@ var Exceptions = []Exception{
 	except("MPI_Win_free", "no epoch may be open", Rule{Invoke: "onesided.InvokeSync(c, onesided.FreeWindow, " + allTargets + ")"}),
 	except("MPI_Alloc_mem", "the memory is an object with bounds", Rule{
 		Match: "Aint, _Info, void*", FortranTypes: ", *unsafe.Pointer", In: list(integer(0)), Out: list(allocated(2)),
-		Put: "onesided.Allocation(c, @0, $0)\nc.Out(@2)", Get: "$2 = onesided.GotAllocation(c, @2, $0)",
+		Put: "onesided.Allocation(c, @0, $0)\nc.Out(@2)", Get: "$2 = api.Memory(onesided.GotAllocation(c, @2, $0))",
 	}),
 	except("MPI_Free_mem", "the memory is an object with bounds", Rule{
 		Match: "void*", In: one("$0", "api.Memory", "onesided.AllocationAt(fortran.Memory($0))"), Invoke: "onesided.InvokeFreeMem(c, @0, $0)",

@@ -77,11 +77,11 @@ var requests = []Rule{
 		Get: "$3 = completion.GotIndices(c, @2)\ncompletion.GotStatuses(c, libmpi.Statuses($4), len($3))",
 	},
 
-	{Name: "status output", Match: ">Status*", Out: list(newStatus(0, 0)), Put: "c.OutStatus(@0)", Get: "c.ReadStatus((*libmpi.Status)(&$0))"},
-	input("status", "<Status*", Value{"$0", "api.Status", "api.Status(fortran.Get(fortran.StatusAt($0)))"}, "c.Status(@0, (*libmpi.Status)(&$0))"),
+	{Name: "status output", Match: ">Status*", Out: list(newStatus(0, 0)), Put: "c.OutStatus(@0)", Get: "c.ReadStatus(libmpi.StatusOf(&$0))"},
+	input("status", "<Status*", Value{"$0", "api.Status", "fortran.Get(fortran.StatusAt[api.Status]($0))"}, "c.Status(@0, libmpi.StatusOf(&$0))"),
 	{
-		Name: "status to change", Match: "&Status*", In: one("$0", "*api.Status", "(*api.Status)(fortran.StatusAt($0))"),
-		Put: "c.Status(@0, (*libmpi.Status)($0))", Get: "*$0 = api.Status(c.GotWholeStatus())",
+		Name: "status to change", Match: "&Status*", In: one("$0", "*api.Status", "fortran.StatusAt[api.Status]($0)"),
+		Put: "c.Status(@0, libmpi.StatusOf($0))", Get: "*libmpi.StatusOf($0) = c.GotWholeStatus()",
 	},
 	input("source of a status", "int kind=source", integer(0), "c.StatusRank(@0, $0)").when("on=Status"),
 	input("tag of a status", "int kind=tag", integer(0), "c.StatusTag(@0, $0)").when("on=Status"),
@@ -92,7 +92,7 @@ var requests = []Rule{
 	},
 	{
 		Name: "converted status", Match: ">Status*", When: "some-kind=fortran-status", Out: list(newStatus(0, 0)),
-		Put: "c.OutStatus(@0)", Get: "$0 = api.Status(c.GotWholeStatus())",
+		Put: "c.OutStatus(@0)", Get: "*libmpi.StatusOf(&$0) = c.GotWholeStatus()",
 	},
 
 	made("matched message", ">Message*", "c.GotMessage(@0)"),
@@ -106,7 +106,7 @@ var requests = []Rule{
 	},
 	{
 		Name: "detach a buffer", Match: "void* role=detached, wide*", FortranTypes: "*unsafe.Pointer",
-		Out: one("$0", "api.Buffer", "fortran.Set($0, libmpi.AddressOf(#0))\nfortran.Set($1, libmpi.Extent(#0))"),
-		Put: "pointtopoint.Detach(c, @0)", Get: "$0 = pointtopoint.GotDetached(c)",
+		Out: one("$0", "api.Buffer", "fortran.Set($0, libmpi.AddressOf(libmpi.Buffer(#0)))\nfortran.Set($1, libmpi.Extent(libmpi.Buffer(#0)))"),
+		Put: "pointtopoint.Detach(c, @0)", Get: "$0 = api.Buffer(pointtopoint.GotDetached(c))",
 	},
 }

@@ -12,7 +12,8 @@ import (
 // the parameter that it names), and ${lengths} the lengths of the arrays that a parameter counts.
 // $on is the handle that the procedure acts on, $H the first handle or struct type in the run, $O
 // the owner of that if it is a key, and $R the handle type that C returns. The qualifier api stands
-// for the package that declares a type, and $proc for the procedure's descriptor.
+// for the package that declares a type, and $proc for the procedure's descriptor. An input of type
+// api.Buffer or api.Memory is converted to and from the run time's type unasked.
 type Rule struct {
 	Name string
 	// Match lists a pattern for each parameter: "<", ">" or "&" for in, out or both (or nothing

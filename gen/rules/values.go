@@ -78,7 +78,7 @@ func newHandle(k, r int, kind string) Value {
 }
 
 func newStatus(k, r int) Value {
-	return Value{param(k), "api.Status", fmt.Sprintf("fortran.Set(fortran.StatusAt($%d), libmpi.Status(#%d))", k, r)}
+	return Value{param(k), "api.Status", fmt.Sprintf("fortran.Set(fortran.StatusAt[api.Status]($%d), #%d)", k, r)}
 }
 
 // input is the rule for one input that a method of the call passes.

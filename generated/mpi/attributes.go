@@ -14,7 +14,6 @@ import (
 // same attributes as its successor, but in Fortran the value is a default INTEGER,
 // too small for an address.
 //
-//   - comm: The communicator.
 //   - keyval: The attribute key.
 //
 // This is MPI_Attr_delete.
@@ -38,7 +37,6 @@ var procAttrDelete = proc.Proc{Name: "MPI_Attr_delete", Local: true, Params: []p
 // same attributes as its successor, but in Fortran the value is a default INTEGER,
 // too small for an address.
 //
-//   - comm: The communicator.
 //   - keyval: The attribute key.
 //   - value: Value of the attribute.
 //   - found: True when the attribute is set.
@@ -71,7 +69,6 @@ var procAttrGet = proc.Proc{Name: "MPI_Attr_get", Local: true, Params: []proc.Pa
 // same attributes as its successor, but in Fortran the value is a default INTEGER,
 // too small for an address.
 //
-//   - comm: The communicator.
 //   - keyval: The attribute key.
 //   - value: Value of the attribute.
 //
@@ -128,7 +125,6 @@ var procCommCreateKeyval = proc.Proc{Name: "MPI_Comm_create_keyval", Local: true
 // callback fails the call. Deleting an attribute that is not set succeeds, on every
 // library. The call is local, and the key stays valid.
 //
-//   - comm: The communicator.
 //   - commKeyval: The attribute key.
 //
 // This is MPI_Comm_delete_attr.
@@ -149,8 +145,6 @@ var procCommDeleteAttr = proc.Proc{Name: "MPI_Comm_delete_attr", Local: true, Pa
 // Attributes already stored under the key remain, and its delete callback still
 // runs when they go. The key itself must not be used again, and predefined keys
 // cannot be freed. The call is local.
-//
-//   - key: The attribute key.
 //
 // This is MPI_Comm_free_keyval.
 func (key CommKeyval) Free() error {
@@ -173,7 +167,6 @@ var procCommFreeKeyval = proc.Proc{Name: "MPI_Comm_free_keyval", Local: true, Pa
 // For an attribute that Fortran code set, the RawAttr is what C would get: the
 // address of the integer.
 //
-//   - comm: The communicator.
 //   - commKeyval: The attribute key.
 //   - value: Value of the attribute.
 //   - found: True when the attribute is set.
@@ -205,7 +198,6 @@ var procCommGetAttr = proc.Proc{Name: "MPI_Comm_get_attr", Local: true, Params: 
 // is deleted first, with the key's delete callback. The call is local, so other
 // ranks do not see the attribute.
 //
-//   - comm: The communicator.
 //   - commKeyval: The attribute key.
 //   - value: Value of the attribute.
 //
@@ -307,7 +299,6 @@ var procTypeCreateKeyval = proc.Proc{Name: "MPI_Type_create_keyval", Local: true
 // callback fails the call. Deleting an attribute that is not set succeeds, on every
 // library. The call is local, and the key stays valid.
 //
-//   - datatype: The datatype.
 //   - typeKeyval: The attribute key.
 //
 // This is MPI_Type_delete_attr.
@@ -329,8 +320,6 @@ var procTypeDeleteAttr = proc.Proc{Name: "MPI_Type_delete_attr", Local: true, Pa
 // runs when they go. The key itself must not be used again, and predefined keys
 // cannot be freed. The call is local.
 //
-//   - key: The attribute key.
-//
 // This is MPI_Type_free_keyval.
 func (key TypeKeyval) Free() error {
 	c := libmpi.Begin(&procTypeFreeKeyval)
@@ -348,7 +337,6 @@ var procTypeFreeKeyval = proc.Proc{Name: "MPI_Type_free_keyval", Local: true, Pa
 // The call is local, and reports whether anything is stored. A value set from Go
 // comes back as it was given, and one set from C as a RawAttr.
 //
-//   - datatype: The datatype.
 //   - typeKeyval: The attribute key.
 //   - value: Value of the attribute.
 //   - found: True when the attribute is set.
@@ -380,7 +368,6 @@ var procTypeGetAttr = proc.Proc{Name: "MPI_Type_get_attr", Local: true, Params: 
 // is deleted first, with the key's delete callback. The call is local, so other
 // ranks do not see the attribute.
 //
-//   - datatype: The datatype.
 //   - typeKeyval: The attribute key.
 //   - value: Value of the attribute.
 //
@@ -434,7 +421,6 @@ var procWinCreateKeyval = proc.Proc{Name: "MPI_Win_create_keyval", Local: true, 
 // callback fails the call. Deleting an attribute that is not set succeeds, on every
 // library. The call is local, and the key stays valid.
 //
-//   - win: The window.
 //   - winKeyval: The attribute key.
 //
 // This is MPI_Win_delete_attr.
@@ -456,8 +442,6 @@ var procWinDeleteAttr = proc.Proc{Name: "MPI_Win_delete_attr", Local: true, Para
 // runs when they go. The key itself must not be used again, and predefined keys
 // cannot be freed. The call is local.
 //
-//   - key: The attribute key.
-//
 // This is MPI_Win_free_keyval.
 func (key WinKeyval) Free() error {
 	c := libmpi.Begin(&procWinFreeKeyval)
@@ -476,7 +460,6 @@ var procWinFreeKeyval = proc.Proc{Name: "MPI_Win_free_keyval", Local: true, Para
 // comes back as it was given, and one set from C as a RawAttr. Predefined
 // attributes, such as [WinSize], [WinDispUnit] and [WinModel], come back decoded.
 //
-//   - win: The window.
 //   - winKeyval: The attribute key.
 //   - value: Value of the attribute.
 //   - found: True when the attribute is set.
@@ -508,7 +491,6 @@ var procWinGetAttr = proc.Proc{Name: "MPI_Win_get_attr", Local: true, Params: []
 // is deleted first, with the key's delete callback. The call is local, so other
 // ranks do not see the attribute.
 //
-//   - win: The window.
 //   - winKeyval: The attribute key.
 //   - value: Value of the attribute.
 //

@@ -19,13 +19,12 @@ import (
 //
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
-//   - comm: The communicator.
 //
 // This is MPI_Allgather, and for large counts MPI_Allgather_c.
 func (comm Comm) Allgather(sendbuf, recvbuf Buffer) error {
 	c := libmpi.Begin(&procAllgather)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Allgather(c, 0, sendbuf, recvbuf)
+	collective.Allgather(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf))
 	c.Invoke()
 	return c.End()
 }
@@ -54,7 +53,6 @@ var procAllgather = proc.Proc{Name: "MPI_Allgather", Large: "MPI_Allgather_c", C
 //
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -62,7 +60,7 @@ var procAllgather = proc.Proc{Name: "MPI_Allgather", Large: "MPI_Allgather_c", C
 func (comm Comm) AllgatherInit(sendbuf, recvbuf Buffer, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procAllgatherInit)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Allgather(c, 0, sendbuf, recvbuf)
+	collective.Allgather(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf))
 	c.HandleOrNull(7, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(8, libmpi.KindRequest)
 	if c.Invoke() {
@@ -95,13 +93,12 @@ var procAllgatherInit = proc.Proc{Name: "MPI_Allgather_init", Large: "MPI_Allgat
 //   - recvbuf: Space for the incoming data.
 //   - recvcounts: Number of elements in each incoming block.
 //   - displs: Offset of each block, in elements.
-//   - comm: The communicator.
 //
 // This is MPI_Allgatherv, and for large counts MPI_Allgatherv_c.
 func (comm Comm) Allgatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int) error {
 	c := libmpi.Begin(&procAllgatherv)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Allgatherv(c, 0, sendbuf, recvbuf, collective.Varying{Counts: recvcounts, Displacements: displs})
+	collective.Allgatherv(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), collective.Varying{Counts: recvcounts, Displacements: displs})
 	c.Invoke()
 	return c.End()
 }
@@ -135,7 +132,6 @@ var procAllgatherv = proc.Proc{Name: "MPI_Allgatherv", Large: "MPI_Allgatherv_c"
 //   - recvbuf: Space for the incoming data.
 //   - recvcounts: Number of elements in each incoming block.
 //   - displs: Offset of each block, in elements.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -143,7 +139,7 @@ var procAllgatherv = proc.Proc{Name: "MPI_Allgatherv", Large: "MPI_Allgatherv_c"
 func (comm Comm) AllgathervInit(sendbuf, recvbuf Buffer, recvcounts, displs []int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procAllgathervInit)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Allgatherv(c, 0, sendbuf, recvbuf, collective.Varying{Counts: recvcounts, Displacements: displs})
+	collective.Allgatherv(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), collective.Varying{Counts: recvcounts, Displacements: displs})
 	c.HandleOrNull(8, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
@@ -178,13 +174,12 @@ var procAllgathervInit = proc.Proc{Name: "MPI_Allgatherv_init", Large: "MPI_Allg
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
 //   - op: The reduction operation.
-//   - comm: The communicator.
 //
 // This is MPI_Allreduce, and for large counts MPI_Allreduce_c.
 func (comm Comm) Allreduce(sendbuf, recvbuf Buffer, op Op) error {
 	c := libmpi.Begin(&procAllreduce)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Allreduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.Allreduce(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), libmpi.Handle(op))
 	c.Invoke()
 	return c.End()
 }
@@ -214,7 +209,6 @@ var procAllreduce = proc.Proc{Name: "MPI_Allreduce", Large: "MPI_Allreduce_c", C
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
 //   - op: The reduction operation.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -222,7 +216,7 @@ var procAllreduce = proc.Proc{Name: "MPI_Allreduce", Large: "MPI_Allreduce_c", C
 func (comm Comm) AllreduceInit(sendbuf, recvbuf Buffer, op Op, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procAllreduceInit)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Allreduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.Allreduce(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), libmpi.Handle(op))
 	c.HandleOrNull(6, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(7, libmpi.KindRequest)
 	if c.Invoke() {
@@ -251,13 +245,12 @@ var procAllreduceInit = proc.Proc{Name: "MPI_Allreduce_init", Large: "MPI_Allred
 //
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
-//   - comm: The communicator.
 //
 // This is MPI_Alltoall, and for large counts MPI_Alltoall_c.
 func (comm Comm) Alltoall(sendbuf, recvbuf Buffer) error {
 	c := libmpi.Begin(&procAlltoall)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Alltoall(c, 0, sendbuf, recvbuf)
+	collective.Alltoall(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf))
 	c.Invoke()
 	return c.End()
 }
@@ -285,7 +278,6 @@ var procAlltoall = proc.Proc{Name: "MPI_Alltoall", Large: "MPI_Alltoall_c", Coll
 //
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -293,7 +285,7 @@ var procAlltoall = proc.Proc{Name: "MPI_Alltoall", Large: "MPI_Alltoall_c", Coll
 func (comm Comm) AlltoallInit(sendbuf, recvbuf Buffer, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procAlltoallInit)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Alltoall(c, 0, sendbuf, recvbuf)
+	collective.Alltoall(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf))
 	c.HandleOrNull(7, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(8, libmpi.KindRequest)
 	if c.Invoke() {
@@ -328,13 +320,12 @@ var procAlltoallInit = proc.Proc{Name: "MPI_Alltoall_init", Large: "MPI_Alltoall
 //   - recvbuf: Space for the incoming data.
 //   - recvcounts: Number of elements in each incoming block.
 //   - rdispls: Offset of each incoming block, in elements.
-//   - comm: The communicator.
 //
 // This is MPI_Alltoallv, and for large counts MPI_Alltoallv_c.
 func (comm Comm) Alltoallv(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int) error {
 	c := libmpi.Begin(&procAlltoallv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Alltoallv(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls})
+	collective.Alltoallv(c, 0, libmpi.Buffer(sendbuf), collective.Varying{Counts: sendcounts, Displacements: sdispls}, libmpi.Buffer(recvbuf), collective.Varying{Counts: recvcounts, Displacements: rdispls})
 	c.Invoke()
 	return c.End()
 }
@@ -371,7 +362,6 @@ var procAlltoallv = proc.Proc{Name: "MPI_Alltoallv", Large: "MPI_Alltoallv_c", C
 //   - recvbuf: Space for the incoming data.
 //   - recvcounts: Number of elements in each incoming block.
 //   - rdispls: Offset of each incoming block, in elements.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -379,7 +369,7 @@ var procAlltoallv = proc.Proc{Name: "MPI_Alltoallv", Large: "MPI_Alltoallv_c", C
 func (comm Comm) AlltoallvInit(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procAlltoallvInit)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Alltoallv(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls})
+	collective.Alltoallv(c, 0, libmpi.Buffer(sendbuf), collective.Varying{Counts: sendcounts, Displacements: sdispls}, libmpi.Buffer(recvbuf), collective.Varying{Counts: recvcounts, Displacements: rdispls})
 	c.HandleOrNull(9, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(10, libmpi.KindRequest)
 	if c.Invoke() {
@@ -419,13 +409,12 @@ var procAlltoallvInit = proc.Proc{Name: "MPI_Alltoallv_init", Large: "MPI_Alltoa
 //   - recvcounts: Number of elements in each incoming block.
 //   - rdispls: Offset of each incoming block, in bytes.
 //   - recvtypes: Datatype of each incoming block.
-//   - comm: The communicator.
 //
 // This is MPI_Alltoallw, and for large counts MPI_Alltoallw_c.
 func (comm Comm) Alltoallw(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype) error {
 	c := libmpi.Begin(&procAlltoallw)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Alltoallw(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
+	collective.Alltoallw(c, 0, libmpi.Buffer(sendbuf), collective.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, libmpi.Buffer(recvbuf), collective.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
 	c.Invoke()
 	return c.End()
 }
@@ -464,7 +453,6 @@ var procAlltoallw = proc.Proc{Name: "MPI_Alltoallw", Large: "MPI_Alltoallw_c", C
 //   - recvcounts: Number of elements in each incoming block.
 //   - rdispls: Offset of each incoming block, in bytes.
 //   - recvtypes: Datatype of each incoming block.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -472,7 +460,7 @@ var procAlltoallw = proc.Proc{Name: "MPI_Alltoallw", Large: "MPI_Alltoallw_c", C
 func (comm Comm) AlltoallwInit(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procAlltoallwInit)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Alltoallw(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
+	collective.Alltoallw(c, 0, libmpi.Buffer(sendbuf), collective.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, libmpi.Buffer(recvbuf), collective.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
 	c.HandleOrNull(9, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(10, libmpi.KindRequest)
 	if c.Invoke() {
@@ -501,8 +489,6 @@ var procAlltoallwInit = proc.Proc{Name: "MPI_Alltoallw_init", Large: "MPI_Alltoa
 // intercommunicator each group waits for the other. It does not complete pending
 // messages, nor put the ranks' printed output in order.
 //
-//   - comm: The communicator.
-//
 // This is MPI_Barrier.
 func (comm Comm) Barrier() error {
 	c := libmpi.Begin(&procBarrier)
@@ -525,7 +511,6 @@ var procBarrier = proc.Proc{Name: "MPI_Barrier", Collective: true, Params: []pro
 // with [Request.Start] and [Request.Wait], and release the request with
 // [Request.Free].
 //
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -556,13 +541,12 @@ var procBarrierInit = proc.Proc{Name: "MPI_Barrier_init", Async: true, Collectiv
 //
 //   - buffer: The data at the root; space for it elsewhere.
 //   - root: Rank that holds the data.
-//   - comm: The communicator.
 //
 // This is MPI_Bcast, and for large counts MPI_Bcast_c.
 func (comm Comm) Bcast(buffer Buffer, root int) error {
 	c := libmpi.Begin(&procBcast)
 	c.On(4, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Bcast(c, 0, buffer, root)
+	collective.Bcast(c, 0, libmpi.Buffer(buffer), root)
 	c.Invoke()
 	return c.End()
 }
@@ -588,7 +572,6 @@ var procBcast = proc.Proc{Name: "MPI_Bcast", Large: "MPI_Bcast_c", Collective: t
 //
 //   - buffer: The data at the root; space for it elsewhere.
 //   - root: Rank that holds the data.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -596,7 +579,7 @@ var procBcast = proc.Proc{Name: "MPI_Bcast", Large: "MPI_Bcast_c", Collective: t
 func (comm Comm) BcastInit(buffer Buffer, root int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procBcastInit)
 	c.On(4, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Bcast(c, 0, buffer, root)
+	collective.Bcast(c, 0, libmpi.Buffer(buffer), root)
 	c.HandleOrNull(5, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(6, libmpi.KindRequest)
 	if c.Invoke() {
@@ -625,13 +608,12 @@ var procBcastInit = proc.Proc{Name: "MPI_Bcast_init", Large: "MPI_Bcast_init_c",
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
 //   - op: The reduction operation.
-//   - comm: The communicator.
 //
 // This is MPI_Exscan, and for large counts MPI_Exscan_c.
 func (comm Comm) Exscan(sendbuf, recvbuf Buffer, op Op) error {
 	c := libmpi.Begin(&procExscan)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Allreduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.Allreduce(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), libmpi.Handle(op))
 	c.Intra()
 	c.Invoke()
 	return c.End()
@@ -660,7 +642,6 @@ var procExscan = proc.Proc{Name: "MPI_Exscan", Large: "MPI_Exscan_c", Collective
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
 //   - op: The reduction operation.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -668,7 +649,7 @@ var procExscan = proc.Proc{Name: "MPI_Exscan", Large: "MPI_Exscan_c", Collective
 func (comm Comm) ExscanInit(sendbuf, recvbuf Buffer, op Op, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procExscanInit)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Allreduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.Allreduce(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), libmpi.Handle(op))
 	c.HandleOrNull(6, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(7, libmpi.KindRequest)
 	c.Intra()
@@ -701,13 +682,12 @@ var procExscanInit = proc.Proc{Name: "MPI_Exscan_init", Large: "MPI_Exscan_init_
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the blocks of all ranks; used at the root only.
 //   - root: Rank that gets the result.
-//   - comm: The communicator.
 //
 // This is MPI_Gather, and for large counts MPI_Gather_c.
 func (comm Comm) Gather(sendbuf, recvbuf Buffer, root int) error {
 	c := libmpi.Begin(&procGather)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Gather(c, 0, sendbuf, recvbuf, root)
+	collective.Gather(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), root)
 	c.Invoke()
 	return c.End()
 }
@@ -739,7 +719,6 @@ var procGather = proc.Proc{Name: "MPI_Gather", Large: "MPI_Gather_c", Collective
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the blocks of all ranks; used at the root only.
 //   - root: Rank that gets the result.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -747,7 +726,7 @@ var procGather = proc.Proc{Name: "MPI_Gather", Large: "MPI_Gather_c", Collective
 func (comm Comm) GatherInit(sendbuf, recvbuf Buffer, root int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procGatherInit)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Gather(c, 0, sendbuf, recvbuf, root)
+	collective.Gather(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), root)
 	c.HandleOrNull(8, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
@@ -782,13 +761,12 @@ var procGatherInit = proc.Proc{Name: "MPI_Gather_init", Large: "MPI_Gather_init_
 //   - recvcounts: Number of elements in each incoming block.
 //   - displs: Offset of each block, in elements.
 //   - root: Rank that gets the result.
-//   - comm: The communicator.
 //
 // This is MPI_Gatherv, and for large counts MPI_Gatherv_c.
 func (comm Comm) Gatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int, root int) error {
 	c := libmpi.Begin(&procGatherv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Gatherv(c, 0, sendbuf, recvbuf, collective.Varying{Counts: recvcounts, Displacements: displs}, root)
+	collective.Gatherv(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), collective.Varying{Counts: recvcounts, Displacements: displs}, root)
 	c.Invoke()
 	return c.End()
 }
@@ -824,7 +802,6 @@ var procGatherv = proc.Proc{Name: "MPI_Gatherv", Large: "MPI_Gatherv_c", Collect
 //   - recvcounts: Number of elements in each incoming block.
 //   - displs: Offset of each block, in elements.
 //   - root: Rank that gets the result.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -832,7 +809,7 @@ var procGatherv = proc.Proc{Name: "MPI_Gatherv", Large: "MPI_Gatherv_c", Collect
 func (comm Comm) GathervInit(sendbuf, recvbuf Buffer, recvcounts, displs []int, root int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procGathervInit)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Gatherv(c, 0, sendbuf, recvbuf, collective.Varying{Counts: recvcounts, Displacements: displs}, root)
+	collective.Gatherv(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), collective.Varying{Counts: recvcounts, Displacements: displs}, root)
 	c.HandleOrNull(9, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(10, libmpi.KindRequest)
 	if c.Invoke() {
@@ -870,14 +847,13 @@ var procGathervInit = proc.Proc{Name: "MPI_Gatherv_init", Large: "MPI_Gatherv_in
 //
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Iallgather, and for large counts MPI_Iallgather_c.
 func (comm Comm) Iallgather(sendbuf, recvbuf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procIallgather)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Allgather(c, 0, sendbuf, recvbuf)
+	collective.Allgather(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf))
 	c.OutHandle(7, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(7))
@@ -914,14 +890,13 @@ var procIallgather = proc.Proc{Name: "MPI_Iallgather", Large: "MPI_Iallgather_c"
 //   - recvbuf: Space for the incoming data.
 //   - recvcounts: Number of elements in each incoming block.
 //   - displs: Offset of each block, in elements.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Iallgatherv, and for large counts MPI_Iallgatherv_c.
 func (comm Comm) Iallgatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int) (request Request, err error) {
 	c := libmpi.Begin(&procIallgatherv)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Allgatherv(c, 0, sendbuf, recvbuf, collective.Varying{Counts: recvcounts, Displacements: displs})
+	collective.Allgatherv(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), collective.Varying{Counts: recvcounts, Displacements: displs})
 	c.OutHandle(8, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(8))
@@ -958,14 +933,13 @@ var procIallgatherv = proc.Proc{Name: "MPI_Iallgatherv", Large: "MPI_Iallgatherv
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
 //   - op: The reduction operation.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Iallreduce, and for large counts MPI_Iallreduce_c.
 func (comm Comm) Iallreduce(sendbuf, recvbuf Buffer, op Op) (request Request, err error) {
 	c := libmpi.Begin(&procIallreduce)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Allreduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.Allreduce(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), libmpi.Handle(op))
 	c.OutHandle(6, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(6))
@@ -997,14 +971,13 @@ var procIallreduce = proc.Proc{Name: "MPI_Iallreduce", Large: "MPI_Iallreduce_c"
 //
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Ialltoall, and for large counts MPI_Ialltoall_c.
 func (comm Comm) Ialltoall(sendbuf, recvbuf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procIalltoall)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Alltoall(c, 0, sendbuf, recvbuf)
+	collective.Alltoall(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf))
 	c.OutHandle(7, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(7))
@@ -1043,14 +1016,13 @@ var procIalltoall = proc.Proc{Name: "MPI_Ialltoall", Large: "MPI_Ialltoall_c", A
 //   - recvbuf: Space for the incoming data.
 //   - recvcounts: Number of elements in each incoming block.
 //   - rdispls: Offset of each incoming block, in elements.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Ialltoallv, and for large counts MPI_Ialltoallv_c.
 func (comm Comm) Ialltoallv(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int) (request Request, err error) {
 	c := libmpi.Begin(&procIalltoallv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Alltoallv(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls})
+	collective.Alltoallv(c, 0, libmpi.Buffer(sendbuf), collective.Varying{Counts: sendcounts, Displacements: sdispls}, libmpi.Buffer(recvbuf), collective.Varying{Counts: recvcounts, Displacements: rdispls})
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(9))
@@ -1093,14 +1065,13 @@ var procIalltoallv = proc.Proc{Name: "MPI_Ialltoallv", Large: "MPI_Ialltoallv_c"
 //   - recvcounts: Number of elements in each incoming block.
 //   - rdispls: Offset of each incoming block, in bytes.
 //   - recvtypes: Datatype of each incoming block.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Ialltoallw, and for large counts MPI_Ialltoallw_c.
 func (comm Comm) Ialltoallw(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype) (request Request, err error) {
 	c := libmpi.Begin(&procIalltoallw)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Alltoallw(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
+	collective.Alltoallw(c, 0, libmpi.Buffer(sendbuf), collective.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, libmpi.Buffer(recvbuf), collective.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(9))
@@ -1130,7 +1101,6 @@ var procIalltoallw = proc.Proc{Name: "MPI_Ialltoallw", Large: "MPI_Ialltoallw_c"
 // Ibarrier returns at once, so a rank can announce that it has arrived and go on
 // serving messages until the request completes.
 //
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Ibarrier.
@@ -1163,14 +1133,13 @@ var procIbarrier = proc.Proc{Name: "MPI_Ibarrier", Async: true, Collective: true
 //
 //   - buffer: The data at the root; space for it elsewhere.
 //   - root: Rank that holds the data.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Ibcast, and for large counts MPI_Ibcast_c.
 func (comm Comm) Ibcast(buffer Buffer, root int) (request Request, err error) {
 	c := libmpi.Begin(&procIbcast)
 	c.On(4, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Bcast(c, 0, buffer, root)
+	collective.Bcast(c, 0, libmpi.Buffer(buffer), root)
 	c.OutHandle(5, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(5))
@@ -1202,14 +1171,13 @@ var procIbcast = proc.Proc{Name: "MPI_Ibcast", Large: "MPI_Ibcast_c", Async: tru
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
 //   - op: The reduction operation.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Iexscan, and for large counts MPI_Iexscan_c.
 func (comm Comm) Iexscan(sendbuf, recvbuf Buffer, op Op) (request Request, err error) {
 	c := libmpi.Begin(&procIexscan)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Allreduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.Allreduce(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), libmpi.Handle(op))
 	c.OutHandle(6, libmpi.KindRequest)
 	c.Intra()
 	if c.Invoke() {
@@ -1245,14 +1213,13 @@ var procIexscan = proc.Proc{Name: "MPI_Iexscan", Large: "MPI_Iexscan_c", Async: 
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the blocks of all ranks; used at the root only.
 //   - root: Rank that gets the result.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Igather, and for large counts MPI_Igather_c.
 func (comm Comm) Igather(sendbuf, recvbuf Buffer, root int) (request Request, err error) {
 	c := libmpi.Begin(&procIgather)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Gather(c, 0, sendbuf, recvbuf, root)
+	collective.Gather(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), root)
 	c.OutHandle(8, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(8))
@@ -1291,14 +1258,13 @@ var procIgather = proc.Proc{Name: "MPI_Igather", Large: "MPI_Igather_c", Async: 
 //   - recvcounts: Number of elements in each incoming block.
 //   - displs: Offset of each block, in elements.
 //   - root: Rank that gets the result.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Igatherv, and for large counts MPI_Igatherv_c.
 func (comm Comm) Igatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int, root int) (request Request, err error) {
 	c := libmpi.Begin(&procIgatherv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Gatherv(c, 0, sendbuf, recvbuf, collective.Varying{Counts: recvcounts, Displacements: displs}, root)
+	collective.Gatherv(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), collective.Varying{Counts: recvcounts, Displacements: displs}, root)
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(9))
@@ -1337,14 +1303,13 @@ var procIgatherv = proc.Proc{Name: "MPI_Igatherv", Large: "MPI_Igatherv_c", Asyn
 //
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Ineighbor_allgather, and for large counts MPI_Ineighbor_allgather_c.
 func (comm Comm) IneighborAllgather(sendbuf, recvbuf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procIneighborAllgather)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	collective.NeighborAllgather(c, 0, sendbuf, recvbuf)
+	collective.NeighborAllgather(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf))
 	c.OutHandle(7, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(7))
@@ -1385,7 +1350,6 @@ var procIneighborAllgather = proc.Proc{Name: "MPI_Ineighbor_allgather", Large: "
 //   - recvbuf: Space for the incoming data.
 //   - recvcounts: Number of elements in each incoming block.
 //   - displs: Offset of each block, in elements.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Ineighbor_allgatherv, and for large counts
@@ -1393,7 +1357,7 @@ var procIneighborAllgather = proc.Proc{Name: "MPI_Ineighbor_allgather", Large: "
 func (comm Comm) IneighborAllgatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int) (request Request, err error) {
 	c := libmpi.Begin(&procIneighborAllgatherv)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	collective.NeighborAllgatherv(c, 0, sendbuf, recvbuf, collective.Varying{Counts: recvcounts, Displacements: displs})
+	collective.NeighborAllgatherv(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), collective.Varying{Counts: recvcounts, Displacements: displs})
 	c.OutHandle(8, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(8))
@@ -1433,14 +1397,13 @@ var procIneighborAllgatherv = proc.Proc{Name: "MPI_Ineighbor_allgatherv", Large:
 //
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Ineighbor_alltoall, and for large counts MPI_Ineighbor_alltoall_c.
 func (comm Comm) IneighborAlltoall(sendbuf, recvbuf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procIneighborAlltoall)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	collective.NeighborAlltoall(c, 0, sendbuf, recvbuf)
+	collective.NeighborAlltoall(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf))
 	c.OutHandle(7, libmpi.KindRequest)
 	if collective.InvokeNeighborAlltoall(c, false) {
 		request = Request(c.GotRequest(7))
@@ -1484,14 +1447,13 @@ var procIneighborAlltoall = proc.Proc{Name: "MPI_Ineighbor_alltoall", Large: "MP
 //   - recvbuf: Space for the incoming data.
 //   - recvcounts: Number of elements in each incoming block.
 //   - rdispls: Offset of each incoming block, in elements.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Ineighbor_alltoallv, and for large counts MPI_Ineighbor_alltoallv_c.
 func (comm Comm) IneighborAlltoallv(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int) (request Request, err error) {
 	c := libmpi.Begin(&procIneighborAlltoallv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	collective.NeighborAlltoallv(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls})
+	collective.NeighborAlltoallv(c, 0, libmpi.Buffer(sendbuf), collective.Varying{Counts: sendcounts, Displacements: sdispls}, libmpi.Buffer(recvbuf), collective.Varying{Counts: recvcounts, Displacements: rdispls})
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(9))
@@ -1538,14 +1500,13 @@ var procIneighborAlltoallv = proc.Proc{Name: "MPI_Ineighbor_alltoallv", Large: "
 //   - recvcounts: Number of elements in each incoming block.
 //   - rdispls: Offset of each incoming block, in bytes.
 //   - recvtypes: Datatype of each incoming block.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Ineighbor_alltoallw, and for large counts MPI_Ineighbor_alltoallw_c.
 func (comm Comm) IneighborAlltoallw(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype) (request Request, err error) {
 	c := libmpi.Begin(&procIneighborAlltoallw)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	collective.NeighborAlltoallw(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
+	collective.NeighborAlltoallw(c, 0, libmpi.Buffer(sendbuf), collective.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, libmpi.Buffer(recvbuf), collective.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(9))
@@ -1583,14 +1544,13 @@ var procIneighborAlltoallw = proc.Proc{Name: "MPI_Ineighbor_alltoallw", Large: "
 //   - recvbuf: Space for the result; used at the root only.
 //   - op: The reduction operation.
 //   - root: Rank that gets the result.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Ireduce, and for large counts MPI_Ireduce_c.
 func (comm Comm) Ireduce(sendbuf, recvbuf Buffer, op Op, root int) (request Request, err error) {
 	c := libmpi.Begin(&procIreduce)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Reduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op), root)
+	collective.Reduce(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), libmpi.Handle(op), root)
 	c.OutHandle(7, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(7))
@@ -1626,14 +1586,13 @@ var procIreduce = proc.Proc{Name: "MPI_Ireduce", Large: "MPI_Ireduce_c", Async: 
 //   - recvbuf: Space for the incoming data.
 //   - recvcounts: Number of elements of the result that each rank gets.
 //   - op: The reduction operation.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Ireduce_scatter, and for large counts MPI_Ireduce_scatter_c.
 func (comm Comm) IreduceScatter(sendbuf, recvbuf Buffer, recvcounts []int, op Op) (request Request, err error) {
 	c := libmpi.Begin(&procIreduceScatter)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	collective.ReduceScatter(c, 0, sendbuf, recvbuf, recvcounts, libmpi.Handle(op))
+	collective.ReduceScatter(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), recvcounts, libmpi.Handle(op))
 	c.OutHandle(6, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(6))
@@ -1667,7 +1626,6 @@ var procIreduceScatter = proc.Proc{Name: "MPI_Ireduce_scatter", Large: "MPI_Ired
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
 //   - op: The reduction operation.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Ireduce_scatter_block, and for large counts
@@ -1675,7 +1633,7 @@ var procIreduceScatter = proc.Proc{Name: "MPI_Ireduce_scatter", Large: "MPI_Ired
 func (comm Comm) IreduceScatterBlock(sendbuf, recvbuf Buffer, op Op) (request Request, err error) {
 	c := libmpi.Begin(&procIreduceScatterBlock)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	collective.ReduceScatterBlock(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.ReduceScatterBlock(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), libmpi.Handle(op))
 	c.OutHandle(6, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(6))
@@ -1708,14 +1666,13 @@ var procIreduceScatterBlock = proc.Proc{Name: "MPI_Ireduce_scatter_block", Large
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
 //   - op: The reduction operation.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Iscan, and for large counts MPI_Iscan_c.
 func (comm Comm) Iscan(sendbuf, recvbuf Buffer, op Op) (request Request, err error) {
 	c := libmpi.Begin(&procIscan)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Allreduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.Allreduce(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), libmpi.Handle(op))
 	c.OutHandle(6, libmpi.KindRequest)
 	c.Intra()
 	if c.Invoke() {
@@ -1751,14 +1708,13 @@ var procIscan = proc.Proc{Name: "MPI_Iscan", Large: "MPI_Iscan_c", Async: true, 
 //   - sendbuf: The blocks for all ranks; used at the root only.
 //   - recvbuf: Space for the incoming data.
 //   - root: Rank that holds the data.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Iscatter, and for large counts MPI_Iscatter_c.
 func (comm Comm) Iscatter(sendbuf, recvbuf Buffer, root int) (request Request, err error) {
 	c := libmpi.Begin(&procIscatter)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Scatter(c, 0, sendbuf, recvbuf, root)
+	collective.Scatter(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), root)
 	c.OutHandle(8, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(8))
@@ -1797,14 +1753,13 @@ var procIscatter = proc.Proc{Name: "MPI_Iscatter", Large: "MPI_Iscatter_c", Asyn
 //   - displs: Offset of each block, in elements.
 //   - recvbuf: Space for the incoming data.
 //   - root: Rank that holds the data.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Iscatterv, and for large counts MPI_Iscatterv_c.
 func (comm Comm) Iscatterv(sendbuf Buffer, sendcounts, displs []int, recvbuf Buffer, root int) (request Request, err error) {
 	c := libmpi.Begin(&procIscatterv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Scatterv(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: displs}, recvbuf, root)
+	collective.Scatterv(c, 0, libmpi.Buffer(sendbuf), collective.Varying{Counts: sendcounts, Displacements: displs}, libmpi.Buffer(recvbuf), root)
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
 		request = Request(c.GotRequest(9))
@@ -1838,13 +1793,12 @@ var procIscatterv = proc.Proc{Name: "MPI_Iscatterv", Large: "MPI_Iscatterv_c", A
 //
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
-//   - comm: The communicator.
 //
 // This is MPI_Neighbor_allgather, and for large counts MPI_Neighbor_allgather_c.
 func (comm Comm) NeighborAllgather(sendbuf, recvbuf Buffer) error {
 	c := libmpi.Begin(&procNeighborAllgather)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	collective.NeighborAllgather(c, 0, sendbuf, recvbuf)
+	collective.NeighborAllgather(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf))
 	c.Invoke()
 	return c.End()
 }
@@ -1876,7 +1830,6 @@ var procNeighborAllgather = proc.Proc{Name: "MPI_Neighbor_allgather", Large: "MP
 //
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -1885,7 +1838,7 @@ var procNeighborAllgather = proc.Proc{Name: "MPI_Neighbor_allgather", Large: "MP
 func (comm Comm) NeighborAllgatherInit(sendbuf, recvbuf Buffer, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procNeighborAllgatherInit)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	collective.NeighborAllgather(c, 0, sendbuf, recvbuf)
+	collective.NeighborAllgather(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf))
 	c.HandleOrNull(7, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(8, libmpi.KindRequest)
 	if c.Invoke() {
@@ -1922,13 +1875,12 @@ var procNeighborAllgatherInit = proc.Proc{Name: "MPI_Neighbor_allgather_init", L
 //   - recvbuf: Space for the incoming data.
 //   - recvcounts: Number of elements in each incoming block.
 //   - displs: Offset of each block, in elements.
-//   - comm: The communicator.
 //
 // This is MPI_Neighbor_allgatherv, and for large counts MPI_Neighbor_allgatherv_c.
 func (comm Comm) NeighborAllgatherv(sendbuf, recvbuf Buffer, recvcounts, displs []int) error {
 	c := libmpi.Begin(&procNeighborAllgatherv)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	collective.NeighborAllgatherv(c, 0, sendbuf, recvbuf, collective.Varying{Counts: recvcounts, Displacements: displs})
+	collective.NeighborAllgatherv(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), collective.Varying{Counts: recvcounts, Displacements: displs})
 	c.Invoke()
 	return c.End()
 }
@@ -1965,7 +1917,6 @@ var procNeighborAllgatherv = proc.Proc{Name: "MPI_Neighbor_allgatherv", Large: "
 //   - recvbuf: Space for the incoming data.
 //   - recvcounts: Number of elements in each incoming block.
 //   - displs: Offset of each block, in elements.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -1974,7 +1925,7 @@ var procNeighborAllgatherv = proc.Proc{Name: "MPI_Neighbor_allgatherv", Large: "
 func (comm Comm) NeighborAllgathervInit(sendbuf, recvbuf Buffer, recvcounts, displs []int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procNeighborAllgathervInit)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	collective.NeighborAllgatherv(c, 0, sendbuf, recvbuf, collective.Varying{Counts: recvcounts, Displacements: displs})
+	collective.NeighborAllgatherv(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), collective.Varying{Counts: recvcounts, Displacements: displs})
 	c.HandleOrNull(8, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
@@ -2010,13 +1961,12 @@ var procNeighborAllgathervInit = proc.Proc{Name: "MPI_Neighbor_allgatherv_init",
 //
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
-//   - comm: The communicator.
 //
 // This is MPI_Neighbor_alltoall, and for large counts MPI_Neighbor_alltoall_c.
 func (comm Comm) NeighborAlltoall(sendbuf, recvbuf Buffer) error {
 	c := libmpi.Begin(&procNeighborAlltoall)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	collective.NeighborAlltoall(c, 0, sendbuf, recvbuf)
+	collective.NeighborAlltoall(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf))
 	c.Invoke()
 	return c.End()
 }
@@ -2050,7 +2000,6 @@ var procNeighborAlltoall = proc.Proc{Name: "MPI_Neighbor_alltoall", Large: "MPI_
 //
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -2059,7 +2008,7 @@ var procNeighborAlltoall = proc.Proc{Name: "MPI_Neighbor_alltoall", Large: "MPI_
 func (comm Comm) NeighborAlltoallInit(sendbuf, recvbuf Buffer, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procNeighborAlltoallInit)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	collective.NeighborAlltoall(c, 0, sendbuf, recvbuf)
+	collective.NeighborAlltoall(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf))
 	c.HandleOrNull(7, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(8, libmpi.KindRequest)
 	if collective.InvokeNeighborAlltoall(c, true) {
@@ -2098,13 +2047,12 @@ var procNeighborAlltoallInit = proc.Proc{Name: "MPI_Neighbor_alltoall_init", Lar
 //   - recvbuf: Space for the incoming data.
 //   - recvcounts: Number of elements in each incoming block.
 //   - rdispls: Offset of each incoming block, in elements.
-//   - comm: The communicator.
 //
 // This is MPI_Neighbor_alltoallv, and for large counts MPI_Neighbor_alltoallv_c.
 func (comm Comm) NeighborAlltoallv(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int) error {
 	c := libmpi.Begin(&procNeighborAlltoallv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	collective.NeighborAlltoallv(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls})
+	collective.NeighborAlltoallv(c, 0, libmpi.Buffer(sendbuf), collective.Varying{Counts: sendcounts, Displacements: sdispls}, libmpi.Buffer(recvbuf), collective.Varying{Counts: recvcounts, Displacements: rdispls})
 	c.Invoke()
 	return c.End()
 }
@@ -2145,7 +2093,6 @@ var procNeighborAlltoallv = proc.Proc{Name: "MPI_Neighbor_alltoallv", Large: "MP
 //   - recvbuf: Space for the incoming data.
 //   - recvcounts: Number of elements in each incoming block.
 //   - rdispls: Offset of each incoming block, in elements.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -2154,7 +2101,7 @@ var procNeighborAlltoallv = proc.Proc{Name: "MPI_Neighbor_alltoallv", Large: "MP
 func (comm Comm) NeighborAlltoallvInit(sendbuf Buffer, sendcounts, sdispls []int, recvbuf Buffer, recvcounts, rdispls []int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procNeighborAlltoallvInit)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	collective.NeighborAlltoallv(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls})
+	collective.NeighborAlltoallv(c, 0, libmpi.Buffer(sendbuf), collective.Varying{Counts: sendcounts, Displacements: sdispls}, libmpi.Buffer(recvbuf), collective.Varying{Counts: recvcounts, Displacements: rdispls})
 	c.HandleOrNull(9, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(10, libmpi.KindRequest)
 	if c.Invoke() {
@@ -2197,13 +2144,12 @@ var procNeighborAlltoallvInit = proc.Proc{Name: "MPI_Neighbor_alltoallv_init", L
 //   - recvcounts: Number of elements in each incoming block.
 //   - rdispls: Offset of each incoming block, in bytes.
 //   - recvtypes: Datatype of each incoming block.
-//   - comm: The communicator.
 //
 // This is MPI_Neighbor_alltoallw, and for large counts MPI_Neighbor_alltoallw_c.
 func (comm Comm) NeighborAlltoallw(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype) error {
 	c := libmpi.Begin(&procNeighborAlltoallw)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	collective.NeighborAlltoallw(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
+	collective.NeighborAlltoallw(c, 0, libmpi.Buffer(sendbuf), collective.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, libmpi.Buffer(recvbuf), collective.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
 	c.Invoke()
 	return c.End()
 }
@@ -2245,7 +2191,6 @@ var procNeighborAlltoallw = proc.Proc{Name: "MPI_Neighbor_alltoallw", Large: "MP
 //   - recvcounts: Number of elements in each incoming block.
 //   - rdispls: Offset of each incoming block, in bytes.
 //   - recvtypes: Datatype of each incoming block.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -2254,7 +2199,7 @@ var procNeighborAlltoallw = proc.Proc{Name: "MPI_Neighbor_alltoallw", Large: "MP
 func (comm Comm) NeighborAlltoallwInit(sendbuf Buffer, sendcounts, sdispls []int, sendtypes []Datatype, recvbuf Buffer, recvcounts, rdispls []int, recvtypes []Datatype, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procNeighborAlltoallwInit)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	collective.NeighborAlltoallw(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, recvbuf, collective.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
+	collective.NeighborAlltoallw(c, 0, libmpi.Buffer(sendbuf), collective.Varying{Counts: sendcounts, Displacements: sdispls, Types: libmpi.Handles(sendtypes)}, libmpi.Buffer(recvbuf), collective.Varying{Counts: recvcounts, Displacements: rdispls, Types: libmpi.Handles(recvtypes)})
 	c.HandleOrNull(9, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(10, libmpi.KindRequest)
 	if c.Invoke() {
@@ -2282,7 +2227,6 @@ var procNeighborAlltoallwInit = proc.Proc{Name: "MPI_Neighbor_alltoallw_init", L
 // For an operation from [OpCreate] this is what its creator declared. Predefined
 // reductions such as [Sum] are commutative.
 //
-//   - op: The reduction operation.
 //   - commute: True when the order of the operands does not matter.
 //
 // This is MPI_Op_commutative.
@@ -2325,8 +2269,6 @@ func OpCreate[T any](combine func(in, inout []T), commute bool) (op Op, err erro
 // handle gives an error through any copy, but requests that already use the
 // operation keep it until they end.
 //
-//   - op: The reduction operation.
-//
 // This is MPI_Op_free.
 func (op Op) Free() error {
 	c := libmpi.Begin(&procOpFree)
@@ -2351,13 +2293,12 @@ var procOpFree = proc.Proc{Name: "MPI_Op_free", Local: true, Params: []proc.Para
 //   - recvbuf: Space for the result; used at the root only.
 //   - op: The reduction operation.
 //   - root: Rank that gets the result.
-//   - comm: The communicator.
 //
 // This is MPI_Reduce, and for large counts MPI_Reduce_c.
 func (comm Comm) Reduce(sendbuf, recvbuf Buffer, op Op, root int) error {
 	c := libmpi.Begin(&procReduce)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Reduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op), root)
+	collective.Reduce(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), libmpi.Handle(op), root)
 	c.Invoke()
 	return c.End()
 }
@@ -2388,7 +2329,6 @@ var procReduce = proc.Proc{Name: "MPI_Reduce", Large: "MPI_Reduce_c", Collective
 //   - recvbuf: Space for the result; used at the root only.
 //   - op: The reduction operation.
 //   - root: Rank that gets the result.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -2396,7 +2336,7 @@ var procReduce = proc.Proc{Name: "MPI_Reduce", Large: "MPI_Reduce_c", Collective
 func (comm Comm) ReduceInit(sendbuf, recvbuf Buffer, op Op, root int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procReduceInit)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Reduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op), root)
+	collective.Reduce(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), libmpi.Handle(op), root)
 	c.HandleOrNull(7, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(8, libmpi.KindRequest)
 	if c.Invoke() {
@@ -2432,7 +2372,7 @@ var procReduceInit = proc.Proc{Name: "MPI_Reduce_init", Large: "MPI_Reduce_init_
 // This is MPI_Reduce_local, and for large counts MPI_Reduce_local_c.
 func ReduceLocal(inbuf, inoutbuf Buffer, op Op) error {
 	c := libmpi.Begin(&procReduceLocal)
-	collective.ReduceLocal(c, 0, inbuf, inoutbuf, libmpi.Handle(op))
+	collective.ReduceLocal(c, 0, libmpi.Buffer(inbuf), libmpi.Buffer(inoutbuf), libmpi.Handle(op))
 	c.Invoke()
 	return c.End()
 }
@@ -2457,13 +2397,12 @@ var procReduceLocal = proc.Proc{Name: "MPI_Reduce_local", Large: "MPI_Reduce_loc
 //   - recvbuf: Space for the incoming data.
 //   - recvcounts: Number of elements of the result that each rank gets.
 //   - op: The reduction operation.
-//   - comm: The communicator.
 //
 // This is MPI_Reduce_scatter, and for large counts MPI_Reduce_scatter_c.
 func (comm Comm) ReduceScatter(sendbuf, recvbuf Buffer, recvcounts []int, op Op) error {
 	c := libmpi.Begin(&procReduceScatter)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	collective.ReduceScatter(c, 0, sendbuf, recvbuf, recvcounts, libmpi.Handle(op))
+	collective.ReduceScatter(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), recvcounts, libmpi.Handle(op))
 	c.Invoke()
 	return c.End()
 }
@@ -2488,14 +2427,13 @@ var procReduceScatter = proc.Proc{Name: "MPI_Reduce_scatter", Large: "MPI_Reduce
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
 //   - op: The reduction operation.
-//   - comm: The communicator.
 //
 // This is MPI_Reduce_scatter_block, and for large counts
 // MPI_Reduce_scatter_block_c.
 func (comm Comm) ReduceScatterBlock(sendbuf, recvbuf Buffer, op Op) error {
 	c := libmpi.Begin(&procReduceScatterBlock)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	collective.ReduceScatterBlock(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.ReduceScatterBlock(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), libmpi.Handle(op))
 	c.Invoke()
 	return c.End()
 }
@@ -2524,7 +2462,6 @@ var procReduceScatterBlock = proc.Proc{Name: "MPI_Reduce_scatter_block", Large: 
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
 //   - op: The reduction operation.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -2533,7 +2470,7 @@ var procReduceScatterBlock = proc.Proc{Name: "MPI_Reduce_scatter_block", Large: 
 func (comm Comm) ReduceScatterBlockInit(sendbuf, recvbuf Buffer, op Op, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procReduceScatterBlockInit)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	collective.ReduceScatterBlock(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.ReduceScatterBlock(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), libmpi.Handle(op))
 	c.HandleOrNull(6, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(7, libmpi.KindRequest)
 	if c.Invoke() {
@@ -2569,7 +2506,6 @@ var procReduceScatterBlockInit = proc.Proc{Name: "MPI_Reduce_scatter_block_init"
 //   - recvbuf: Space for the incoming data.
 //   - recvcounts: Number of elements of the result that each rank gets.
 //   - op: The reduction operation.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -2577,7 +2513,7 @@ var procReduceScatterBlockInit = proc.Proc{Name: "MPI_Reduce_scatter_block_init"
 func (comm Comm) ReduceScatterInit(sendbuf, recvbuf Buffer, recvcounts []int, op Op, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procReduceScatterInit)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	collective.ReduceScatter(c, 0, sendbuf, recvbuf, recvcounts, libmpi.Handle(op))
+	collective.ReduceScatter(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), recvcounts, libmpi.Handle(op))
 	c.HandleOrNull(6, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(7, libmpi.KindRequest)
 	if c.Invoke() {
@@ -2608,13 +2544,12 @@ var procReduceScatterInit = proc.Proc{Name: "MPI_Reduce_scatter_init", Large: "M
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
 //   - op: The reduction operation.
-//   - comm: The communicator.
 //
 // This is MPI_Scan, and for large counts MPI_Scan_c.
 func (comm Comm) Scan(sendbuf, recvbuf Buffer, op Op) error {
 	c := libmpi.Begin(&procScan)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Allreduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.Allreduce(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), libmpi.Handle(op))
 	c.Intra()
 	c.Invoke()
 	return c.End()
@@ -2643,7 +2578,6 @@ var procScan = proc.Proc{Name: "MPI_Scan", Large: "MPI_Scan_c", Collective: true
 //   - sendbuf: Data that the caller contributes.
 //   - recvbuf: Space for the incoming data.
 //   - op: The reduction operation.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -2651,7 +2585,7 @@ var procScan = proc.Proc{Name: "MPI_Scan", Large: "MPI_Scan_c", Collective: true
 func (comm Comm) ScanInit(sendbuf, recvbuf Buffer, op Op, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procScanInit)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Allreduce(c, 0, sendbuf, recvbuf, libmpi.Handle(op))
+	collective.Allreduce(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), libmpi.Handle(op))
 	c.HandleOrNull(6, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(7, libmpi.KindRequest)
 	c.Intra()
@@ -2684,13 +2618,12 @@ var procScanInit = proc.Proc{Name: "MPI_Scan_init", Large: "MPI_Scan_init_c", As
 //   - sendbuf: The blocks for all ranks; used at the root only.
 //   - recvbuf: Space for the incoming data.
 //   - root: Rank that holds the data.
-//   - comm: The communicator.
 //
 // This is MPI_Scatter, and for large counts MPI_Scatter_c.
 func (comm Comm) Scatter(sendbuf, recvbuf Buffer, root int) error {
 	c := libmpi.Begin(&procScatter)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Scatter(c, 0, sendbuf, recvbuf, root)
+	collective.Scatter(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), root)
 	c.Invoke()
 	return c.End()
 }
@@ -2722,7 +2655,6 @@ var procScatter = proc.Proc{Name: "MPI_Scatter", Large: "MPI_Scatter_c", Collect
 //   - sendbuf: The blocks for all ranks; used at the root only.
 //   - recvbuf: Space for the incoming data.
 //   - root: Rank that holds the data.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -2730,7 +2662,7 @@ var procScatter = proc.Proc{Name: "MPI_Scatter", Large: "MPI_Scatter_c", Collect
 func (comm Comm) ScatterInit(sendbuf, recvbuf Buffer, root int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procScatterInit)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Scatter(c, 0, sendbuf, recvbuf, root)
+	collective.Scatter(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), root)
 	c.HandleOrNull(8, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(9, libmpi.KindRequest)
 	if c.Invoke() {
@@ -2765,13 +2697,12 @@ var procScatterInit = proc.Proc{Name: "MPI_Scatter_init", Large: "MPI_Scatter_in
 //   - displs: Offset of each block, in elements.
 //   - recvbuf: Space for the incoming data.
 //   - root: Rank that holds the data.
-//   - comm: The communicator.
 //
 // This is MPI_Scatterv, and for large counts MPI_Scatterv_c.
 func (comm Comm) Scatterv(sendbuf Buffer, sendcounts, displs []int, recvbuf Buffer, root int) error {
 	c := libmpi.Begin(&procScatterv)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Scatterv(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: displs}, recvbuf, root)
+	collective.Scatterv(c, 0, libmpi.Buffer(sendbuf), collective.Varying{Counts: sendcounts, Displacements: displs}, libmpi.Buffer(recvbuf), root)
 	c.Invoke()
 	return c.End()
 }
@@ -2807,7 +2738,6 @@ var procScatterv = proc.Proc{Name: "MPI_Scatterv", Large: "MPI_Scatterv_c", Coll
 //   - displs: Offset of each block, in elements.
 //   - recvbuf: Space for the incoming data.
 //   - root: Rank that holds the data.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -2815,7 +2745,7 @@ var procScatterv = proc.Proc{Name: "MPI_Scatterv", Large: "MPI_Scatterv_c", Coll
 func (comm Comm) ScattervInit(sendbuf Buffer, sendcounts, displs []int, recvbuf Buffer, root int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procScattervInit)
 	c.On(8, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Scatterv(c, 0, sendbuf, collective.Varying{Counts: sendcounts, Displacements: displs}, recvbuf, root)
+	collective.Scatterv(c, 0, libmpi.Buffer(sendbuf), collective.Varying{Counts: sendcounts, Displacements: displs}, libmpi.Buffer(recvbuf), root)
 	c.HandleOrNull(9, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(10, libmpi.KindRequest)
 	if c.Invoke() {

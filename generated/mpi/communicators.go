@@ -15,7 +15,6 @@ import (
 // with the same members in the same order, as after [Comm.Dup]. It is [Similar]
 // when only the order differs, and [Unequal] otherwise. The call is local.
 //
-//   - comm: First communicator.
 //   - comm2: Second communicator.
 //   - result: Outcome of the comparison.
 //
@@ -45,7 +44,6 @@ var procCommCompare = proc.Proc{Name: "MPI_Comm_compare", Local: true, Params: [
 // intracommunicator, disjoint groups may be made in one call. Attributes and
 // topology do not carry over. Release the result with [Comm.Free].
 //
-//   - comm: The communicator.
 //   - group: Members of the new communicator, in rank order.
 //   - newcomm: The new communicator.
 //
@@ -75,7 +73,6 @@ var procCommCreate = proc.Proc{Name: "MPI_Comm_create", Collective: true, Params
 // group. All members pass the same stringtag, which should be unique to the
 // purpose, such as an import path. Release the result with [Comm.Free].
 //
-//   - group: Members of the new communicator, in rank order.
 //   - stringtag: Text that tells this call from others.
 //   - info: Hints, or [InfoNull].
 //   - errhandler: The error handler.
@@ -111,7 +108,6 @@ var procCommCreateFromGroup = proc.Proc{Name: "MPI_Comm_create_from_group", Coll
 // with message tags. A caller outside the group gets [CommNull]. Release the result
 // with [Comm.Free].
 //
-//   - comm: The communicator.
 //   - group: Members of the new communicator, in rank order.
 //   - tag: Tag that tells concurrent calls apart.
 //   - newcomm: The new communicator.
@@ -144,7 +140,6 @@ var procCommCreateGroup = proc.Proc{Name: "MPI_Comm_create_group", Collective: t
 // it is given. The topology and error handler carry over, and attributes as their
 // copy callbacks decide. Release the copy with [Comm.Free].
 //
-//   - comm: The communicator.
 //   - newcomm: The new communicator.
 //
 // This is MPI_Comm_dup.
@@ -170,7 +165,6 @@ var procCommDup = proc.Proc{Name: "MPI_Comm_dup", Collective: true, Params: []pr
 // it is given. The topology and error handler carry over, and attributes as their
 // copy callbacks decide. Release the copy with [Comm.Free].
 //
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - newcomm: The new communicator.
 //
@@ -199,8 +193,6 @@ var procCommDupWithInfo = proc.Proc{Name: "MPI_Comm_dup_with_info", Collective: 
 // garbage collector never frees a communicator, and libraries have only so many.
 // [CommWorld] and [CommSelf] cannot be freed.
 //
-//   - comm: The communicator.
-//
 // This is MPI_Comm_free.
 func (comm Comm) Free() error {
 	c := libmpi.Begin(&procCommFree)
@@ -219,7 +211,6 @@ var procCommFree = proc.Proc{Name: "MPI_Comm_free", Collective: true, Params: []
 // GetInfo is local. The result is a new info object, which may hold the library's
 // defaults and lack hints that it ignored. Release it with [Info.Free].
 //
-//   - comm: The communicator.
 //   - infoUsed: The hints in effect.
 //
 // This is MPI_Comm_get_info.
@@ -244,7 +235,6 @@ var procCommGetInfo = proc.Proc{Name: "MPI_Comm_get_info", Local: true, Params: 
 // Predefined communicators start with their MPI names, and others, duplicates too,
 // with the empty string.
 //
-//   - comm: The communicator.
 //   - commName: The name.
 //
 // This is MPI_Comm_get_name.
@@ -270,7 +260,6 @@ var procCommGetName = proc.Proc{Name: "MPI_Comm_get_name", Local: true, Params: 
 // The call is local. For an intercommunicator it gives the local group, and
 // [Comm.RemoteGroup] the other. Release the result with [Group.Free].
 //
-//   - comm: The communicator.
 //   - group: The communicator's group.
 //
 // This is MPI_Comm_group.
@@ -298,7 +287,6 @@ var procCommGroup = proc.Proc{Name: "MPI_Comm_group", Local: true, Params: []pro
 //
 // Idup returns at once, but the copy must not be used before the request completes.
 //
-//   - comm: The communicator.
 //   - newcomm: The new communicator.
 //   - request: Request for the operation.
 //
@@ -332,7 +320,6 @@ var procCommIdup = proc.Proc{Name: "MPI_Comm_idup", Async: true, Collective: tru
 // IdupWithInfo returns at once, but the copy must not be used before the request
 // completes.
 //
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - newcomm: The new communicator.
 //   - request: Request for the operation.
@@ -364,7 +351,6 @@ var procCommIdupWithInfo = proc.Proc{Name: "MPI_Comm_idup_with_info", Async: tru
 // within the local group. The value is cached, so asking is cheap. An invalid
 // handle gives [Undefined].
 //
-//   - comm: The communicator.
 //   - rank: The caller's rank.
 //
 // This is MPI_Comm_rank.
@@ -379,7 +365,6 @@ func (comm Comm) Rank() int {
 //
 // RemoteGroup returns a new handle; release it with [Group.Free].
 //
-//   - comm: The communicator.
 //   - group: The remote group.
 //
 // This is MPI_Comm_remote_group.
@@ -404,7 +389,6 @@ var procCommRemoteGroup = proc.Proc{Name: "MPI_Comm_remote_group", Local: true, 
 // Sources and destinations on an intercommunicator are ranks of this remote group.
 // The call is local, and fails on an intracommunicator.
 //
-//   - comm: The communicator.
 //   - size: Number of ranks in the remote group.
 //
 // This is MPI_Comm_remote_size.
@@ -430,7 +414,6 @@ var procCommRemoteSize = proc.Proc{Name: "MPI_Comm_remote_size", Local: true, Pa
 // the library may ignore any. An assertion such as mpi_assert_no_any_tag is a
 // promise that the program must then keep.
 //
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //
 // This is MPI_Comm_set_info.
@@ -453,7 +436,6 @@ var procCommSetInfo = proc.Proc{Name: "MPI_Comm_set_info", Collective: true, Par
 // Predefined communicators start with their MPI names, and others, duplicates too,
 // with the empty string.
 //
-//   - comm: The communicator.
 //   - commName: The name.
 //
 // This is MPI_Comm_set_name.
@@ -476,7 +458,6 @@ var procCommSetName = proc.Proc{Name: "MPI_Comm_set_name", Local: true, Params: 
 // other. The value is cached, so asking is cheap. An invalid handle gives
 // [Undefined].
 //
-//   - comm: The communicator.
 //   - size: Number of ranks.
 //
 // This is MPI_Comm_size.
@@ -490,7 +471,6 @@ func (comm Comm) Size() int {
 // by key and then by their old rank. A color must not be negative, except that
 // [Undefined] opts out and gives [CommNull]. Release the result with [Comm.Free].
 //
-//   - comm: The communicator.
 //   - color: Which new communicator to join, or [Undefined].
 //   - key: Sort key for the ranks of the new communicator.
 //   - newcomm: The new communicator.
@@ -522,7 +502,6 @@ var procCommSplit = proc.Proc{Name: "MPI_Comm_split", Collective: true, Params: 
 // are ordered by key and then by their old rank, and passing [Undefined] as the
 // type gives [CommNull]. Release the result with [Comm.Free].
 //
-//   - comm: The communicator.
 //   - splitType: What the ranks must share, or [Undefined].
 //   - key: Sort key for the ranks of the new communicator.
 //   - info: Hints, or [InfoNull].
@@ -555,7 +534,6 @@ var procCommSplitType = proc.Proc{Name: "MPI_Comm_split_type", Collective: true,
 // An intercommunicator joins two disjoint groups, and the ranks named in its sends
 // and receives are those of the remote group. The call is local.
 //
-//   - comm: The communicator.
 //   - isInter: True for an intercommunicator.
 //
 // This is MPI_Comm_test_inter.
@@ -581,7 +559,6 @@ var procCommTestInter = proc.Proc{Name: "MPI_Comm_test_inter", Local: true, Para
 // same tag; peerComm and remoteLeader matter only at the leaders. Release the
 // result with [Comm.Free].
 //
-//   - comm: Communicator of the caller's side.
 //   - localLeader: Rank of this side's leader within it.
 //   - peerComm: Communicator that holds both leaders.
 //   - remoteLeader: Rank of the other side's leader in peerComm.
@@ -616,7 +593,6 @@ var procIntercommCreate = proc.Proc{Name: "MPI_Intercomm_create", Collective: tr
 // Each leader is given by its rank in its own group, and all callers pass the same
 // stringtag. Release the result with [Comm.Free].
 //
-//   - group: Group of the caller's side.
 //   - localLeader: Rank of this side's leader within it.
 //   - remoteGroup: Group of the other side.
 //   - remoteLeader: Rank of the other side's leader in remoteGroup.
@@ -659,7 +635,6 @@ var procIntercommCreateFromGroups = proc.Proc{Name: "MPI_Intercomm_create_from_g
 // of high, and the side that passes false gets the lower ranks; when both pass the
 // same, the library picks the order. Release the result with [Comm.Free].
 //
-//   - comm: Intercommunicator to merge.
 //   - high: True to place this side's ranks last.
 //   - newintracomm: The new communicator.
 //

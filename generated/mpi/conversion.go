@@ -118,7 +118,7 @@ var procAbiGetVersion = proc.Proc{Name: "MPI_Abi_get_version", When: proc.Always
 // false for a LOGICAL size.
 //
 // Compilers differ in how they store a LOGICAL, and the library must know in order
-// to reduce such values. Each pattern is logical_size bytes long. A program without
+// to reduce such values. Both patterns are as long as a LOGICAL. A program without
 // Fortran code has no need of this.
 //
 // AbiSetFortranBooleans cannot change patterns that are already known, and fails
@@ -172,8 +172,6 @@ var procAbiSetFortranInfo = proc.Proc{Name: "MPI_Abi_set_fortran_info", When: pr
 // C2f gives what Fortran code takes as an INTEGER handle, or as the MPI_VAL field
 // of an mpi_f08 one.
 //
-//   - comm: The communicator, or the integer that stands for it.
-//
 // This is MPI_Comm_c2f.
 func (comm Comm) C2f() (value int, err error) {
 	return convert.ToFortran(libmpi.KindComm, libmpi.Handle(comm))
@@ -219,8 +217,6 @@ func CommFromint(value int) (comm Comm, err error) {
 // Toint is for code in other languages that keeps handles as plain integers.
 // [CommFromint] reverses it.
 //
-//   - comm: The communicator, or the integer that stands for it.
-//
 // This is MPI_Comm_toint.
 func (comm Comm) Toint() (value int, err error) {
 	return convert.ToInt(libmpi.KindComm, libmpi.Handle(comm))
@@ -234,8 +230,6 @@ func (comm Comm) Toint() (value int, err error) {
 //
 // C2f gives what Fortran code takes as an INTEGER handle, or as the MPI_VAL field
 // of an mpi_f08 one.
-//
-//   - errhandler: The error handler, or the integer that stands for it.
 //
 // This is MPI_Errhandler_c2f.
 func (errhandler Errhandler) C2f() (value int, err error) {
@@ -283,8 +277,6 @@ func ErrhandlerFromint(value int) (errhandler Errhandler, err error) {
 // Toint is for code in other languages that keeps handles as plain integers.
 // [ErrhandlerFromint] reverses it.
 //
-//   - errhandler: The error handler, or the integer that stands for it.
-//
 // This is MPI_Errhandler_toint.
 func (errhandler Errhandler) Toint() (value int, err error) {
 	return convert.ToInt(libmpi.KindErrhandler, libmpi.Handle(errhandler))
@@ -297,8 +289,6 @@ func (errhandler Errhandler) Toint() (value int, err error) {
 //
 // C2f gives what Fortran code takes as an INTEGER handle, or as the MPI_VAL field
 // of an mpi_f08 one.
-//
-//   - file: The file, or the integer that stands for it.
 //
 // This is MPI_File_c2f.
 func (file File) C2f() (value int, err error) {
@@ -342,8 +332,6 @@ func FileFromint(value int) (file File, err error) {
 // Toint is for code in other languages that keeps handles as plain integers.
 // [FileFromint] reverses it.
 //
-//   - file: The file, or the integer that stands for it.
-//
 // This is MPI_File_toint.
 func (file File) Toint() (value int, err error) {
 	return convert.ToInt(libmpi.KindFile, libmpi.Handle(file))
@@ -356,8 +344,6 @@ func (file File) Toint() (value int, err error) {
 //
 // C2f gives what Fortran code takes as an INTEGER handle, or as the MPI_VAL field
 // of an mpi_f08 one.
-//
-//   - group: The group, or the integer that stands for it.
 //
 // This is MPI_Group_c2f.
 func (group Group) C2f() (value int, err error) {
@@ -401,8 +387,6 @@ func GroupFromint(value int) (group Group, err error) {
 // Toint is for code in other languages that keeps handles as plain integers.
 // [GroupFromint] reverses it.
 //
-//   - group: The group, or the integer that stands for it.
-//
 // This is MPI_Group_toint.
 func (group Group) Toint() (value int, err error) {
 	return convert.ToInt(libmpi.KindGroup, libmpi.Handle(group))
@@ -416,8 +400,6 @@ func (group Group) Toint() (value int, err error) {
 //
 // C2f gives what Fortran code takes as an INTEGER handle, or as the MPI_VAL field
 // of an mpi_f08 one.
-//
-//   - info: The info object, or the integer that stands for it.
 //
 // This is MPI_Info_c2f.
 func (info Info) C2f() (value int, err error) {
@@ -464,8 +446,6 @@ func InfoFromint(value int) (info Info, err error) {
 // Toint is for code in other languages that keeps handles as plain integers.
 // [InfoFromint] reverses it.
 //
-//   - info: The info object, or the integer that stands for it.
-//
 // This is MPI_Info_toint.
 func (info Info) Toint() (value int, err error) {
 	return convert.ToInt(libmpi.KindInfo, libmpi.Handle(info))
@@ -479,8 +459,6 @@ func (info Info) Toint() (value int, err error) {
 //
 // C2f gives what Fortran code takes as an INTEGER handle, or as the MPI_VAL field
 // of an mpi_f08 one.
-//
-//   - message: The matched message, or the integer that stands for it.
 //
 // This is MPI_Message_c2f.
 func (message Message) C2f() (value int, err error) {
@@ -527,8 +505,6 @@ func MessageFromint(value int) (message Message, err error) {
 // Toint is for code in other languages that keeps handles as plain integers.
 // [MessageFromint] reverses it.
 //
-//   - message: The matched message, or the integer that stands for it.
-//
 // This is MPI_Message_toint.
 func (message Message) Toint() (value int, err error) {
 	return convert.ToInt(libmpi.KindMessage, libmpi.Handle(message))
@@ -542,8 +518,6 @@ func (message Message) Toint() (value int, err error) {
 //
 // C2f gives what Fortran code takes as an INTEGER handle, or as the MPI_VAL field
 // of an mpi_f08 one.
-//
-//   - op: The reduction operation, or the integer that stands for it.
 //
 // This is MPI_Op_c2f.
 func (op Op) C2f() (value int, err error) {
@@ -590,8 +564,6 @@ func OpFromint(value int) (op Op, err error) {
 // Toint is for code in other languages that keeps handles as plain integers.
 // [OpFromint] reverses it.
 //
-//   - op: The reduction operation, or the integer that stands for it.
-//
 // This is MPI_Op_toint.
 func (op Op) Toint() (value int, err error) {
 	return convert.ToInt(libmpi.KindOp, libmpi.Handle(op))
@@ -604,8 +576,6 @@ func (op Op) Toint() (value int, err error) {
 //
 // C2f gives what Fortran code takes as an INTEGER handle, or as the MPI_VAL field
 // of an mpi_f08 one.
-//
-//   - request: The request, or the integer that stands for it.
 //
 // This is MPI_Request_c2f.
 func (request Request) C2f() (value int, err error) {
@@ -649,8 +619,6 @@ func RequestFromint(value int) (request Request, err error) {
 // Toint is for code in other languages that keeps handles as plain integers.
 // [RequestFromint] reverses it.
 //
-//   - request: The request, or the integer that stands for it.
-//
 // This is MPI_Request_toint.
 func (request Request) Toint() (value int, err error) {
 	return convert.ToInt(libmpi.KindRequest, libmpi.Handle(request))
@@ -663,8 +631,6 @@ func (request Request) Toint() (value int, err error) {
 //
 // C2f gives what Fortran code takes as an INTEGER handle, or as the MPI_VAL field
 // of an mpi_f08 one.
-//
-//   - session: The session, or the integer that stands for it.
 //
 // This is MPI_Session_c2f.
 func (session Session) C2f() (value int, err error) {
@@ -708,8 +674,6 @@ func SessionFromint(value int) (session Session, err error) {
 // Toint is for code in other languages that keeps handles as plain integers.
 // [SessionFromint] reverses it.
 //
-//   - session: The session, or the integer that stands for it.
-//
 // This is MPI_Session_toint.
 func (session Session) Toint() (value int, err error) {
 	return convert.ToInt(libmpi.KindSession, libmpi.Handle(session))
@@ -722,13 +686,12 @@ func (session Session) Toint() (value int, err error) {
 // the library, so it serves only to pass a status to or from Fortran code in this
 // process.
 //
-//   - status: Status in the C form.
 //   - fStatus: Status as a Fortran integer array.
 //
 // This is MPI_Status_c2f.
 func (status Status) C2f() (fStatus FortranStatus, err error) {
 	c := libmpi.Begin(&procStatusC2f)
-	c.Status(0, (*libmpi.Status)(&status))
+	c.Status(0, libmpi.StatusOf(&status))
 	convert.PassFortranStatus(c, 1, fStatus)
 	if c.Invoke() {
 		fStatus = convert.GotFortranStatus(c, 1)
@@ -747,13 +710,12 @@ var procStatusC2f = proc.Proc{Name: "MPI_Status_c2f", Local: true, Params: []pro
 // error. The layout belongs to the library, so it serves only to pass a status to
 // or from Fortran 2008 code in this process.
 //
-//   - status: Status in the C form.
 //   - f08Status: Status in the mpi_f08 form.
 //
 // This is MPI_Status_c2f08.
 func (status Status) C2f08() (f08Status FortranStatus, err error) {
 	c := libmpi.Begin(&procStatusC2f08)
-	c.Status(0, (*libmpi.Status)(&status))
+	c.Status(0, libmpi.StatusOf(&status))
 	convert.PassFortranStatus(c, 1, f08Status)
 	if c.Invoke() {
 		f08Status = convert.GotFortranStatus(c, 1)
@@ -781,7 +743,7 @@ func StatusF082c(f08Status FortranStatus) (cStatus Status, err error) {
 	convert.PassFortranStatus(c, 0, f08Status)
 	c.OutStatus(1)
 	if c.Invoke() {
-		cStatus = Status(c.GotWholeStatus())
+		*libmpi.StatusOf(&cStatus) = c.GotWholeStatus()
 	}
 	return cStatus, c.End()
 }
@@ -832,7 +794,7 @@ func StatusF2c(fStatus FortranStatus) (cStatus Status, err error) {
 	convert.PassFortranStatus(c, 0, fStatus)
 	c.OutStatus(1)
 	if c.Invoke() {
-		cStatus = Status(c.GotWholeStatus())
+		*libmpi.StatusOf(&cStatus) = c.GotWholeStatus()
 	}
 	return cStatus, c.End()
 }
@@ -874,8 +836,6 @@ var procStatusF2f08 = proc.Proc{Name: "MPI_Status_f2f08", Local: true, Params: [
 //
 // C2f gives what Fortran code takes as an INTEGER handle, or as the MPI_VAL field
 // of an mpi_f08 one.
-//
-//   - datatype: The datatype, or the integer that stands for it.
 //
 // This is MPI_Type_c2f.
 func (datatype Datatype) C2f() (value int, err error) {
@@ -919,8 +879,6 @@ func TypeFromint(value int) (datatype Datatype, err error) {
 // Toint is for code in other languages that keeps handles as plain integers.
 // [TypeFromint] reverses it.
 //
-//   - datatype: The datatype, or the integer that stands for it.
-//
 // This is MPI_Type_toint.
 func (datatype Datatype) Toint() (value int, err error) {
 	return convert.ToInt(libmpi.KindDatatype, libmpi.Handle(datatype))
@@ -933,8 +891,6 @@ func (datatype Datatype) Toint() (value int, err error) {
 //
 // C2f gives what Fortran code takes as an INTEGER handle, or as the MPI_VAL field
 // of an mpi_f08 one.
-//
-//   - win: The window, or the integer that stands for it.
 //
 // This is MPI_Win_c2f.
 func (win Win) C2f() (value int, err error) {
@@ -977,8 +933,6 @@ func WinFromint(value int) (win Win, err error) {
 //
 // Toint is for code in other languages that keeps handles as plain integers.
 // [WinFromint] reverses it.
-//
-//   - win: The window, or the integer that stands for it.
 //
 // This is MPI_Win_toint.
 func (win Win) Toint() (value int, err error) {

@@ -51,7 +51,7 @@ func AintDiff(addr1, addr2 int) int {
 // This is MPI_Get_address.
 func GetAddress(location Buffer) (address int, err error) {
 	c := libmpi.Begin(&procGetAddress)
-	c.Address(0, location)
+	c.Address(0, libmpi.Buffer(location))
 	c.Out(1)
 	if c.Invoke() {
 		address = c.GotWord(1)
@@ -70,7 +70,6 @@ var procGetAddress = proc.Proc{Name: "MPI_Get_address", Local: true, Params: []p
 // predefined values inside them, so it also measures a message that ends part of
 // the way through an element. For a predefined datatype the two agree.
 //
-//   - status: Status of the operation.
 //   - datatype: The datatype.
 //   - count: Number of basic values.
 //
@@ -78,7 +77,7 @@ var procGetAddress = proc.Proc{Name: "MPI_Get_address", Local: true, Params: []p
 // MPI_Get_elements_x.
 func (status Status) GetElements(datatype Datatype) (count int, err error) {
 	c := libmpi.Begin(&procGetElements)
-	c.Status(0, (*libmpi.Status)(&status))
+	c.Status(0, libmpi.StatusOf(&status))
 	c.Committed(1, libmpi.Handle(datatype))
 	c.PreferLarge()
 	c.Out(2)
@@ -104,14 +103,13 @@ var procGetElements = proc.Proc{Name: "MPI_Get_elements", Large: "MPI_Get_elemen
 //   - inbuf: Data to pack.
 //   - outbuf: Bytes to pack into.
 //   - position: Byte offset into the packed data; moved past this piece.
-//   - comm: Communicator on which the bytes will travel.
 //
 // This is MPI_Pack, and for large counts MPI_Pack_c.
 func (comm Comm) Pack(inbuf Buffer, outbuf []byte, position int) (next int, err error) {
 	c := libmpi.Begin(&procPack)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	c.Buffer(0, inbuf)
-	datatypes.Packed(c, 3, 5, outbuf, position, inbuf, false)
+	c.Buffer(0, libmpi.Buffer(inbuf))
+	datatypes.Packed(c, 3, 5, outbuf, position, libmpi.Buffer(inbuf), false)
 	if c.Invoke() {
 		next = c.GotWord(5)
 	}
@@ -145,8 +143,8 @@ var procPack = proc.Proc{Name: "MPI_Pack", Large: "MPI_Pack_c", Local: true, Par
 func PackExternal(datarep string, inbuf Buffer, outbuf []byte, position int) (next int, err error) {
 	c := libmpi.Begin(&procPackExternal)
 	datatypes.External(c, 0, datarep)
-	c.Buffer(1, inbuf)
-	datatypes.Packed(c, 4, 6, outbuf, position, inbuf, true)
+	c.Buffer(1, libmpi.Buffer(inbuf))
+	datatypes.Packed(c, 4, 6, outbuf, position, libmpi.Buffer(inbuf), true)
 	if c.Invoke() {
 		next = c.GotWord(6)
 	}
@@ -200,7 +198,6 @@ var procPackExternalSize = proc.Proc{Name: "MPI_Pack_external_size", Large: "MPI
 //
 //   - incount: Number of elements to pack.
 //   - datatype: The datatype.
-//   - comm: Communicator on which the bytes will travel.
 //   - size: Upper bound in bytes.
 //
 // This is MPI_Pack_size, and for large counts MPI_Pack_size_c.
@@ -229,8 +226,6 @@ var procPackSize = proc.Proc{Name: "MPI_Pack_size", Large: "MPI_Pack_size_c", Lo
 // but not to serve as a part of another type. The call is local, and committing
 // twice does no harm.
 //
-//   - datatype: The datatype.
-//
 // This is MPI_Type_commit.
 func (datatype Datatype) Commit() error {
 	c := libmpi.Begin(&procTypeCommit)
@@ -247,12 +242,11 @@ var procTypeCommit = proc.Proc{Name: "MPI_Type_commit", Local: true, Params: []p
 
 // Contiguous makes a datatype of several elements in a row.
 //
-// Each copy of oldtype begins one extent after the last, as in a Go array. The call
-// is local. Commit the result with [Datatype.Commit] before communicating with it,
-// and release it with [Datatype.Free].
+// Each copy of the old datatype begins one extent after the last, as in a Go array.
+// The call is local. Commit the result with [Datatype.Commit] before communicating
+// with it, and release it with [Datatype.Free].
 //
 //   - count: Number of elements.
-//   - datatype: Datatype to build from.
 //   - newtype: The resulting datatype.
 //
 // This is MPI_Type_contiguous, and for large counts MPI_Type_contiguous_c.
@@ -288,7 +282,6 @@ var procTypeContiguous = proc.Proc{Name: "MPI_Type_contiguous", Large: "MPI_Type
 //   - dargs: Block size of each dimension's distribution.
 //   - psizes: Length of the process grid in each dimension.
 //   - order: [OrderC] or [OrderFortran].
-//   - datatype: Datatype to build from.
 //   - newtype: The resulting datatype.
 //
 // This is MPI_Type_create_darray, and for large counts MPI_Type_create_darray_c.
@@ -422,7 +415,6 @@ var procTypeCreateF90Real = proc.Proc{Name: "MPI_Type_create_f90_real", Local: t
 //   - blocklengths: Number of elements in each block.
 //   - displacements: Position of each block: in elements, or in bytes for the
 //     hindexed form.
-//   - datatype: Datatype to build from.
 //   - newtype: The resulting datatype.
 //
 // This is MPI_Type_create_hindexed, and for large counts
@@ -460,7 +452,6 @@ var procTypeCreateHindexed = proc.Proc{Name: "MPI_Type_create_hindexed", Large: 
 //   - blocklength: Number of elements in every block.
 //   - displacements: Position of each block: in elements, or in bytes for the
 //     hindexed form.
-//   - datatype: Datatype to build from.
 //   - newtype: The resulting datatype.
 //
 // This is MPI_Type_create_hindexed_block, and for large counts
@@ -499,7 +490,6 @@ var procTypeCreateHindexedBlock = proc.Proc{Name: "MPI_Type_create_hindexed_bloc
 //   - blocklength: Number of elements in every block.
 //   - stride: Distance between the starts of blocks: in elements, or in bytes for
 //     the hvector form.
-//   - datatype: Datatype to build from.
 //   - newtype: The resulting datatype.
 //
 // This is MPI_Type_create_hvector, and for large counts MPI_Type_create_hvector_c.
@@ -533,12 +523,11 @@ var procTypeCreateHvector = proc.Proc{Name: "MPI_Type_create_hvector", Large: "M
 // [Datatype.Commit] before communicating with it, and release it with
 // [Datatype.Free].
 //
-// CreateIndexedBlock counts displacements in elements of oldtype.
+// CreateIndexedBlock counts displacements in elements of the old datatype.
 //
 //   - blocklength: Number of elements in every block.
 //   - displacements: Position of each block: in elements, or in bytes for the
 //     hindexed form.
-//   - datatype: Datatype to build from.
 //   - newtype: The resulting datatype.
 //
 // This is MPI_Type_create_indexed_block, and for large counts
@@ -573,7 +562,6 @@ var procTypeCreateIndexedBlock = proc.Proc{Name: "MPI_Type_create_indexed_block"
 // Commit the result with [Datatype.Commit] before communicating with it, and
 // release it with [Datatype.Free].
 //
-//   - datatype: Datatype to build from.
 //   - lb: Lower bound in bytes.
 //   - extent: Step between elements, in bytes.
 //   - newtype: The resulting datatype.
@@ -651,7 +639,6 @@ var procTypeCreateStruct = proc.Proc{Name: "MPI_Type_create_struct", Large: "MPI
 //   - subsizes: Length of the part in each dimension.
 //   - starts: Where the part begins in each dimension, from 0.
 //   - order: [OrderC] or [OrderFortran].
-//   - datatype: Datatype to build from.
 //   - newtype: The resulting datatype.
 //
 // This is MPI_Type_create_subarray, and for large counts
@@ -688,7 +675,6 @@ var procTypeCreateSubarray = proc.Proc{Name: "MPI_Type_create_subarray", Large: 
 // carry over as their copy callbacks decide. The call is local; release the copy
 // with [Datatype.Free].
 //
-//   - datatype: Datatype to copy.
 //   - newtype: The resulting datatype.
 //
 // This is MPI_Type_dup.
@@ -713,8 +699,6 @@ var procTypeDup = proc.Proc{Name: "MPI_Type_dup", Local: true, Params: []proc.Pa
 // attributes are deleted, and the handle then gives an error through any copy.
 // Predefined datatypes cannot be freed.
 //
-//   - datatype: The datatype.
-//
 // This is MPI_Type_free.
 func (datatype Datatype) Free() error {
 	c := libmpi.Begin(&procTypeFree)
@@ -734,19 +718,18 @@ var procTypeFree = proc.Proc{Name: "MPI_Type_free", Local: true, Params: []proc.
 // has no contents and gives an error. Derived datatypes among the results are new
 // handles, which the caller releases with [Datatype.Free].
 //
-//   - datatype: The datatype.
 //   - integers: The constructor's integer arguments.
 //   - addresses: The constructor's address-sized arguments.
-//   - argDatatypes: The datatypes, in order.
+//   - types: The datatypes, in order.
 //
 // This is MPI_Type_get_contents, and for large counts MPI_Type_get_contents_c.
-func (datatype Datatype) GetContents() (integers, addresses, largeCounts []int, argDatatypes []Datatype, err error) {
+func (datatype Datatype) GetContents() (integers, addresses, largeCounts []int, types []Datatype, err error) {
 	c := libmpi.Begin(&procTypeGetContents)
 	c.On(0, libmpi.KindDatatype, libmpi.Handle(datatype))
 	if got, ok := datatypes.InvokeContents(c); ok {
-		integers, addresses, largeCounts, argDatatypes = got.Integers, got.Addresses, got.LargeCounts, libmpi.Typed[Datatype](got.Datatypes)
+		integers, addresses, largeCounts, types = got.Integers, got.Addresses, got.LargeCounts, libmpi.Typed[Datatype](got.Datatypes)
 	}
-	return integers, addresses, largeCounts, argDatatypes, c.End()
+	return integers, addresses, largeCounts, types, c.End()
 }
 
 var procTypeGetContents = proc.Proc{Name: "MPI_Type_get_contents", Large: "MPI_Type_get_contents_c", Local: true, Params: []proc.Param{
@@ -766,7 +749,6 @@ var procTypeGetContents = proc.Proc{Name: "MPI_Type_get_contents", Large: "MPI_T
 // constructor, as [CombinerVector] does. [Datatype.GetContents] returns the
 // arguments themselves.
 //
-//   - datatype: The datatype.
 //   - numIntegers: Number of integer arguments.
 //   - numAddresses: Number of address-sized arguments.
 //   - numDatatypes: Number of datatype arguments.
@@ -796,7 +778,6 @@ var procTypeGetEnvelope = proc.Proc{Name: "MPI_Type_get_envelope", Large: "MPI_T
 // next, gaps and padding included. [Datatype.CreateResized] can set it freely, so
 // see [Datatype.GetTrueExtent] for the memory that is really touched.
 //
-//   - datatype: The datatype.
 //   - lb: Lower bound in bytes.
 //   - extent: Step between elements, in bytes.
 //
@@ -826,7 +807,6 @@ var procTypeGetExtent = proc.Proc{Name: "MPI_Type_get_extent", Large: "MPI_Type_
 // Predefined datatypes start with their MPI names, and others with the empty
 // string.
 //
-//   - datatype: The datatype.
 //   - typeName: The name.
 //
 // This is MPI_Type_get_name.
@@ -852,7 +832,6 @@ var procTypeGetName = proc.Proc{Name: "MPI_Type_get_name", Local: true, Params: 
 // Both are in bytes, and ignore bounds set by [Datatype.CreateResized]. The span is
 // the least memory that can hold one element with its inner gaps.
 //
-//   - datatype: The datatype.
 //   - trueLb: Offset of the first byte of data.
 //   - trueExtent: Bytes from the first byte of data to just past the last.
 //
@@ -882,7 +861,6 @@ var procTypeGetTrueExtent = proc.Proc{Name: "MPI_Type_get_true_extent", Large: "
 // and must not be freed. It is [DatatypeNull] when the library has no pair of those
 // two types.
 //
-//   - datatype: Datatype of the value.
 //   - indexType: Datatype of the index.
 //   - pairType: Datatype of the pair.
 //
@@ -911,12 +889,11 @@ var procTypeGetValueIndex = proc.Proc{Name: "MPI_Type_get_value_index", Local: t
 // the result with [Datatype.Commit] before communicating with it, and release it
 // with [Datatype.Free].
 //
-// Indexed counts both lengths and displacements in elements of oldtype.
+// Indexed counts both lengths and displacements in elements of the old datatype.
 //
 //   - blocklengths: Number of elements in each block.
 //   - displacements: Position of each block: in elements, or in bytes for the
 //     hindexed form.
-//   - datatype: Datatype to build from.
 //   - newtype: The resulting datatype.
 //
 // This is MPI_Type_indexed, and for large counts MPI_Type_indexed_c.
@@ -976,7 +953,6 @@ var procTypeMatchSize = proc.Proc{Name: "MPI_Type_match_size", Local: true, Para
 // Predefined datatypes start with their MPI names, and others with the empty
 // string.
 //
-//   - datatype: The datatype.
 //   - typeName: The name.
 //
 // This is MPI_Type_set_name.
@@ -998,7 +974,6 @@ var procTypeSetName = proc.Proc{Name: "MPI_Type_set_name", Local: true, Params: 
 // Gaps and padding are left out, so this is what an element adds to a message. For
 // the room it takes in memory see [Datatype.GetExtent].
 //
-//   - datatype: The datatype.
 //   - size: Bytes of data in one element.
 //
 // This is MPI_Type_size, and for large counts MPI_Type_size_c and MPI_Type_size_x.
@@ -1024,15 +999,14 @@ var procTypeSize = proc.Proc{Name: "MPI_Type_size", Large: "MPI_Type_size_x", Lo
 // [Datatype.Commit] before communicating with it, and release it with
 // [Datatype.Free].
 //
-// Vector counts the stride in elements of oldtype. One column of a row-major matrix
-// has a block for each row, a block length of 1, and the length of a row as its
-// stride.
+// Vector counts the stride in elements of the old datatype. One column of a
+// row-major matrix has a block for each row, a block length of 1, and the length of
+// a row as its stride.
 //
 //   - count: Number of elements.
 //   - blocklength: Number of elements in every block.
 //   - stride: Distance between the starts of blocks: in elements, or in bytes for
 //     the hvector form.
-//   - datatype: Datatype to build from.
 //   - newtype: The resulting datatype.
 //
 // This is MPI_Type_vector, and for large counts MPI_Type_vector_c.
@@ -1067,14 +1041,13 @@ var procTypeVector = proc.Proc{Name: "MPI_Type_vector", Large: "MPI_Type_vector_
 //   - inbuf: Packed bytes.
 //   - position: Byte offset into the packed data; moved past this piece.
 //   - outbuf: Space for the unpacked data.
-//   - comm: Communicator on which the bytes arrived.
 //
 // This is MPI_Unpack, and for large counts MPI_Unpack_c.
 func (comm Comm) Unpack(inbuf []byte, position int, outbuf Buffer) (next int, err error) {
 	c := libmpi.Begin(&procUnpack)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	c.Buffer(3, outbuf)
-	datatypes.Packed(c, 0, 2, inbuf, position, outbuf, false)
+	c.Buffer(3, libmpi.Buffer(outbuf))
+	datatypes.Packed(c, 0, 2, inbuf, position, libmpi.Buffer(outbuf), false)
 	if c.Invoke() {
 		next = c.GotWord(2)
 	}
@@ -1108,8 +1081,8 @@ var procUnpack = proc.Proc{Name: "MPI_Unpack", Large: "MPI_Unpack_c", Local: tru
 func UnpackExternal(datarep string, inbuf []byte, position int, outbuf Buffer) (next int, err error) {
 	c := libmpi.Begin(&procUnpackExternal)
 	datatypes.External(c, 0, datarep)
-	c.Buffer(4, outbuf)
-	datatypes.Packed(c, 1, 3, inbuf, position, outbuf, true)
+	c.Buffer(4, libmpi.Buffer(outbuf))
+	datatypes.Packed(c, 1, 3, inbuf, position, libmpi.Buffer(outbuf), true)
 	if c.Invoke() {
 		next = c.GotWord(3)
 	}

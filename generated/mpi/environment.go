@@ -14,7 +14,6 @@ import (
 // run and buffered output is lost. Use it when a rank cannot go on and the others
 // would wait for it for ever.
 //
-//   - comm: The communicator.
 //   - errorcode: Exit status to hand to the launcher.
 //
 // This is MPI_Abort.

@@ -87,7 +87,6 @@ var procAddErrorString = proc.Proc{Name: "MPI_Add_error_string", Local: true, Pa
 // chose, perhaps with a code from [AddErrorCode]. The call is local. Under
 // [ErrorsAreFatal] it ends the job and does not return.
 //
-//   - comm: The communicator.
 //   - errorcode: The error code.
 //
 // This is MPI_Comm_call_errhandler.
@@ -144,7 +143,6 @@ var procCommCreateErrhandler = proc.Proc{Name: "MPI_Comm_create_errhandler", Loc
 // GetErrhandler returns a handle of its own; release it with [Errhandler.Free], for
 // instance after using it to restore the handler.
 //
-//   - comm: The communicator.
 //   - errhandler: The error handler.
 //
 // This is MPI_Comm_get_errhandler.
@@ -172,7 +170,6 @@ var procCommGetErrhandler = proc.Proc{Name: "MPI_Comm_get_errhandler", Local: tr
 //
 // SetErrhandler takes a predefined handler or one from [CommCreateErrhandler].
 //
-//   - comm: The communicator.
 //   - errhandler: The error handler.
 //
 // This is MPI_Comm_set_errhandler.
@@ -193,8 +190,6 @@ var procCommSetErrhandler = proc.Proc{Name: "MPI_Comm_set_errhandler", Local: tr
 // Objects that have the handler installed keep using it until they are freed or
 // given another. The handle itself then gives an error through any copy. The call
 // is local.
-//
-//   - errhandler: The error handler.
 //
 // This is MPI_Errhandler_free.
 func (errhandler Errhandler) Free() error {
@@ -266,7 +261,6 @@ var procErrorString = proc.Proc{Name: "MPI_Error_string", When: proc.Early, Loca
 // chose, perhaps with a code from [AddErrorCode]. The call is local. Under
 // [ErrorsAreFatal] it ends the job and does not return.
 //
-//   - file: The file.
 //   - errorcode: The error code.
 //
 // This is MPI_File_call_errhandler.
@@ -318,7 +312,6 @@ var procFileCreateErrhandler = proc.Proc{Name: "MPI_File_create_errhandler", Loc
 // GetErrhandler returns a handle of its own; release it with [Errhandler.Free], for
 // instance after using it to restore the handler.
 //
-//   - file: The file.
 //   - errhandler: The error handler.
 //
 // This is MPI_File_get_errhandler.
@@ -346,7 +339,6 @@ var procFileGetErrhandler = proc.Proc{Name: "MPI_File_get_errhandler", Local: tr
 //
 // SetErrhandler takes a predefined handler or one from [FileCreateErrhandler].
 //
-//   - file: The file.
 //   - errhandler: The error handler.
 //
 // This is MPI_File_set_errhandler.
@@ -426,7 +418,6 @@ var procRemoveErrorString = proc.Proc{Name: "MPI_Remove_error_string", Local: tr
 // chose, perhaps with a code from [AddErrorCode]. The call is local. Under
 // [ErrorsAreFatal] it ends the job and does not return.
 //
-//   - session: The session.
 //   - errorcode: The error code.
 //
 // This is MPI_Session_call_errhandler.
@@ -477,7 +468,6 @@ var procSessionCreateErrhandler = proc.Proc{Name: "MPI_Session_create_errhandler
 // GetErrhandler returns a handle of its own; release it with [Errhandler.Free], for
 // instance after using it to restore the handler.
 //
-//   - session: The session.
 //   - errhandler: The error handler.
 //
 // This is MPI_Session_get_errhandler.
@@ -504,7 +494,6 @@ var procSessionGetErrhandler = proc.Proc{Name: "MPI_Session_get_errhandler", Loc
 //
 // SetErrhandler takes a predefined handler or one from [SessionCreateErrhandler].
 //
-//   - session: The session.
 //   - errhandler: The error handler.
 //
 // This is MPI_Session_set_errhandler.
@@ -526,7 +515,6 @@ var procSessionSetErrhandler = proc.Proc{Name: "MPI_Session_set_errhandler", Loc
 // chose, perhaps with a code from [AddErrorCode]. The call is local. Under
 // [ErrorsAreFatal] it ends the job and does not return.
 //
-//   - win: The window.
 //   - errorcode: The error code.
 //
 // This is MPI_Win_call_errhandler.
@@ -577,7 +565,6 @@ var procWinCreateErrhandler = proc.Proc{Name: "MPI_Win_create_errhandler", Local
 // GetErrhandler returns a handle of its own; release it with [Errhandler.Free], for
 // instance after using it to restore the handler.
 //
-//   - win: The window.
 //   - errhandler: The error handler.
 //
 // This is MPI_Win_get_errhandler.
@@ -604,7 +591,6 @@ var procWinGetErrhandler = proc.Proc{Name: "MPI_Win_get_errhandler", Local: true
 //
 // SetErrhandler takes a predefined handler or one from [WinCreateErrhandler].
 //
-//   - win: The window.
 //   - errhandler: The error handler.
 //
 // This is MPI_Win_set_errhandler.

@@ -14,7 +14,6 @@ import (
 // the order differs, and [Unequal] otherwise. Use it instead of comparing handles,
 // since two handles can stand for equal groups. The call is local.
 //
-//   - group: First group.
 //   - group2: Second group.
 //   - result: Outcome of the comparison.
 //
@@ -42,7 +41,6 @@ var procGroupCompare = proc.Proc{Name: "MPI_Group_compare", Local: true, Params:
 // Members keep the order that they have in the first group. The call is local, and
 // the result may be [GroupEmpty]. Release it with [Group.Free].
 //
-//   - group: First group.
 //   - group2: Second group.
 //   - newgroup: The new group.
 //
@@ -69,7 +67,6 @@ var procGroupDifference = proc.Proc{Name: "MPI_Group_difference", Local: true, P
 // The ranks must be valid in the group, and none may be listed twice. The call is
 // local, and the result may be [GroupEmpty]. Release it with [Group.Free].
 //
-//   - group: The group.
 //   - ranks: Ranks in the old group.
 //   - newgroup: The new group.
 //
@@ -97,8 +94,6 @@ var procGroupExcl = proc.Proc{Name: "MPI_Group_excl", Local: true, Params: []pro
 // The call is local, and does not affect communicators, windows or other groups
 // made from this one. Afterwards the handle gives an error through any copy.
 //
-//   - group: The group.
-//
 // This is MPI_Group_free.
 func (group Group) Free() error {
 	c := libmpi.Begin(&procGroupFree)
@@ -117,7 +112,6 @@ var procGroupFree = proc.Proc{Name: "MPI_Group_free", Local: true, Params: []pro
 // [Session.GetNthPset] lists all that it has. The call is local. Pass the group to
 // [Group.CommCreateFromGroup] to communicate, and release it with [Group.Free].
 //
-//   - session: The session.
 //   - psetName: Name of the process set.
 //   - newgroup: The new group.
 //
@@ -144,7 +138,6 @@ var procGroupFromSessionPset = proc.Proc{Name: "MPI_Group_from_session_pset", Lo
 // The ranks must be valid in the group, and none may be listed twice. The call is
 // local, and the result may be [GroupEmpty]. Release it with [Group.Free].
 //
-//   - group: The group.
 //   - ranks: Ranks in the old group.
 //   - newgroup: The new group.
 //
@@ -172,7 +165,6 @@ var procGroupIncl = proc.Proc{Name: "MPI_Group_incl", Local: true, Params: []pro
 // Members keep the order that they have in the first group. The call is local, and
 // the result may be [GroupEmpty]. Release it with [Group.Free].
 //
-//   - group: First group.
 //   - group2: Second group.
 //   - newgroup: The new group.
 //
@@ -201,7 +193,6 @@ var procGroupIntersection = proc.Proc{Name: "MPI_Group_intersection", Local: tru
 // No rank may be covered twice. The call is local, and the result may be
 // [GroupEmpty]. Release it with [Group.Free].
 //
-//   - group: The group.
 //   - ranges: Triples of first rank, last rank and stride.
 //   - newgroup: The new group.
 //
@@ -231,7 +222,6 @@ var procGroupRangeExcl = proc.Proc{Name: "MPI_Group_range_excl", Local: true, Pa
 // No rank may be covered twice. The call is local, and the result may be
 // [GroupEmpty]. Release it with [Group.Free].
 //
-//   - group: The group.
 //   - ranges: Triples of first rank, last rank and stride.
 //   - newgroup: The new group.
 //
@@ -260,7 +250,6 @@ var procGroupRangeIncl = proc.Proc{Name: "MPI_Group_range_incl", Local: true, Pa
 //
 // Rank also gives [Undefined] when the caller is not a member.
 //
-//   - group: The group.
 //   - rank: The caller's rank, or [Undefined].
 //
 // This is MPI_Group_rank.
@@ -272,7 +261,6 @@ func (group Group) Rank() int {
 //
 // The value is cached, so asking is cheap. An invalid handle gives [Undefined].
 //
-//   - group: The group.
 //   - size: Number of members.
 //
 // This is MPI_Group_size.
@@ -286,7 +274,6 @@ func (group Group) Size() int {
 // second group lacks, and [ProcNull] for [ProcNull]. A common use is to find the
 // world ranks of a subcommunicator's members. The call is local.
 //
-//   - group: First group.
 //   - ranks1: Ranks in the first group.
 //   - group2: Second group.
 //   - ranks2: The same processes' ranks in the second group.
@@ -319,7 +306,6 @@ var procGroupTranslateRanks = proc.Proc{Name: "MPI_Group_translate_ranks", Local
 //
 // Union puts those found only in the second group last, in that group's order.
 //
-//   - group: First group.
 //   - group2: Second group.
 //   - newgroup: The new group.
 //

@@ -62,7 +62,6 @@ var procInfoCreateEnv = proc.Proc{Name: "MPI_Info_create_env", When: proc.Early,
 //
 // Delete fails with [ErrInfoNokey] when the key is not there.
 //
-//   - info: Info object to change.
 //   - key: The key.
 //
 // This is MPI_Info_delete.
@@ -84,7 +83,6 @@ var procInfoDelete = proc.Proc{Name: "MPI_Info_delete", When: proc.Early, Local:
 // The copy has the same keys and values in the same order, and later changes to one
 // do not show in the other. Release it with [Info.Free].
 //
-//   - info: Info object to copy.
 //   - newinfo: The copy.
 //
 // This is MPI_Info_dup.
@@ -108,8 +106,6 @@ var procInfoDup = proc.Proc{Name: "MPI_Info_dup", When: proc.Early, Local: true,
 // Objects that were given its hints keep them. Afterwards the handle gives an error
 // through any copy.
 //
-//   - info: Info object to release.
-//
 // This is MPI_Info_free.
 func (info Info) Free() error {
 	c := libmpi.Begin(&procInfoFree)
@@ -124,10 +120,9 @@ var procInfoFree = proc.Proc{Name: "MPI_Info_free", When: proc.Early, Local: tru
 
 // Get returns the value stored under a key of an info object.
 //
-// A missing key is no error: flag is then false, which tells it from an empty
+// A missing key is no error: found is then false, which tells it from an empty
 // value. Keys are case-sensitive.
 //
-//   - info: Info object to read.
 //   - key: The key.
 //   - value: The value.
 //   - found: True when the key is there.
@@ -162,7 +157,6 @@ var procInfoGet = proc.Proc{Name: "MPI_Info_get", When: proc.Early, Local: true,
 // and look the values up with [Info.GetString]. Positions hold only until a key is
 // set or deleted.
 //
-//   - info: Info object to read.
 //   - nkeys: Number of keys.
 //
 // This is MPI_Info_get_nkeys.
@@ -187,7 +181,6 @@ var procInfoGetNkeys = proc.Proc{Name: "MPI_Info_get_nkeys", When: proc.Early, L
 // and look the values up with [Info.GetString]. Positions hold only until a key is
 // set or deleted.
 //
-//   - info: Info object to read.
 //   - n: Position of the key, from 0.
 //   - key: The key.
 //
@@ -211,10 +204,9 @@ var procInfoGetNthkey = proc.Proc{Name: "MPI_Info_get_nthkey", When: proc.Early,
 
 // GetString returns the value stored under a key of an info object.
 //
-// A missing key is no error: flag is then false, which tells it from an empty
+// A missing key is no error: found is then false, which tells it from an empty
 // value. Keys are case-sensitive.
 //
-//   - info: Info object to read.
 //   - key: The key.
 //   - value: The value.
 //   - found: True when the key is there.
@@ -243,10 +235,9 @@ var procInfoGetString = proc.Proc{Name: "MPI_Info_get_string", When: proc.Early,
 
 // GetValuelen returns the length of the value stored under a key of an info object.
 //
-// A missing key is no error: flag is then false, which tells it from an empty
+// A missing key is no error: found is then false, which tells it from an empty
 // value. Keys are case-sensitive.
 //
-//   - info: Info object to read.
 //   - key: The key.
 //   - valuelen: Length of the value.
 //   - found: True when the key is there.
@@ -283,7 +274,6 @@ var procInfoGetValuelen = proc.Proc{Name: "MPI_Info_get_valuelen", When: proc.Ea
 // [MaxInfoVal]. A key that the library does not know is no error, so a misspelt
 // hint goes unnoticed.
 //
-//   - info: Info object to change.
 //   - key: The key.
 //   - value: The value.
 //

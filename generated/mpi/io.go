@@ -16,8 +16,6 @@ import (
 // here, so check the error. A file opened with [ModeDeleteOnClose] is removed.
 // Afterwards the handle gives an error through any copy.
 //
-//   - file: The file.
-//
 // This is MPI_File_close.
 func (file File) Close() error {
 	c := libmpi.Begin(&procFileClose)
@@ -58,7 +56,6 @@ var procFileDelete = proc.Proc{Name: "MPI_File_delete", Local: true, Params: []p
 // The result is the set of flags given to [Comm.FileOpen], such as [ModeRdwr] and
 // [ModeCreate]. The call is local.
 //
-//   - file: The file.
 //   - amode: Access mode, a set of flags.
 //
 // This is MPI_File_get_amode.
@@ -83,7 +80,6 @@ var procFileGetAmode = proc.Proc{Name: "MPI_File_get_amode", Local: true, Params
 // made one at a time, and a finished write is visible to all without [File.Sync].
 // It is off at first, and can slow access greatly.
 //
-//   - file: The file.
 //   - atomic: True for atomic mode.
 //
 // This is MPI_File_get_atomicity.
@@ -109,7 +105,6 @@ var procFileGetAtomicity = proc.Proc{Name: "MPI_File_get_atomicity", Local: true
 // the view's displacement and gaps. It can serve as the displacement of a later
 // [File.SetView]. The call is local.
 //
-//   - file: The file.
 //   - offset: Position in the view, in elementary types.
 //   - disp: Position in bytes.
 //
@@ -136,7 +131,6 @@ var procFileGetByteOffset = proc.Proc{Name: "MPI_File_get_byte_offset", Local: t
 // These are the ranks that must join in the file's collective calls. The call is
 // local; release the result with [Group.Free].
 //
-//   - file: The file.
 //   - group: The file's group.
 //
 // This is MPI_File_get_group.
@@ -160,7 +154,6 @@ var procFileGetGroup = proc.Proc{Name: "MPI_File_get_group", Local: true, Params
 // GetInfo is local. The result is a new info object, which may hold the library's
 // defaults and lack hints that it ignored. Release it with [Info.Free].
 //
-//   - file: The file.
 //   - infoUsed: The hints in effect.
 //
 // This is MPI_File_get_info.
@@ -185,7 +178,6 @@ var procFileGetInfo = proc.Proc{Name: "MPI_File_get_info", Local: true, Params: 
 // counts elementary types within the view, which are bytes only until
 // [File.SetView] says otherwise. The call is local.
 //
-//   - file: The file.
 //   - offset: Position or distance, in elementary types of the view.
 //
 // This is MPI_File_get_position.
@@ -213,7 +205,6 @@ var procFileGetPosition = proc.Proc{Name: "MPI_File_get_position", Local: true, 
 // GetPositionShared is not collective, and another rank may move the pointer at any
 // moment.
 //
-//   - file: The file.
 //   - offset: Position or distance, in elementary types of the view.
 //
 // This is MPI_File_get_position_shared.
@@ -238,7 +229,6 @@ var procFileGetPositionShared = proc.Proc{Name: "MPI_File_get_position_shared", 
 // other ranks' writes are sure to show only after the steps described at
 // [File.Sync].
 //
-//   - file: The file.
 //   - size: Size in bytes.
 //
 // This is MPI_File_get_size.
@@ -263,7 +253,6 @@ var procFileGetSize = proc.Proc{Name: "MPI_File_get_size", Local: true, Params: 
 // so outside "native" it can differ from that of [Datatype.GetExtent]. Use it to
 // work out byte displacements for portable files. The call is local.
 //
-//   - file: The file.
 //   - datatype: The datatype.
 //   - extent: Extent in the file, in bytes.
 //
@@ -292,7 +281,6 @@ var procFileGetTypeExtent = proc.Proc{Name: "MPI_File_get_type_extent", Large: "
 // are new handles, which the caller releases with [Datatype.Free]. The call is
 // local.
 //
-//   - file: The file.
 //   - disp: Start of the view, in bytes.
 //   - etype: Elementary type, the unit of offsets.
 //   - filetype: Pattern of data and gaps that the caller sees.
@@ -333,7 +321,6 @@ var procFileGetView = proc.Proc{Name: "MPI_File_get_view", Local: true, Params: 
 // Iread returns at once. The buffer stays pinned, and must not be read or changed,
 // until [Request.Wait] or [Request.Test] completes the request.
 //
-//   - file: The file.
 //   - buf: Space for the data read.
 //   - request: Request for the operation.
 //
@@ -341,10 +328,10 @@ var procFileGetView = proc.Proc{Name: "MPI_File_get_view", Local: true, Params: 
 func (file File) Iread(buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIread)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
-	c.Buffer(1, buf)
+	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutHandle(4, libmpi.KindRequest)
-	fileio.StopAtEnd(c, 2, buf, fileio.AtPointer)
-	fileio.FileType(c, 3, buf)
+	fileio.StopAtEnd(c, 2, libmpi.Buffer(buf), fileio.AtPointer)
+	fileio.FileType(c, 3, libmpi.Buffer(buf))
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
 		fileio.Outstanding(c, libmpi.Handle(request))
@@ -372,7 +359,6 @@ var procFileIread = proc.Proc{Name: "MPI_File_iread", Large: "MPI_File_iread_c",
 // IreadAll returns at once. The buffer stays pinned, and must not be read or
 // changed, until [Request.Wait] or [Request.Test] completes the request.
 //
-//   - file: The file.
 //   - buf: Space for the data read.
 //   - request: Request for the operation.
 //
@@ -380,10 +366,10 @@ var procFileIread = proc.Proc{Name: "MPI_File_iread", Large: "MPI_File_iread_c",
 func (file File) IreadAll(buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIreadAll)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
-	c.Buffer(1, buf)
+	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutHandle(4, libmpi.KindRequest)
-	fileio.StopAtEnd(c, 2, buf, fileio.AtPointer)
-	fileio.FileType(c, 3, buf)
+	fileio.StopAtEnd(c, 2, libmpi.Buffer(buf), fileio.AtPointer)
+	fileio.FileType(c, 3, libmpi.Buffer(buf))
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
 		fileio.Outstanding(c, libmpi.Handle(request))
@@ -409,7 +395,6 @@ var procFileIreadAll = proc.Proc{Name: "MPI_File_iread_all", Large: "MPI_File_ir
 // IreadAt returns at once. The buffer stays pinned, and must not be read or
 // changed, until [Request.Wait] or [Request.Test] completes the request.
 //
-//   - file: The file.
 //   - offset: Position in the view, in elementary types.
 //   - buf: Space for the data read.
 //   - request: Request for the operation.
@@ -419,10 +404,10 @@ func (file File) IreadAt(offset FileOffset, buf Buffer) (request Request, err er
 	c := libmpi.Begin(&procFileIreadAt)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
-	c.Buffer(2, buf)
+	c.Buffer(2, libmpi.Buffer(buf))
 	c.OutHandle(5, libmpi.KindRequest)
-	fileio.StopAtEnd(c, 3, buf, fileio.AtOffset)
-	fileio.FileType(c, 4, buf)
+	fileio.StopAtEnd(c, 3, libmpi.Buffer(buf), fileio.AtOffset)
+	fileio.FileType(c, 4, libmpi.Buffer(buf))
 	if c.Invoke() {
 		request = Request(c.GotRequest(5))
 		fileio.Outstanding(c, libmpi.Handle(request))
@@ -442,8 +427,8 @@ var procFileIreadAt = proc.Proc{Name: "MPI_File_iread_at", Large: "MPI_File_irea
 // IreadAtAll starts a collective read at given offsets and returns a request for
 // it.
 //
-// The offset counts elementary types within the caller's view, and no file pointer
-// is used or moved. All ranks that opened the file must take part, if only with an
+// No file pointer is used or moved: positions count elementary types within the
+// caller's view. All ranks that opened the file must take part, if only with an
 // empty buffer, which lets the library merge their pieces into large accesses.
 // Reaching the end of the file is no error: [Status.GetCount] on the status tells
 // how much was read.
@@ -451,7 +436,6 @@ var procFileIreadAt = proc.Proc{Name: "MPI_File_iread_at", Large: "MPI_File_irea
 // IreadAtAll returns at once. The buffer stays pinned, and must not be read or
 // changed, until [Request.Wait] or [Request.Test] completes the request.
 //
-//   - file: The file.
 //   - offset: Position in the view, in elementary types.
 //   - buf: Space for the data read.
 //   - request: Request for the operation.
@@ -461,10 +445,10 @@ func (file File) IreadAtAll(offset FileOffset, buf Buffer) (request Request, err
 	c := libmpi.Begin(&procFileIreadAtAll)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
-	c.Buffer(2, buf)
+	c.Buffer(2, libmpi.Buffer(buf))
 	c.OutHandle(5, libmpi.KindRequest)
-	fileio.StopAtEnd(c, 3, buf, fileio.AtOffset)
-	fileio.FileType(c, 4, buf)
+	fileio.StopAtEnd(c, 3, libmpi.Buffer(buf), fileio.AtOffset)
+	fileio.FileType(c, 4, libmpi.Buffer(buf))
 	if c.Invoke() {
 		request = Request(c.GotRequest(5))
 		fileio.Outstanding(c, libmpi.Handle(request))
@@ -492,7 +476,6 @@ var procFileIreadAtAll = proc.Proc{Name: "MPI_File_iread_at_all", Large: "MPI_Fi
 // IreadShared returns at once. The buffer stays pinned, and must not be read or
 // changed, until [Request.Wait] or [Request.Test] completes the request.
 //
-//   - file: The file.
 //   - buf: Space for the data read.
 //   - request: Request for the operation.
 //
@@ -500,10 +483,10 @@ var procFileIreadAtAll = proc.Proc{Name: "MPI_File_iread_at_all", Large: "MPI_Fi
 func (file File) IreadShared(buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIreadShared)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
-	c.Buffer(1, buf)
+	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutHandle(4, libmpi.KindRequest)
-	fileio.StopAtEnd(c, 2, buf, fileio.AtSharedPointer)
-	fileio.FileType(c, 3, buf)
+	fileio.StopAtEnd(c, 2, libmpi.Buffer(buf), fileio.AtSharedPointer)
+	fileio.FileType(c, 3, libmpi.Buffer(buf))
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
 		fileio.Outstanding(c, libmpi.Handle(request))
@@ -529,7 +512,6 @@ var procFileIreadShared = proc.Proc{Name: "MPI_File_iread_shared", Large: "MPI_F
 // Iwrite returns at once. The buffer stays pinned, and must not be changed, until
 // [Request.Wait] or [Request.Test] completes the request.
 //
-//   - file: The file.
 //   - buf: Data to write.
 //   - request: Request for the operation.
 //
@@ -537,9 +519,9 @@ var procFileIreadShared = proc.Proc{Name: "MPI_File_iread_shared", Large: "MPI_F
 func (file File) Iwrite(buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIwrite)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
-	c.Buffer(1, buf)
+	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutHandle(4, libmpi.KindRequest)
-	fileio.FileType(c, 3, buf)
+	fileio.FileType(c, 3, libmpi.Buffer(buf))
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
 		fileio.Outstanding(c, libmpi.Handle(request))
@@ -567,7 +549,6 @@ var procFileIwrite = proc.Proc{Name: "MPI_File_iwrite", Large: "MPI_File_iwrite_
 // IwriteAll returns at once. The buffer stays pinned, and must not be changed,
 // until [Request.Wait] or [Request.Test] completes the request.
 //
-//   - file: The file.
 //   - buf: Data to write.
 //   - request: Request for the operation.
 //
@@ -575,9 +556,9 @@ var procFileIwrite = proc.Proc{Name: "MPI_File_iwrite", Large: "MPI_File_iwrite_
 func (file File) IwriteAll(buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIwriteAll)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
-	c.Buffer(1, buf)
+	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutHandle(4, libmpi.KindRequest)
-	fileio.FileType(c, 3, buf)
+	fileio.FileType(c, 3, libmpi.Buffer(buf))
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
 		fileio.Outstanding(c, libmpi.Handle(request))
@@ -603,7 +584,6 @@ var procFileIwriteAll = proc.Proc{Name: "MPI_File_iwrite_all", Large: "MPI_File_
 // IwriteAt returns at once. The buffer stays pinned, and must not be changed, until
 // [Request.Wait] or [Request.Test] completes the request.
 //
-//   - file: The file.
 //   - offset: Position in the view, in elementary types.
 //   - buf: Data to write.
 //   - request: Request for the operation.
@@ -613,9 +593,9 @@ func (file File) IwriteAt(offset FileOffset, buf Buffer) (request Request, err e
 	c := libmpi.Begin(&procFileIwriteAt)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
-	c.Buffer(2, buf)
+	c.Buffer(2, libmpi.Buffer(buf))
 	c.OutHandle(5, libmpi.KindRequest)
-	fileio.FileType(c, 4, buf)
+	fileio.FileType(c, 4, libmpi.Buffer(buf))
 	if c.Invoke() {
 		request = Request(c.GotRequest(5))
 		fileio.Outstanding(c, libmpi.Handle(request))
@@ -635,15 +615,14 @@ var procFileIwriteAt = proc.Proc{Name: "MPI_File_iwrite_at", Large: "MPI_File_iw
 // IwriteAtAll starts a collective write at given offsets and returns a request for
 // it.
 //
-// The offset counts elementary types within the caller's view, and no file pointer
-// is used or moved. All ranks that opened the file must take part, if only with an
+// No file pointer is used or moved: positions count elementary types within the
+// caller's view. All ranks that opened the file must take part, if only with an
 // empty buffer, which lets the library merge their pieces into large accesses. The
 // file grows as needed, and [File.Sync] or [File.Close] puts the data on storage.
 //
 // IwriteAtAll returns at once. The buffer stays pinned, and must not be changed,
 // until [Request.Wait] or [Request.Test] completes the request.
 //
-//   - file: The file.
 //   - offset: Position in the view, in elementary types.
 //   - buf: Data to write.
 //   - request: Request for the operation.
@@ -653,9 +632,9 @@ func (file File) IwriteAtAll(offset FileOffset, buf Buffer) (request Request, er
 	c := libmpi.Begin(&procFileIwriteAtAll)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
-	c.Buffer(2, buf)
+	c.Buffer(2, libmpi.Buffer(buf))
 	c.OutHandle(5, libmpi.KindRequest)
-	fileio.FileType(c, 4, buf)
+	fileio.FileType(c, 4, libmpi.Buffer(buf))
 	if c.Invoke() {
 		request = Request(c.GotRequest(5))
 		fileio.Outstanding(c, libmpi.Handle(request))
@@ -683,7 +662,6 @@ var procFileIwriteAtAll = proc.Proc{Name: "MPI_File_iwrite_at_all", Large: "MPI_
 // IwriteShared returns at once. The buffer stays pinned, and must not be changed,
 // until [Request.Wait] or [Request.Test] completes the request.
 //
-//   - file: The file.
 //   - buf: Data to write.
 //   - request: Request for the operation.
 //
@@ -691,9 +669,9 @@ var procFileIwriteAtAll = proc.Proc{Name: "MPI_File_iwrite_at_all", Large: "MPI_
 func (file File) IwriteShared(buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procFileIwriteShared)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
-	c.Buffer(1, buf)
+	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutHandle(4, libmpi.KindRequest)
-	fileio.FileType(c, 3, buf)
+	fileio.FileType(c, 3, libmpi.Buffer(buf))
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
 		fileio.Outstanding(c, libmpi.Handle(request))
@@ -721,7 +699,6 @@ var procFileIwriteShared = proc.Proc{Name: "MPI_File_iwrite_shared", Large: "MPI
 // Open MPI 4 overruns an array on a name of more than 238 bytes, so there such a
 // name is refused with [ErrBadFile].
 //
-//   - comm: The communicator.
 //   - filename: Path of the file.
 //   - amode: Access mode, a set of flags.
 //   - info: Hints, or [InfoNull].
@@ -760,7 +737,6 @@ var procFileOpen = proc.Proc{Name: "MPI_File_open", Collective: true, Params: []
 // Preallocate keeps existing data and never shrinks the file. It can be slow, since
 // some file systems must write the space to reserve it.
 //
-//   - file: The file.
 //   - size: Size in bytes.
 //
 // This is MPI_File_preallocate.
@@ -784,7 +760,6 @@ var procFilePreallocate = proc.Proc{Name: "MPI_File_preallocate", Collective: tr
 // [File.ReadAll] is usually faster. Reaching the end of the file is no error:
 // [Status.GetCount] on the status tells how much was read.
 //
-//   - file: The file.
 //   - buf: Space for the data read.
 //   - status: Status of the operation.
 //
@@ -792,11 +767,11 @@ var procFilePreallocate = proc.Proc{Name: "MPI_File_preallocate", Collective: tr
 func (file File) Read(buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileRead)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
-	c.Buffer(1, buf)
+	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutStatus(4)
-	fileio.FileType(c, 3, buf)
+	fileio.FileType(c, 3, libmpi.Buffer(buf))
 	if c.Invoke() {
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }
@@ -817,7 +792,6 @@ var procFileRead = proc.Proc{Name: "MPI_File_read", Large: "MPI_File_read_c", Pa
 // accesses. Reaching the end of the file is no error: [Status.GetCount] on the
 // status tells how much was read.
 //
-//   - file: The file.
 //   - buf: Space for the data read.
 //   - status: Status of the operation.
 //
@@ -825,11 +799,11 @@ var procFileRead = proc.Proc{Name: "MPI_File_read", Large: "MPI_File_read_c", Pa
 func (file File) ReadAll(buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileReadAll)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
-	c.Buffer(1, buf)
+	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutStatus(4)
-	fileio.FileType(c, 3, buf)
+	fileio.FileType(c, 3, libmpi.Buffer(buf))
 	if c.Invoke() {
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }
@@ -854,18 +828,17 @@ var procFileReadAll = proc.Proc{Name: "MPI_File_read_all", Large: "MPI_File_read
 // other collective access meanwhile. The buffer stays pinned and must be left alone
 // until [File.ReadAllEnd].
 //
-//   - file: The file.
 //   - buf: Space for the data read.
 //
 // This is MPI_File_read_all_begin, and for large counts MPI_File_read_all_begin_c.
 func (file File) ReadAllBegin(buf Buffer) error {
 	c := libmpi.Begin(&procFileReadAllBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
-	fileio.SplitBegin(c, 1, buf)
-	fileio.StopAtEnd(c, 2, buf, fileio.AtPointer)
-	fileio.FileType(c, 3, buf)
+	fileio.SplitBegin(c, 1, libmpi.Buffer(buf))
+	fileio.StopAtEnd(c, 2, libmpi.Buffer(buf), fileio.AtPointer)
+	fileio.FileType(c, 3, libmpi.Buffer(buf))
 	if c.Invoke() {
-		fileio.SplitBegun(c, buf)
+		fileio.SplitBegun(c, libmpi.Buffer(buf))
 	}
 	return c.End()
 }
@@ -889,7 +862,6 @@ var procFileReadAllBegin = proc.Proc{Name: "MPI_File_read_all_begin", Large: "MP
 // ReadAllEnd is collective too, and blocks until the access is done. It takes no
 // buffer: it hands back the one given to [File.ReadAllBegin].
 //
-//   - file: The file.
 //   - status: Status of the operation.
 //
 // This is MPI_File_read_all_end.
@@ -900,7 +872,7 @@ func (file File) ReadAllEnd() (status Status, err error) {
 	c.OutStatus(2)
 	if c.Invoke() {
 		fileio.SplitEnded(c)
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }
@@ -918,7 +890,6 @@ var procFileReadAllEnd = proc.Proc{Name: "MPI_File_read_all_end", Collective: tr
 // [File.ReadAtAll] is usually faster. Reaching the end of the file is no error:
 // [Status.GetCount] on the status tells how much was read.
 //
-//   - file: The file.
 //   - offset: Position in the view, in elementary types.
 //   - buf: Space for the data read.
 //   - status: Status of the operation.
@@ -928,11 +899,11 @@ func (file File) ReadAt(offset FileOffset, buf Buffer) (status Status, err error
 	c := libmpi.Begin(&procFileReadAt)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
-	c.Buffer(2, buf)
+	c.Buffer(2, libmpi.Buffer(buf))
 	c.OutStatus(5)
-	fileio.FileType(c, 4, buf)
+	fileio.FileType(c, 4, libmpi.Buffer(buf))
 	if c.Invoke() {
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }
@@ -948,13 +919,12 @@ var procFileReadAt = proc.Proc{Name: "MPI_File_read_at", Large: "MPI_File_read_a
 
 // ReadAtAll reads from a file collectively, each rank at an offset of its own.
 //
-// The offset counts elementary types within the caller's view, and no file pointer
-// is used or moved. All ranks that opened the file must take part, if only with an
+// No file pointer is used or moved: positions count elementary types within the
+// caller's view. All ranks that opened the file must take part, if only with an
 // empty buffer, which lets the library merge their pieces into large accesses.
 // Reaching the end of the file is no error: [Status.GetCount] on the status tells
 // how much was read.
 //
-//   - file: The file.
 //   - offset: Position in the view, in elementary types.
 //   - buf: Space for the data read.
 //   - status: Status of the operation.
@@ -964,11 +934,11 @@ func (file File) ReadAtAll(offset FileOffset, buf Buffer) (status Status, err er
 	c := libmpi.Begin(&procFileReadAtAll)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
-	c.Buffer(2, buf)
+	c.Buffer(2, libmpi.Buffer(buf))
 	c.OutStatus(5)
-	fileio.FileType(c, 4, buf)
+	fileio.FileType(c, 4, libmpi.Buffer(buf))
 	if c.Invoke() {
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }
@@ -984,8 +954,8 @@ var procFileReadAtAll = proc.Proc{Name: "MPI_File_read_at_all", Large: "MPI_File
 
 // ReadAtAllBegin begins a split collective read at given offsets.
 //
-// The offset counts elementary types within the caller's view, and no file pointer
-// is used or moved. All ranks that opened the file must take part, if only with an
+// No file pointer is used or moved: positions count elementary types within the
+// caller's view. All ranks that opened the file must take part, if only with an
 // empty buffer, which lets the library merge their pieces into large accesses.
 // Reaching the end of the file is no error: [Status.GetCount] on the status tells
 // how much was read.
@@ -994,7 +964,6 @@ var procFileReadAtAll = proc.Proc{Name: "MPI_File_read_at_all", Large: "MPI_File
 // other collective access meanwhile. The buffer stays pinned and must be left alone
 // until [File.ReadAtAllEnd].
 //
-//   - file: The file.
 //   - offset: Position in the view, in elementary types.
 //   - buf: Space for the data read.
 //
@@ -1004,11 +973,11 @@ func (file File) ReadAtAllBegin(offset FileOffset, buf Buffer) error {
 	c := libmpi.Begin(&procFileReadAtAllBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
-	fileio.SplitBegin(c, 2, buf)
-	fileio.StopAtEnd(c, 3, buf, fileio.AtOffset)
-	fileio.FileType(c, 4, buf)
+	fileio.SplitBegin(c, 2, libmpi.Buffer(buf))
+	fileio.StopAtEnd(c, 3, libmpi.Buffer(buf), fileio.AtOffset)
+	fileio.FileType(c, 4, libmpi.Buffer(buf))
 	if c.Invoke() {
-		fileio.SplitBegun(c, buf)
+		fileio.SplitBegun(c, libmpi.Buffer(buf))
 	}
 	return c.End()
 }
@@ -1024,8 +993,8 @@ var procFileReadAtAllBegin = proc.Proc{Name: "MPI_File_read_at_all_begin", Large
 // ReadAtAllEnd finishes a split collective read at given offsets and returns its
 // status.
 //
-// The offset counts elementary types within the caller's view, and no file pointer
-// is used or moved. All ranks that opened the file must take part, if only with an
+// No file pointer is used or moved: positions count elementary types within the
+// caller's view. All ranks that opened the file must take part, if only with an
 // empty buffer, which lets the library merge their pieces into large accesses.
 // Reaching the end of the file is no error: [Status.GetCount] on the status tells
 // how much was read.
@@ -1033,7 +1002,6 @@ var procFileReadAtAllBegin = proc.Proc{Name: "MPI_File_read_at_all_begin", Large
 // ReadAtAllEnd is collective too, and blocks until the access is done. It takes no
 // buffer: it hands back the one given to [File.ReadAtAllBegin].
 //
-//   - file: The file.
 //   - status: Status of the operation.
 //
 // This is MPI_File_read_at_all_end.
@@ -1044,7 +1012,7 @@ func (file File) ReadAtAllEnd() (status Status, err error) {
 	c.OutStatus(2)
 	if c.Invoke() {
 		fileio.SplitEnded(c)
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }
@@ -1063,7 +1031,6 @@ var procFileReadAtAllEnd = proc.Proc{Name: "MPI_File_read_at_all_end", Collectiv
 // pointer ends up past them all. Reaching the end of the file is no error:
 // [Status.GetCount] on the status tells how much was read.
 //
-//   - file: The file.
 //   - buf: Space for the data read.
 //   - status: Status of the operation.
 //
@@ -1071,11 +1038,11 @@ var procFileReadAtAllEnd = proc.Proc{Name: "MPI_File_read_at_all_end", Collectiv
 func (file File) ReadOrdered(buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileReadOrdered)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
-	c.Buffer(1, buf)
+	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutStatus(4)
-	fileio.FileType(c, 3, buf)
+	fileio.FileType(c, 3, libmpi.Buffer(buf))
 	if c.Invoke() {
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }
@@ -1099,7 +1066,6 @@ var procFileReadOrdered = proc.Proc{Name: "MPI_File_read_ordered", Large: "MPI_F
 // no other collective access meanwhile. The buffer stays pinned and must be left
 // alone until [File.ReadOrderedEnd].
 //
-//   - file: The file.
 //   - buf: Space for the data read.
 //
 // This is MPI_File_read_ordered_begin, and for large counts
@@ -1107,10 +1073,10 @@ var procFileReadOrdered = proc.Proc{Name: "MPI_File_read_ordered", Large: "MPI_F
 func (file File) ReadOrderedBegin(buf Buffer) error {
 	c := libmpi.Begin(&procFileReadOrderedBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
-	fileio.SplitBegin(c, 1, buf)
-	fileio.FileType(c, 3, buf)
+	fileio.SplitBegin(c, 1, libmpi.Buffer(buf))
+	fileio.FileType(c, 3, libmpi.Buffer(buf))
 	if c.Invoke() {
-		fileio.SplitBegun(c, buf)
+		fileio.SplitBegun(c, libmpi.Buffer(buf))
 	}
 	return c.End()
 }
@@ -1133,7 +1099,6 @@ var procFileReadOrderedBegin = proc.Proc{Name: "MPI_File_read_ordered_begin", La
 // ReadOrderedEnd is collective too, and blocks until the access is done. It takes
 // no buffer: it hands back the one given to [File.ReadOrderedBegin].
 //
-//   - file: The file.
 //   - status: Status of the operation.
 //
 // This is MPI_File_read_ordered_end.
@@ -1144,7 +1109,7 @@ func (file File) ReadOrderedEnd() (status Status, err error) {
 	c.OutStatus(2)
 	if c.Invoke() {
 		fileio.SplitEnded(c)
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }
@@ -1162,7 +1127,6 @@ var procFileReadOrderedEnd = proc.Proc{Name: "MPI_File_read_ordered_end", Collec
 // view, and some file systems have no shared pointer. Reaching the end of the file
 // is no error: [Status.GetCount] on the status tells how much was read.
 //
-//   - file: The file.
 //   - buf: Space for the data read.
 //   - status: Status of the operation.
 //
@@ -1170,11 +1134,11 @@ var procFileReadOrderedEnd = proc.Proc{Name: "MPI_File_read_ordered_end", Collec
 func (file File) ReadShared(buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileReadShared)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
-	c.Buffer(1, buf)
+	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutStatus(4)
-	fileio.FileType(c, 3, buf)
+	fileio.FileType(c, 3, libmpi.Buffer(buf))
 	if c.Invoke() {
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }
@@ -1197,7 +1161,6 @@ var procFileReadShared = proc.Proc{Name: "MPI_File_read_shared", Large: "MPI_Fil
 // [SeekCur], and from the end with [SeekEnd]. The offset may be negative, but not
 // the resulting position.
 //
-//   - file: The file.
 //   - offset: Position or distance, in elementary types of the view.
 //   - whence: [SeekSet], [SeekCur] or [SeekEnd].
 //
@@ -1226,7 +1189,6 @@ var procFileSeek = proc.Proc{Name: "MPI_File_seek", Local: true, Params: []proc.
 // SeekShared is collective, with the same arguments everywhere. It measures from
 // [SeekSet], [SeekCur] or [SeekEnd].
 //
-//   - file: The file.
 //   - offset: Position or distance, in elementary types of the view.
 //   - whence: [SeekSet], [SeekCur] or [SeekEnd].
 //
@@ -1252,9 +1214,8 @@ var procFileSeekShared = proc.Proc{Name: "MPI_File_seek_shared", Collective: tru
 // made one at a time, and a finished write is visible to all without [File.Sync].
 // It is off at first, and can slow access greatly.
 //
-// SetAtomicity is collective, with the same flag everywhere.
+// SetAtomicity is collective, with the same mode everywhere.
 //
-//   - file: The file.
 //   - atomic: True for atomic mode.
 //
 // This is MPI_File_set_atomicity.
@@ -1276,7 +1237,6 @@ var procFileSetAtomicity = proc.Proc{Name: "MPI_File_set_atomicity", Collective:
 // SetInfo is collective. Hints that info does not mention keep their values, and
 // some, such as striping_factor, work only when the file is created.
 //
-//   - file: The file.
 //   - info: Hints, or [InfoNull].
 //
 // This is MPI_File_set_info.
@@ -1301,7 +1261,6 @@ var procFileSetInfo = proc.Proc{Name: "MPI_File_set_info", Collective: true, Par
 //
 // SetSize need not reserve storage for what it adds.
 //
-//   - file: The file.
 //   - size: Size in bytes.
 //
 // This is MPI_File_set_size.
@@ -1327,7 +1286,6 @@ var procFileSetSize = proc.Proc{Name: "MPI_File_set_size", Collective: true, Par
 // not in datarep, which is "native" for bytes as in memory or "external32" for a
 // portable form.
 //
-//   - file: The file.
 //   - disp: Start of the view, in bytes.
 //   - etype: Elementary type, the unit of offsets.
 //   - filetype: Pattern of data and gaps that the caller sees.
@@ -1364,8 +1322,6 @@ var procFileSetView = proc.Proc{Name: "MPI_File_set_view", Collective: true, Par
 // Outside atomic mode, one rank is sure to read what another wrote only after a
 // sync, a barrier and a second sync.
 //
-//   - file: The file.
-//
 // This is MPI_File_sync.
 func (file File) Sync() error {
 	c := libmpi.Begin(&procFileSync)
@@ -1385,7 +1341,6 @@ var procFileSync = proc.Proc{Name: "MPI_File_sync", Collective: true, Params: []
 // [File.WriteAll] is usually faster. The file grows as needed, and [File.Sync] or
 // [File.Close] puts the data on storage.
 //
-//   - file: The file.
 //   - buf: Data to write.
 //   - status: Status of the operation.
 //
@@ -1393,11 +1348,11 @@ var procFileSync = proc.Proc{Name: "MPI_File_sync", Collective: true, Params: []
 func (file File) Write(buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileWrite)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
-	c.Buffer(1, buf)
+	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutStatus(4)
-	fileio.FileType(c, 3, buf)
+	fileio.FileType(c, 3, libmpi.Buffer(buf))
 	if c.Invoke() {
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }
@@ -1418,7 +1373,6 @@ var procFileWrite = proc.Proc{Name: "MPI_File_write", Large: "MPI_File_write_c",
 // accesses. The file grows as needed, and [File.Sync] or [File.Close] puts the data
 // on storage.
 //
-//   - file: The file.
 //   - buf: Data to write.
 //   - status: Status of the operation.
 //
@@ -1426,11 +1380,11 @@ var procFileWrite = proc.Proc{Name: "MPI_File_write", Large: "MPI_File_write_c",
 func (file File) WriteAll(buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileWriteAll)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
-	c.Buffer(1, buf)
+	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutStatus(4)
-	fileio.FileType(c, 3, buf)
+	fileio.FileType(c, 3, libmpi.Buffer(buf))
 	if c.Invoke() {
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }
@@ -1455,7 +1409,6 @@ var procFileWriteAll = proc.Proc{Name: "MPI_File_write_all", Large: "MPI_File_wr
 // other collective access meanwhile. The buffer stays pinned and must be left alone
 // until [File.WriteAllEnd].
 //
-//   - file: The file.
 //   - buf: Data to write.
 //
 // This is MPI_File_write_all_begin, and for large counts
@@ -1463,10 +1416,10 @@ var procFileWriteAll = proc.Proc{Name: "MPI_File_write_all", Large: "MPI_File_wr
 func (file File) WriteAllBegin(buf Buffer) error {
 	c := libmpi.Begin(&procFileWriteAllBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
-	fileio.SplitBegin(c, 1, buf)
-	fileio.FileType(c, 3, buf)
+	fileio.SplitBegin(c, 1, libmpi.Buffer(buf))
+	fileio.FileType(c, 3, libmpi.Buffer(buf))
 	if c.Invoke() {
-		fileio.SplitBegun(c, buf)
+		fileio.SplitBegun(c, libmpi.Buffer(buf))
 	}
 	return c.End()
 }
@@ -1490,7 +1443,6 @@ var procFileWriteAllBegin = proc.Proc{Name: "MPI_File_write_all_begin", Large: "
 // WriteAllEnd is collective too, and blocks until the access is done. It takes no
 // buffer: it hands back the one given to [File.WriteAllBegin].
 //
-//   - file: The file.
 //   - status: Status of the operation.
 //
 // This is MPI_File_write_all_end.
@@ -1501,7 +1453,7 @@ func (file File) WriteAllEnd() (status Status, err error) {
 	c.OutStatus(2)
 	if c.Invoke() {
 		fileio.SplitEnded(c)
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }
@@ -1519,7 +1471,6 @@ var procFileWriteAllEnd = proc.Proc{Name: "MPI_File_write_all_end", Collective: 
 // [File.WriteAtAll] is usually faster. The file grows as needed, and [File.Sync] or
 // [File.Close] puts the data on storage.
 //
-//   - file: The file.
 //   - offset: Position in the view, in elementary types.
 //   - buf: Data to write.
 //   - status: Status of the operation.
@@ -1529,11 +1480,11 @@ func (file File) WriteAt(offset FileOffset, buf Buffer) (status Status, err erro
 	c := libmpi.Begin(&procFileWriteAt)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
-	c.Buffer(2, buf)
+	c.Buffer(2, libmpi.Buffer(buf))
 	c.OutStatus(5)
-	fileio.FileType(c, 4, buf)
+	fileio.FileType(c, 4, libmpi.Buffer(buf))
 	if c.Invoke() {
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }
@@ -1549,12 +1500,11 @@ var procFileWriteAt = proc.Proc{Name: "MPI_File_write_at", Large: "MPI_File_writ
 
 // WriteAtAll writes to a file collectively, each rank at an offset of its own.
 //
-// The offset counts elementary types within the caller's view, and no file pointer
-// is used or moved. All ranks that opened the file must take part, if only with an
+// No file pointer is used or moved: positions count elementary types within the
+// caller's view. All ranks that opened the file must take part, if only with an
 // empty buffer, which lets the library merge their pieces into large accesses. The
 // file grows as needed, and [File.Sync] or [File.Close] puts the data on storage.
 //
-//   - file: The file.
 //   - offset: Position in the view, in elementary types.
 //   - buf: Data to write.
 //   - status: Status of the operation.
@@ -1564,11 +1514,11 @@ func (file File) WriteAtAll(offset FileOffset, buf Buffer) (status Status, err e
 	c := libmpi.Begin(&procFileWriteAtAll)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
-	c.Buffer(2, buf)
+	c.Buffer(2, libmpi.Buffer(buf))
 	c.OutStatus(5)
-	fileio.FileType(c, 4, buf)
+	fileio.FileType(c, 4, libmpi.Buffer(buf))
 	if c.Invoke() {
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }
@@ -1584,8 +1534,8 @@ var procFileWriteAtAll = proc.Proc{Name: "MPI_File_write_at_all", Large: "MPI_Fi
 
 // WriteAtAllBegin begins a split collective write at given offsets.
 //
-// The offset counts elementary types within the caller's view, and no file pointer
-// is used or moved. All ranks that opened the file must take part, if only with an
+// No file pointer is used or moved: positions count elementary types within the
+// caller's view. All ranks that opened the file must take part, if only with an
 // empty buffer, which lets the library merge their pieces into large accesses. The
 // file grows as needed, and [File.Sync] or [File.Close] puts the data on storage.
 //
@@ -1593,7 +1543,6 @@ var procFileWriteAtAll = proc.Proc{Name: "MPI_File_write_at_all", Large: "MPI_Fi
 // no other collective access meanwhile. The buffer stays pinned and must be left
 // alone until [File.WriteAtAllEnd].
 //
-//   - file: The file.
 //   - offset: Position in the view, in elementary types.
 //   - buf: Data to write.
 //
@@ -1603,10 +1552,10 @@ func (file File) WriteAtAllBegin(offset FileOffset, buf Buffer) error {
 	c := libmpi.Begin(&procFileWriteAtAllBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
-	fileio.SplitBegin(c, 2, buf)
-	fileio.FileType(c, 4, buf)
+	fileio.SplitBegin(c, 2, libmpi.Buffer(buf))
+	fileio.FileType(c, 4, libmpi.Buffer(buf))
 	if c.Invoke() {
-		fileio.SplitBegun(c, buf)
+		fileio.SplitBegun(c, libmpi.Buffer(buf))
 	}
 	return c.End()
 }
@@ -1622,15 +1571,14 @@ var procFileWriteAtAllBegin = proc.Proc{Name: "MPI_File_write_at_all_begin", Lar
 // WriteAtAllEnd finishes a split collective write at given offsets and returns its
 // status.
 //
-// The offset counts elementary types within the caller's view, and no file pointer
-// is used or moved. All ranks that opened the file must take part, if only with an
+// No file pointer is used or moved: positions count elementary types within the
+// caller's view. All ranks that opened the file must take part, if only with an
 // empty buffer, which lets the library merge their pieces into large accesses. The
 // file grows as needed, and [File.Sync] or [File.Close] puts the data on storage.
 //
 // WriteAtAllEnd is collective too, and blocks until the access is done. It takes no
 // buffer: it hands back the one given to [File.WriteAtAllBegin].
 //
-//   - file: The file.
 //   - status: Status of the operation.
 //
 // This is MPI_File_write_at_all_end.
@@ -1641,7 +1589,7 @@ func (file File) WriteAtAllEnd() (status Status, err error) {
 	c.OutStatus(2)
 	if c.Invoke() {
 		fileio.SplitEnded(c)
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }
@@ -1660,7 +1608,6 @@ var procFileWriteAtAllEnd = proc.Proc{Name: "MPI_File_write_at_all_end", Collect
 // pointer ends up past them all. The file grows as needed, and [File.Sync] or
 // [File.Close] puts the data on storage.
 //
-//   - file: The file.
 //   - buf: Data to write.
 //   - status: Status of the operation.
 //
@@ -1668,11 +1615,11 @@ var procFileWriteAtAllEnd = proc.Proc{Name: "MPI_File_write_at_all_end", Collect
 func (file File) WriteOrdered(buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileWriteOrdered)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
-	c.Buffer(1, buf)
+	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutStatus(4)
-	fileio.FileType(c, 3, buf)
+	fileio.FileType(c, 3, libmpi.Buffer(buf))
 	if c.Invoke() {
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }
@@ -1696,7 +1643,6 @@ var procFileWriteOrdered = proc.Proc{Name: "MPI_File_write_ordered", Large: "MPI
 // no other collective access meanwhile. The buffer stays pinned and must be left
 // alone until [File.WriteOrderedEnd].
 //
-//   - file: The file.
 //   - buf: Data to write.
 //
 // This is MPI_File_write_ordered_begin, and for large counts
@@ -1704,10 +1650,10 @@ var procFileWriteOrdered = proc.Proc{Name: "MPI_File_write_ordered", Large: "MPI
 func (file File) WriteOrderedBegin(buf Buffer) error {
 	c := libmpi.Begin(&procFileWriteOrderedBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
-	fileio.SplitBegin(c, 1, buf)
-	fileio.FileType(c, 3, buf)
+	fileio.SplitBegin(c, 1, libmpi.Buffer(buf))
+	fileio.FileType(c, 3, libmpi.Buffer(buf))
 	if c.Invoke() {
-		fileio.SplitBegun(c, buf)
+		fileio.SplitBegun(c, libmpi.Buffer(buf))
 	}
 	return c.End()
 }
@@ -1730,7 +1676,6 @@ var procFileWriteOrderedBegin = proc.Proc{Name: "MPI_File_write_ordered_begin", 
 // WriteOrderedEnd is collective too, and blocks until the access is done. It takes
 // no buffer: it hands back the one given to [File.WriteOrderedBegin].
 //
-//   - file: The file.
 //   - status: Status of the operation.
 //
 // This is MPI_File_write_ordered_end.
@@ -1741,7 +1686,7 @@ func (file File) WriteOrderedEnd() (status Status, err error) {
 	c.OutStatus(2)
 	if c.Invoke() {
 		fileio.SplitEnded(c)
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }
@@ -1759,7 +1704,6 @@ var procFileWriteOrderedEnd = proc.Proc{Name: "MPI_File_write_ordered_end", Coll
 // view, and some file systems have no shared pointer. The file grows as needed, and
 // [File.Sync] or [File.Close] puts the data on storage.
 //
-//   - file: The file.
 //   - buf: Data to write.
 //   - status: Status of the operation.
 //
@@ -1767,11 +1711,11 @@ var procFileWriteOrderedEnd = proc.Proc{Name: "MPI_File_write_ordered_end", Coll
 func (file File) WriteShared(buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procFileWriteShared)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
-	c.Buffer(1, buf)
+	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutStatus(4)
-	fileio.FileType(c, 3, buf)
+	fileio.FileType(c, 3, libmpi.Buffer(buf))
 	if c.Invoke() {
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }

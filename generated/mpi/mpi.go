@@ -10,13 +10,41 @@
 //		})
 //	}
 //
+// # Ten calls for most programs
+//
+//   - [Main] starts and ends MPI, and gives you [CommWorld], the communicator of all ranks.
+//   - [Comm.Rank] and [Comm.Size] say who you are, among how many.
+//   - [Slice] makes a [Buffer] of a slice, with a datatype such as [Double] to match.
+//   - [Comm.Send] and [Comm.Recv] move one message. A receive may take [AnySource] and [AnyTag].
+//   - [Comm.Sendrecv] does both at once, so that an exchange cannot deadlock.
+//   - [Comm.Bcast] copies one rank's data to all.
+//   - [Comm.Allreduce] combines all ranks' data, with [Sum], [Max] or another [Op].
+//   - [Comm.Gather] collects it on one rank.
+//
+// # Chapters
+//
+//   - Starting and ending: [Init], [Finalize], [Comm.Abort], [Wtime]; without a world, [SessionInit].
+//   - Point to point: [Comm.Isend], [Comm.Irecv], [Comm.Probe], [Comm.SendInit], [Status], [CountOf].
+//   - Requests: [Request.Wait], [Waitall], [Request.WaitContext], [Request.Done], [Request.Start].
+//   - Collectives: [Comm.Barrier], [Comm.Scatter], [Comm.Allgather], [Comm.Alltoall], [Comm.Reduce], [Comm.Scan], [OpCreate].
+//   - Datatypes: [SliceAs], [Datatype.Vector], [Datatype.CreateSubarray], [Committed], [TypeOf], [Comm.Pack].
+//   - Communicators and groups: [Comm.Dup], [Comm.Split], [Comm.SplitType], [Comm.Group], [Group.Incl].
+//   - Topologies: [DimsCreate], [Comm.CartCreate], [Comm.CartShift], [Comm.NeighborAlltoall].
+//   - Attributes: [CommCreateKeyval], [Comm.SetAttr], [Win.GetAttr], [Datatype.SetAttr].
+//   - One-sided: [Comm.WinCreate], [Comm.WinAllocate], [Win.Put], [Win.Get], [Win.Fence], [Win.Lock], [Memory].
+//   - Files: [Comm.FileOpen], [File.WriteAtAll], [File.ReadAt], [File.SetView].
+//   - Errors: [Error], [ErrorCode], [Comm.SetErrhandler], [ErrorsPanic].
+//   - Hints: [InfoCreate], [Info.Set], [InfoNull].
+//   - Processes: [Comm.Spawn], [Comm.Connect], [Comm.Accept].
+//   - C and Fortran: [Comm.ToC], [CommFromC], [Comm.C2f], [Raw].
+//
+// # Conventions
+//
 // A procedure is a method of the handle that it acts on: MPI_Win_get_attr is
 // Win.GetAttr, and MPI_Send is Comm.Send. Outputs are results. An address, a count and
 // a datatype are one [Buffer]. Errors are returned, and match their class with
 // errors.Is; a procedure that the library lacks gives one that matches
 // errors.ErrUnsupported. Any goroutine may call MPI.
-//
-// Runnable examples are in package examples/api of the mpigen module.
 package mpi
 
 import (
@@ -47,25 +75,28 @@ func MainSerialized(run func(world Comm) error) { libmpi.Main(int(ThreadSerializ
 // A Buffer is memory for MPI to read or write, with its count and datatype. [Slice], [Ptr],
 // [SliceAs] and [Raw] make one. The zero Buffer is empty, and suits an argument that
 // counts only at the root. What is wrong with a buffer is an error of the call that uses it.
-type Buffer = libmpi.Buffer
+type Buffer libmpi.Buffer
+
+// Len returns the buffer's count of elements.
+func (buffer Buffer) Len() int { return libmpi.Buffer(buffer).Len() }
 
 // Slice is the buffer of a slice's elements. They may be numbers, bools, and arrays and
 // structs of those. A type that holds pointers is refused with [ErrType].
-func Slice[T any](elements []T) Buffer { return libmpi.Slice(elements) }
+func Slice[T any](elements []T) Buffer { return Buffer(libmpi.Slice(elements)) }
 
 // Ptr is the buffer of one value.
-func Ptr[T any](value *T) Buffer { return libmpi.Ptr(value) }
+func Ptr[T any](value *T) Buffer { return Buffer(libmpi.Ptr(value)) }
 
 // SliceAs is count items of a datatype in the memory of a slice, which they must lie within.
 func SliceAs[T any](memory []T, count int, datatype Datatype) Buffer {
-	return libmpi.Retype(libmpi.Slice(memory), count, libmpi.Handle(datatype))
+	return Buffer(libmpi.Retype(libmpi.Slice(memory), count, libmpi.Handle(datatype)))
 }
 
 // Raw is count items of a datatype in memory that Go knows nothing of, such as C's or a
 // GPU's. Nothing checks its bounds. A nil address is MPI_BOTTOM: the datatype then holds
 // addresses, and the caller must keep what they point to alive and pinned.
 func Raw(address unsafe.Pointer, count int, datatype Datatype) Buffer {
-	return libmpi.Raw(address, count, libmpi.Handle(datatype))
+	return Buffer(libmpi.Raw(address, count, libmpi.Handle(datatype)))
 }
 
 // TypeOf returns the datatype that [Slice] gives elements of type T. It is committed,
@@ -79,7 +110,7 @@ func TypeOf[T any]() (Datatype, error) {
 // CountOf returns the number of elements of type T that an operation transferred, or
 // [Undefined] if that is no whole number.
 func CountOf[T any](status Status) (int, error) {
-	return libmpi.CountOf[T](libmpi.Status(status))
+	return libmpi.CountOf[T](*libmpi.StatusOf(&status))
 }
 
 // Committed commits the result of a datatype's constructor, and passes on its error:
@@ -94,20 +125,32 @@ func Committed(datatype Datatype, err error) (Datatype, error) {
 
 var (
 	// InPlace is MPI_IN_PLACE: the data of a collective is in its other buffer.
-	InPlace = libmpi.InPlace()
+	InPlace = Buffer(libmpi.InPlace())
 	// BufferAutomatic is MPI_BUFFER_AUTOMATIC: the library finds room for buffered sends.
-	BufferAutomatic = libmpi.Automatic()
+	BufferAutomatic = Buffer(libmpi.Automatic())
 	// ErrorsPanic is the error handler that panics with the [*Error], as C++'s
 	// ERRORS_THROW_EXCEPTIONS throws.
 	ErrorsPanic = Errhandler(libmpi.ErrorsPanic())
 )
 
-// A Status describes a completed operation. Its fields are Source, Tag and, where
-// several requests complete at once, Error.
-type Status libmpi.Status
+// A Status describes a completed operation. [CountOf] says how much it moved.
+type Status struct {
+	_ int
+	// Source is the rank that sent the message.
+	Source int
+	// Tag is the message's tag.
+	Tag int
+	// Error is the class of the operation's error. Only the procedures that complete several requests at once set it.
+	Error ErrorCode
+
+	raw [4]uint64
+}
+
+// The run time sees a Status as its own.
+var _ = [1]struct{}{}[unsafe.Sizeof(Status{})^unsafe.Sizeof(libmpi.Status{})|unsafe.Offsetof(Status{}.Error)^unsafe.Offsetof(libmpi.Status{}.Error)]
 
 // String shows the three fields.
-func (status Status) String() string { return libmpi.Status(status).String() }
+func (status Status) String() string { return libmpi.StatusOf(&status).String() }
 
 // A FileOffset is a position or a size in a file.
 type FileOffset = int64
@@ -115,10 +158,31 @@ type FileOffset = int64
 // A FortranStatus is a status as the library's own Fortran bindings lay it out.
 type FortranStatus = convert.FortranStatus
 
-// An Error is the failure of a procedure, with the fields Procedure, Class, Code and Text.
-// With errors.Is it matches its class, its code, and the error of a callback that caused it.
-// That of a file also matches fs.ErrNotExist, fs.ErrExist or fs.ErrPermission.
-type Error = errs.Error
+// An Error is the failure of a procedure. With errors.Is it matches its class, its code, and the error
+// of a callback that caused it. That of a file also matches fs.ErrNotExist, fs.ErrExist or fs.ErrPermission.
+type Error struct {
+	// Procedure is the MPI name of what failed.
+	Procedure string
+	// Class is the kind of failure, such as [ErrRank]. It is the same on every library.
+	Class ErrorCode
+	// Code is the library's own code, which may say more. It is the class if mpigen refused the call.
+	Code ErrorCode
+	// Text is the library's account of the failure, or that of the check that refused the call.
+	Text string
+
+	cause error
+}
+
+func init() { errs.Publish[Error]() }
+
+// Error gives the procedure, the text and the class.
+func (e *Error) Error() string { return errs.Of(e).String() }
+
+// Is reports whether target is the error's class or code, or that class's counterpart in io/fs.
+func (e *Error) Is(target error) bool { return errs.Of(e).Matches(target) }
+
+// Unwrap returns the error that caused this one, if any.
+func (e *Error) Unwrap() error { return e.cause }
 
 // An ErrorCode is an error class, such as [ErrRank], or an error code. It is an error itself.
 type ErrorCode = errs.Code
@@ -127,13 +191,31 @@ type ErrorCode = errs.Code
 // or Fortran set is read as one. One that is set is stored as it is, for them to read.
 type RawAttr = attribute.RawAttr
 
-// A Memory is memory that the library allocated. Its ReadAt and WriteAt copy bytes, and
-// fail once it has been freed; [UnsafeSlice] gives direct access.
-type Memory = onesided.Memory
+// A Memory is memory that the library allocated, for itself or for a window. Its methods
+// fail once it has been freed; [UnsafeSlice] gives direct access. The zero Memory is empty.
+type Memory onesided.Memory
+
+// Len returns the size in bytes.
+func (memory Memory) Len() int { return onesided.Memory(memory).Len() }
+
+// Pointer returns the address, or nil once the memory has been freed.
+func (memory Memory) Pointer() unsafe.Pointer { return onesided.Memory(memory).Pointer() }
+
+// ReadAt copies bytes out of the memory, as [io.ReaderAt] does.
+func (memory Memory) ReadAt(p []byte, offset int64) (n int, err error) {
+	return onesided.Memory(memory).ReadAt(p, offset)
+}
+
+// WriteAt copies bytes into the memory, as [io.WriterAt] does.
+func (memory Memory) WriteAt(p []byte, offset int64) (n int, err error) {
+	return onesided.Memory(memory).WriteAt(p, offset)
+}
 
 // UnsafeSlice views memory as elements of type T. The slice must not be used after
 // the memory, or its window, has been freed: nothing can check that.
-func UnsafeSlice[T any](memory Memory) ([]T, error) { return onesided.UnsafeSlice[T](memory) }
+func UnsafeSlice[T any](memory Memory) ([]T, error) {
+	return onesided.UnsafeSlice[T](onesided.Memory(memory))
+}
 
 // A Conversion converts count items, from item position on, between a user's buffer of
 // a datatype and their contiguous form in a file.
@@ -146,9 +228,9 @@ const CheckTargetsKey = onesided.CheckTargetsKey
 // WaitContext waits for the request to complete, or for ctx to end. A long wait holds no
 // thread and uses little CPU. If ctx ends first, the error is ctx.Err() and the request
 // is as it was: wait for it again, or cancel it and then wait.
-func (request Request) WaitContext(ctx context.Context) (Status, error) {
-	status, err := completion.WaitContext(ctx, libmpi.Handle(request))
-	return Status(status), err
+func (request Request) WaitContext(ctx context.Context) (status Status, err error) {
+	*libmpi.StatusOf(&status), err = completion.WaitContext(ctx, libmpi.Handle(request))
+	return status, err
 }
 
 // Done returns a channel, for a select, that is closed once waiting for the request

@@ -26,13 +26,12 @@ import (
 //   - targetCount: Number of elements at the target.
 //   - targetDatatype: Layout of the elements at the target.
 //   - op: A predefined operation, or [Replace].
-//   - win: The window.
 //
 // This is MPI_Accumulate, and for large counts MPI_Accumulate_c.
 func (win Win) Accumulate(origin Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype, op Op) error {
 	c := libmpi.Begin(&procAccumulate)
 	c.On(8, libmpi.KindWin, libmpi.Handle(win))
-	onesided.Accumulate(c, 0, origin, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
+	onesided.Accumulate(c, 0, libmpi.Buffer(origin), onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
 	onesided.InvokeInEpoch(c, targetRank)
 	return c.End()
 }
@@ -66,7 +65,7 @@ func AllocMem(size int, info Info) (memory Memory, err error) {
 	c.Out(2)
 	c.HandleOrNull(1, libmpi.KindInfo, libmpi.Handle(info))
 	if c.Invoke() {
-		memory = onesided.GotAllocation(c, 2, size)
+		memory = Memory(onesided.GotAllocation(c, 2, size))
 	}
 	return memory, c.End()
 }
@@ -91,13 +90,12 @@ var procAllocMem = proc.Proc{Name: "MPI_Alloc_mem", Local: true, Params: []proc.
 //   - result: Space for the target's old contents.
 //   - targetRank: Rank whose window is accessed.
 //   - targetDisp: Offset into the target's window, in its displacement units.
-//   - win: The window.
 //
 // This is MPI_Compare_and_swap.
 func (win Win) CompareAndSwap(origin, compare, result Buffer, targetRank, targetDisp int) error {
 	c := libmpi.Begin(&procCompareAndSwap)
 	c.On(6, libmpi.KindWin, libmpi.Handle(win))
-	onesided.CompareAndSwap(c, 0, origin, compare, result, targetRank, targetDisp)
+	onesided.CompareAndSwap(c, 0, libmpi.Buffer(origin), libmpi.Buffer(compare), libmpi.Buffer(result), targetRank, targetDisp)
 	onesided.InvokeInEpoch(c, targetRank)
 	return c.End()
 }
@@ -125,13 +123,12 @@ var procCompareAndSwap = proc.Proc{Name: "MPI_Compare_and_swap", Params: []proc.
 //   - targetRank: Rank whose window is accessed.
 //   - targetDisp: Offset into the target's window, in its displacement units.
 //   - op: A predefined operation, [Replace] or [NoOp].
-//   - win: The window.
 //
 // This is MPI_Fetch_and_op.
 func (win Win) FetchAndOp(origin, result Buffer, targetRank, targetDisp int, op Op) error {
 	c := libmpi.Begin(&procFetchAndOp)
 	c.On(6, libmpi.KindWin, libmpi.Handle(win))
-	onesided.FetchAndOp(c, 0, origin, result, targetRank, targetDisp, libmpi.Handle(op))
+	onesided.FetchAndOp(c, 0, libmpi.Buffer(origin), libmpi.Buffer(result), targetRank, targetDisp, libmpi.Handle(op))
 	onesided.InvokeInEpoch(c, targetRank)
 	return c.End()
 }
@@ -157,7 +154,7 @@ var procFetchAndOp = proc.Proc{Name: "MPI_Fetch_and_op", Params: []proc.Param{
 // This is MPI_Free_mem.
 func FreeMem(memory Memory) error {
 	c := libmpi.Begin(&procFreeMem)
-	onesided.InvokeFreeMem(c, 0, memory)
+	onesided.InvokeFreeMem(c, 0, onesided.Memory(memory))
 	return c.End()
 }
 
@@ -180,14 +177,13 @@ var procFreeMem = proc.Proc{Name: "MPI_Free_mem", Local: true, Params: []proc.Pa
 //   - targetDisp: Offset into the target's window, in its displacement units.
 //   - targetCount: Number of elements at the target.
 //   - targetDatatype: Layout of the elements at the target.
-//   - win: The window.
 //
 // This is MPI_Get, and for large counts MPI_Get_c.
 func (win Win) Get(origin Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype) error {
 	c := libmpi.Begin(&procGet)
 	c.On(7, libmpi.KindWin, libmpi.Handle(win))
-	c.Buffer(0, origin)
-	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, origin)
+	c.Buffer(0, libmpi.Buffer(origin))
+	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Buffer(origin))
 	onesided.InvokeInEpoch(c, targetRank)
 	return c.End()
 }
@@ -222,13 +218,12 @@ var procGet = proc.Proc{Name: "MPI_Get", Large: "MPI_Get_c", Params: []proc.Para
 //   - targetCount: Number of elements at the target.
 //   - targetDatatype: Layout of the elements at the target.
 //   - op: A predefined operation, [Replace] or [NoOp].
-//   - win: The window.
 //
 // This is MPI_Get_accumulate, and for large counts MPI_Get_accumulate_c.
 func (win Win) GetAccumulate(origin, result Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype, op Op) error {
 	c := libmpi.Begin(&procGetAccumulate)
 	c.On(11, libmpi.KindWin, libmpi.Handle(win))
-	onesided.GetAccumulate(c, 0, origin, result, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
+	onesided.GetAccumulate(c, 0, libmpi.Buffer(origin), libmpi.Buffer(result), onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
 	onesided.InvokeInEpoch(c, targetRank)
 	return c.End()
 }
@@ -263,14 +258,13 @@ var procGetAccumulate = proc.Proc{Name: "MPI_Get_accumulate", Large: "MPI_Get_ac
 //   - targetDisp: Offset into the target's window, in its displacement units.
 //   - targetCount: Number of elements at the target.
 //   - targetDatatype: Layout of the elements at the target.
-//   - win: The window.
 //
 // This is MPI_Put, and for large counts MPI_Put_c.
 func (win Win) Put(origin Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype) error {
 	c := libmpi.Begin(&procPut)
 	c.On(7, libmpi.KindWin, libmpi.Handle(win))
-	c.Buffer(0, origin)
-	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, origin)
+	c.Buffer(0, libmpi.Buffer(origin))
+	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Buffer(origin))
 	onesided.InvokeInEpoch(c, targetRank)
 	return c.End()
 }
@@ -305,14 +299,13 @@ var procPut = proc.Proc{Name: "MPI_Put", Large: "MPI_Put_c", Params: []proc.Para
 //   - targetCount: Number of elements at the target.
 //   - targetDatatype: Layout of the elements at the target.
 //   - op: A predefined operation, or [Replace].
-//   - win: The window.
 //   - request: Request for the operation.
 //
 // This is MPI_Raccumulate, and for large counts MPI_Raccumulate_c.
 func (win Win) Raccumulate(origin Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype, op Op) (request Request, err error) {
 	c := libmpi.Begin(&procRaccumulate)
 	c.On(8, libmpi.KindWin, libmpi.Handle(win))
-	onesided.Accumulate(c, 0, origin, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
+	onesided.Accumulate(c, 0, libmpi.Buffer(origin), onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
 	c.OutHandle(9, libmpi.KindRequest)
 	if onesided.InvokeWithRequest(c, targetRank) {
 		request = Request(c.GotRequest(9))
@@ -349,15 +342,14 @@ var procRaccumulate = proc.Proc{Name: "MPI_Raccumulate", Large: "MPI_Raccumulate
 //   - targetDisp: Offset into the target's window, in its displacement units.
 //   - targetCount: Number of elements at the target.
 //   - targetDatatype: Layout of the elements at the target.
-//   - win: The window.
 //   - request: Request for the operation.
 //
 // This is MPI_Rget, and for large counts MPI_Rget_c.
 func (win Win) Rget(origin Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype) (request Request, err error) {
 	c := libmpi.Begin(&procRget)
 	c.On(7, libmpi.KindWin, libmpi.Handle(win))
-	c.Buffer(0, origin)
-	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, origin)
+	c.Buffer(0, libmpi.Buffer(origin))
+	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Buffer(origin))
 	c.OutHandle(8, libmpi.KindRequest)
 	if onesided.InvokeWithRequest(c, targetRank) {
 		request = Request(c.GotRequest(8))
@@ -397,14 +389,13 @@ var procRget = proc.Proc{Name: "MPI_Rget", Large: "MPI_Rget_c", Async: true, Par
 //   - targetCount: Number of elements at the target.
 //   - targetDatatype: Layout of the elements at the target.
 //   - op: A predefined operation, [Replace] or [NoOp].
-//   - win: The window.
 //   - request: Request for the operation.
 //
 // This is MPI_Rget_accumulate, and for large counts MPI_Rget_accumulate_c.
 func (win Win) RgetAccumulate(origin, result Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype, op Op) (request Request, err error) {
 	c := libmpi.Begin(&procRgetAccumulate)
 	c.On(11, libmpi.KindWin, libmpi.Handle(win))
-	onesided.GetAccumulate(c, 0, origin, result, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
+	onesided.GetAccumulate(c, 0, libmpi.Buffer(origin), libmpi.Buffer(result), onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Handle(op))
 	c.OutHandle(12, libmpi.KindRequest)
 	if onesided.InvokeWithRequest(c, targetRank) {
 		request = Request(c.GotRequest(12))
@@ -444,15 +435,14 @@ var procRgetAccumulate = proc.Proc{Name: "MPI_Rget_accumulate", Large: "MPI_Rget
 //   - targetDisp: Offset into the target's window, in its displacement units.
 //   - targetCount: Number of elements at the target.
 //   - targetDatatype: Layout of the elements at the target.
-//   - win: The window.
 //   - request: Request for the operation.
 //
 // This is MPI_Rput, and for large counts MPI_Rput_c.
 func (win Win) Rput(origin Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype) (request Request, err error) {
 	c := libmpi.Begin(&procRput)
 	c.On(7, libmpi.KindWin, libmpi.Handle(win))
-	c.Buffer(0, origin)
-	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, origin)
+	c.Buffer(0, libmpi.Buffer(origin))
+	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Buffer(origin))
 	c.OutHandle(8, libmpi.KindRequest)
 	if onesided.InvokeWithRequest(c, targetRank) {
 		request = Request(c.GotRequest(8))
@@ -486,7 +476,6 @@ var procRput = proc.Proc{Name: "MPI_Rput", Large: "MPI_Rput_c", Async: true, Par
 //   - size: Size of the caller's memory in bytes.
 //   - dispUnit: Bytes in one unit of displacement.
 //   - info: Hints, or [InfoNull].
-//   - comm: The communicator.
 //   - memory: The allocated memory.
 //   - win: The new window.
 //
@@ -502,7 +491,7 @@ func (comm Comm) WinAllocate(size, dispUnit int, info Info) (memory Memory, win 
 	c.Intra()
 	if c.Invoke() {
 		win = Win(onesided.GotWindow(c, 5, 0))
-		memory = onesided.GotWindowMemory(c, 4, size, libmpi.Handle(win))
+		memory = Memory(onesided.GotWindowMemory(c, 4, size, libmpi.Handle(win)))
 	}
 	return memory, win, c.End()
 }
@@ -533,7 +522,6 @@ var procWinAllocate = proc.Proc{Name: "MPI_Win_allocate", Large: "MPI_Win_alloca
 //   - size: Size of the caller's memory in bytes.
 //   - dispUnit: Bytes in one unit of displacement.
 //   - info: Hints, or [InfoNull].
-//   - comm: The communicator.
 //   - memory: The allocated memory.
 //   - win: The new window.
 //
@@ -549,7 +537,7 @@ func (comm Comm) WinAllocateShared(size, dispUnit int, info Info) (memory Memory
 	c.Intra()
 	if c.Invoke() {
 		win = Win(onesided.GotWindow(c, 5, 0))
-		memory = onesided.GotWindowMemory(c, 4, size, libmpi.Handle(win))
+		memory = Memory(onesided.GotWindowMemory(c, 4, size, libmpi.Handle(win)))
 	}
 	return memory, win, c.End()
 }
@@ -575,14 +563,13 @@ var procWinAllocateShared = proc.Proc{Name: "MPI_Win_allocate_shared", Large: "M
 // Only accesses to the caller's own part of a dynamic window are checked against
 // its bounds.
 //
-//   - win: The window.
 //   - memory: Start of the region.
 //
 // This is MPI_Win_attach.
 func (win Win) Attach(memory Buffer) error {
 	c := libmpi.Begin(&procWinAttach)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	onesided.InvokeAttach(c, 1, memory)
+	onesided.InvokeAttach(c, 1, libmpi.Buffer(memory))
 	return c.End()
 }
 
@@ -599,8 +586,6 @@ var procWinAttach = proc.Proc{Name: "MPI_Win_attach", Async: true, Local: true, 
 //
 // Complete blocks until the epoch's operations are done at the caller, whose
 // buffers are then free again. A target sees the data after its [Win.Wait].
-//
-//   - win: The window.
 //
 // This is MPI_Win_complete.
 func (win Win) Complete() error {
@@ -627,15 +612,14 @@ var procWinComplete = proc.Proc{Name: "MPI_Win_complete", Params: []proc.Param{
 //
 //   - memory: Memory to expose.
 //   - info: Hints, or [InfoNull].
-//   - comm: The communicator.
 //   - win: The new window.
 //
 // This is MPI_Win_create, and for large counts MPI_Win_create_c.
 func (comm Comm) WinCreate(memory Buffer, info Info) (win Win, err error) {
 	c := libmpi.Begin(&procWinCreate)
 	c.On(4, libmpi.KindComm, libmpi.Handle(comm))
-	onesided.Exposed(c, 0, memory)
-	onesided.Unit(c, 2, memory)
+	onesided.Exposed(c, 0, libmpi.Buffer(memory))
+	onesided.Unit(c, 2, libmpi.Buffer(memory))
 	c.OutHandle(5, libmpi.KindWin)
 	c.HandleOrNull(3, libmpi.KindInfo, libmpi.Handle(info))
 	c.Intra()
@@ -663,7 +647,6 @@ var procWinCreate = proc.Proc{Name: "MPI_Win_create", Large: "MPI_Win_create_c",
 // Release the window with [Win.Free].
 //
 //   - info: Hints, or [InfoNull].
-//   - comm: The communicator.
 //   - win: The new window.
 //
 // This is MPI_Win_create_dynamic.
@@ -697,14 +680,13 @@ var procWinCreateDynamic = proc.Proc{Name: "MPI_Win_create_dynamic", Collective:
 // Only accesses to the caller's own part of a dynamic window are checked against
 // its bounds.
 //
-//   - win: The window.
 //   - memory: Start of the region.
 //
 // This is MPI_Win_detach.
 func (win Win) Detach(memory Buffer) error {
 	c := libmpi.Begin(&procWinDetach)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	onesided.InvokeDetach(c, 1, memory)
+	onesided.InvokeDetach(c, 1, libmpi.Buffer(memory))
 	return c.End()
 }
 
@@ -723,7 +705,6 @@ var procWinDetach = proc.Proc{Name: "MPI_Win_detach", Local: true, Params: []pro
 // may save work, and those two must be given by all ranks or none.
 //
 //   - assert: Promises that may save work, or 0.
-//   - win: The window.
 //
 // This is MPI_Win_fence.
 func (win Win) Fence(assert Assertion) error {
@@ -746,7 +727,6 @@ var procWinFence = proc.Proc{Name: "MPI_Win_fence", Collective: true, Params: []
 // [Win.Lock] or [Win.LockAll].
 //
 //   - rank: Target of the operations.
-//   - win: The window.
 //
 // This is MPI_Win_flush.
 func (win Win) Flush(rank int) error {
@@ -768,8 +748,6 @@ var procWinFlush = proc.Proc{Name: "MPI_Win_flush", Params: []proc.Param{
 // and the buffers are free again. The epoch stays open. It is allowed only under
 // [Win.Lock] or [Win.LockAll].
 //
-//   - win: The window.
-//
 // This is MPI_Win_flush_all.
 func (win Win) FlushAll() error {
 	c := libmpi.Begin(&procWinFlushAll)
@@ -790,7 +768,6 @@ var procWinFlushAll = proc.Proc{Name: "MPI_Win_flush_all", Params: []proc.Param{
 // open. It is allowed only under [Win.Lock] or [Win.LockAll].
 //
 //   - rank: Target of the operations.
-//   - win: The window.
 //
 // This is MPI_Win_flush_local.
 func (win Win) FlushLocal(rank int) error {
@@ -813,8 +790,6 @@ var procWinFlushLocal = proc.Proc{Name: "MPI_Win_flush_local", Params: []proc.Pa
 // data may still be on its way; [Win.Flush] waits for that too. The epoch stays
 // open. It is allowed only under [Win.Lock] or [Win.LockAll].
 //
-//   - win: The window.
-//
 // This is MPI_Win_flush_local_all.
 func (win Win) FlushLocalAll() error {
 	c := libmpi.Begin(&procWinFlushLocalAll)
@@ -834,8 +809,6 @@ var procWinFlushLocalAll = proc.Proc{Name: "MPI_Win_flush_local_all", Params: []
 // window allocated is released, so slices that view it must not be touched again.
 // Its attributes are deleted, and the handle then gives an error through any copy.
 //
-//   - win: The window.
-//
 // This is MPI_Win_free.
 func (win Win) Free() error {
 	c := libmpi.Begin(&procWinFree)
@@ -854,7 +827,6 @@ var procWinFree = proc.Proc{Name: "MPI_Win_free", Collective: true, Params: []pr
 // start when building groups for [Win.Post] and [Win.Start]. The call is local;
 // release the result with [Group.Free].
 //
-//   - win: The window.
 //   - group: The window's group.
 //
 // This is MPI_Win_get_group.
@@ -878,7 +850,6 @@ var procWinGetGroup = proc.Proc{Name: "MPI_Win_get_group", Local: true, Params: 
 // GetInfo is local. The result is a new info object, which may hold the library's
 // defaults and lack hints that it ignored. Release it with [Info.Free].
 //
-//   - win: The window.
 //   - infoUsed: The hints in effect.
 //
 // This is MPI_Win_get_info.
@@ -902,7 +873,6 @@ var procWinGetInfo = proc.Proc{Name: "MPI_Win_get_info", Local: true, Params: []
 // A name is known only to the process that set it, and must fit in [MaxObjectName].
 // A new window normally has the empty name.
 //
-//   - win: The window.
 //   - winName: The name.
 //
 // This is MPI_Win_get_name.
@@ -936,7 +906,6 @@ var procWinGetName = proc.Proc{Name: "MPI_Win_get_name", Local: true, Params: []
 //   - lockType: [LockExclusive] or [LockShared].
 //   - rank: Rank whose window is locked.
 //   - assert: Promises that may save work, or 0.
-//   - win: The window.
 //
 // This is MPI_Win_lock.
 func (win Win) Lock(lockType LockType, rank int, assert Assertion) error {
@@ -962,7 +931,6 @@ var procWinLock = proc.Proc{Name: "MPI_Win_lock", Params: []proc.Param{
 // once, completes operations with [Win.Flush] as it goes, and unlocks at the end.
 //
 //   - assert: Promises that may save work, or 0.
-//   - win: The window.
 //
 // This is MPI_Win_lock_all.
 func (win Win) LockAll(assert Assertion) error {
@@ -988,7 +956,6 @@ var procWinLockAll = proc.Proc{Name: "MPI_Win_lock_all", Params: []proc.Param{
 //
 //   - group: Ranks that will access this window.
 //   - assert: Promises that may save work, or 0.
-//   - win: The window.
 //
 // This is MPI_Win_post.
 func (win Win) Post(group Group, assert Assertion) error {
@@ -1011,7 +978,6 @@ var procWinPost = proc.Proc{Name: "MPI_Win_post", Local: true, Params: []proc.Pa
 // SetInfo is collective. Hints that info does not mention keep their values, and
 // the library may ignore those that it can honour only at creation.
 //
-//   - win: The window.
 //   - info: Hints, or [InfoNull].
 //
 // This is MPI_Win_set_info.
@@ -1033,7 +999,6 @@ var procWinSetInfo = proc.Proc{Name: "MPI_Win_set_info", Collective: true, Param
 // A name is known only to the process that set it, and must fit in [MaxObjectName].
 // A new window normally has the empty name.
 //
-//   - win: The window.
 //   - winName: The name.
 //
 // This is MPI_Win_set_name.
@@ -1056,7 +1021,6 @@ var procWinSetName = proc.Proc{Name: "MPI_Win_set_name", Local: true, Params: []
 // [Win.Free]. [ProcNull] selects the lowest rank whose part is not empty. The call
 // is local, and is meant for windows from [Comm.WinAllocateShared].
 //
-//   - win: The window.
 //   - rank: Rank whose part is wanted, or [ProcNull].
 //   - dispUnit: Bytes in one unit of displacement.
 //   - memory: That part, as mapped in this process.
@@ -1072,7 +1036,7 @@ func (win Win) SharedQuery(rank int) (memory Memory, dispUnit int, err error) {
 	c.Out(3)
 	c.Out(4)
 	if c.Invoke() {
-		memory, dispUnit = onesided.GotWindowMemory(c, 4, c.GotWord(2), libmpi.Handle(win)), c.GotWide(3)
+		memory, dispUnit = Memory(onesided.GotWindowMemory(c, 4, c.GotWord(2), libmpi.Handle(win))), c.GotWide(3)
 	}
 	return memory, dispUnit, c.End()
 }
@@ -1096,7 +1060,6 @@ var procWinSharedQuery = proc.Proc{Name: "MPI_Win_shared_query", Large: "MPI_Win
 //
 //   - group: Ranks whose windows will be accessed.
 //   - assert: Promises that may save work, or 0.
-//   - win: The window.
 //
 // This is MPI_Win_start.
 func (win Win) Start(group Group, assert Assertion) error {
@@ -1121,8 +1084,6 @@ var procWinStart = proc.Proc{Name: "MPI_Win_start", Params: []proc.Param{
 // operations. In a shared-memory window under [Win.LockAll], the writer calls it
 // after storing, the ranks synchronize, and the reader calls it before loading.
 //
-//   - win: The window.
-//
 // This is MPI_Win_sync.
 func (win Win) Sync() error {
 	c := libmpi.Begin(&procWinSync)
@@ -1143,7 +1104,6 @@ var procWinSync = proc.Proc{Name: "MPI_Win_sync", Local: true, Params: []proc.Pa
 // Test never blocks. A true result ends the epoch just as [Win.Wait] does, so do
 // not call either again before the next [Win.Post].
 //
-//   - win: The window.
 //   - done: True when the epoch has ended.
 //
 // This is MPI_Win_test.
@@ -1172,7 +1132,6 @@ var procWinTest = proc.Proc{Name: "MPI_Win_test", Local: true, Params: []proc.Pa
 // are then free again, and fetched data may be read.
 //
 //   - rank: Rank whose window is locked.
-//   - win: The window.
 //
 // This is MPI_Win_unlock.
 func (win Win) Unlock(rank int) error {
@@ -1197,8 +1156,6 @@ var procWinUnlock = proc.Proc{Name: "MPI_Win_unlock", Params: []proc.Param{
 // UnlockAll blocks until the epoch's operations are done at both ends. Their
 // buffers are then free again, and fetched data may be read.
 //
-//   - win: The window.
-//
 // This is MPI_Win_unlock_all.
 func (win Win) UnlockAll() error {
 	c := libmpi.Begin(&procWinUnlockAll)
@@ -1218,8 +1175,6 @@ var procWinUnlockAll = proc.Proc{Name: "MPI_Win_unlock_all", Params: []proc.Para
 //
 // Wait ends the epoch that [Win.Post] opened, and the window then holds all that
 // was written to it.
-//
-//   - win: The window.
 //
 // This is MPI_Win_wait.
 func (win Win) Wait() error {

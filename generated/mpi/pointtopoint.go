@@ -19,13 +19,12 @@ import (
 //   - buf: Data to send.
 //   - dest: Rank to send to, or [ProcNull].
 //   - tag: Tag of the outgoing message.
-//   - comm: The communicator.
 //
 // This is MPI_Bsend, and for large counts MPI_Bsend_c.
 func (comm Comm) Bsend(buf Buffer, dest, tag int) error {
 	c := libmpi.Begin(&procBsend)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Buffer(0, buf)
+	c.Buffer(0, libmpi.Buffer(buf))
 	c.Peer(3, dest)
 	c.Tag(4, tag)
 	c.Invoke()
@@ -55,14 +54,13 @@ var procBsend = proc.Proc{Name: "MPI_Bsend", Large: "MPI_Bsend_c", Local: true, 
 //   - buf: Data to send.
 //   - dest: Rank to send to, or [ProcNull].
 //   - tag: Tag of the outgoing message.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Bsend_init, and for large counts MPI_Bsend_init_c.
 func (comm Comm) BsendInit(buf Buffer, dest, tag int) (request Request, err error) {
 	c := libmpi.Begin(&procBsendInit)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Buffer(0, buf)
+	c.Buffer(0, libmpi.Buffer(buf))
 	c.Peer(3, dest)
 	c.Tag(4, tag)
 	c.OutHandle(6, libmpi.KindRequest)
@@ -96,9 +94,9 @@ var procBsendInit = proc.Proc{Name: "MPI_Bsend_init", Large: "MPI_Bsend_init_c",
 // This is MPI_Buffer_attach, and for large counts MPI_Buffer_attach_c.
 func BufferAttach(buffer Buffer) error {
 	c := libmpi.Begin(&procBufferAttach)
-	pointtopoint.Attach(c, 0, buffer)
+	pointtopoint.Attach(c, 0, libmpi.Buffer(buffer))
 	if c.Invoke() {
-		pointtopoint.Attached(c, buffer)
+		pointtopoint.Attached(c, libmpi.Buffer(buffer))
 	}
 	return c.End()
 }
@@ -121,7 +119,7 @@ func BufferDetach() (buffer Buffer, err error) {
 	c := libmpi.Begin(&procBufferDetach)
 	pointtopoint.Detach(c, 0)
 	if c.Invoke() {
-		buffer = pointtopoint.GotDetached(c)
+		buffer = Buffer(pointtopoint.GotDetached(c))
 	}
 	return buffer, c.End()
 }
@@ -178,16 +176,15 @@ var procBufferIflush = proc.Proc{Name: "MPI_Buffer_iflush", Async: true, Local: 
 // at once. The call is local. The memory stays pinned and belongs to the library
 // until it is detached.
 //
-//   - comm: The communicator.
 //   - buffer: Space for outgoing messages.
 //
 // This is MPI_Comm_attach_buffer, and for large counts MPI_Comm_attach_buffer_c.
 func (comm Comm) AttachBuffer(buffer Buffer) error {
 	c := libmpi.Begin(&procCommAttachBuffer)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	pointtopoint.Attach(c, 1, buffer)
+	pointtopoint.Attach(c, 1, libmpi.Buffer(buffer))
 	if c.Invoke() {
-		pointtopoint.Attached(c, buffer)
+		pointtopoint.Attached(c, libmpi.Buffer(buffer))
 	}
 	return c.End()
 }
@@ -204,7 +201,6 @@ var procCommAttachBuffer = proc.Proc{Name: "MPI_Comm_attach_buffer", Large: "MPI
 // may need their receivers to act. It returns the Buffer that was attached, which
 // the caller may then reuse or attach again.
 //
-//   - comm: The communicator.
 //   - buffer: The space that was attached.
 //
 // This is MPI_Comm_detach_buffer, and for large counts MPI_Comm_detach_buffer_c.
@@ -213,7 +209,7 @@ func (comm Comm) DetachBuffer() (buffer Buffer, err error) {
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
 	pointtopoint.Detach(c, 1)
 	if c.Invoke() {
-		buffer = pointtopoint.GotDetached(c)
+		buffer = Buffer(pointtopoint.GotDetached(c))
 	}
 	return buffer, c.End()
 }
@@ -230,8 +226,6 @@ var procCommDetachBuffer = proc.Proc{Name: "MPI_Comm_detach_buffer", Large: "MPI
 // This empties the space given to [Comm.AttachBuffer] and leaves it attached. It is
 // not collective, but may need the receivers to act. Only messages already in the
 // buffer are waited for.
-//
-//   - comm: The communicator.
 //
 // This is MPI_Comm_flush_buffer.
 func (comm Comm) FlushBuffer() error {
@@ -252,7 +246,6 @@ var procCommFlushBuffer = proc.Proc{Name: "MPI_Comm_flush_buffer", Params: []pro
 // not collective, but may need the receivers to act. Only messages already in the
 // buffer are waited for.
 //
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Comm_iflush_buffer.
@@ -277,14 +270,13 @@ var procCommIflushBuffer = proc.Proc{Name: "MPI_Comm_iflush_buffer", Async: true
 // buffer's elements. The result is [Undefined] when the data is not a whole number
 // of them; [Status.GetElements] counts the parts in that case.
 //
-//   - status: Status of the operation.
 //   - datatype: The datatype.
 //   - count: Number of whole elements, or [Undefined].
 //
 // This is MPI_Get_count, and for large counts MPI_Get_count_c.
 func (status Status) GetCount(datatype Datatype) (count int, err error) {
 	c := libmpi.Begin(&procGetCount)
-	c.Status(0, (*libmpi.Status)(&status))
+	c.Status(0, libmpi.StatusOf(&status))
 	c.Committed(1, libmpi.Handle(datatype))
 	c.PreferLarge()
 	c.Out(2)
@@ -313,14 +305,13 @@ var procGetCount = proc.Proc{Name: "MPI_Get_count", Large: "MPI_Get_count_c", Lo
 //   - buf: Data to send.
 //   - dest: Rank to send to, or [ProcNull].
 //   - tag: Tag of the outgoing message.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Ibsend, and for large counts MPI_Ibsend_c.
 func (comm Comm) Ibsend(buf Buffer, dest, tag int) (request Request, err error) {
 	c := libmpi.Begin(&procIbsend)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Buffer(0, buf)
+	c.Buffer(0, libmpi.Buffer(buf))
 	c.Peer(3, dest)
 	c.Tag(4, tag)
 	c.OutHandle(6, libmpi.KindRequest)
@@ -347,11 +338,11 @@ var procIbsend = proc.Proc{Name: "MPI_Ibsend", Large: "MPI_Ibsend_c", Async: tru
 // [Message.Mrecv] or [Message.Imrecv]; every reserved message must be received.
 // Probing [ProcNull] gives [MessageNoProc].
 //
-// Improbe never blocks. Its message and status have meaning only when flag is true.
+// Improbe never blocks. Its message and status have meaning only when found is
+// true.
 //
 //   - source: Rank to receive from, [AnySource] or [ProcNull].
 //   - tag: Tag to match, or [AnyTag].
-//   - comm: The communicator.
 //   - found: True when a message matched.
 //   - message: The reserved message.
 //   - status: Status of the operation.
@@ -368,7 +359,7 @@ func (comm Comm) Improbe(source, tag int) (found bool, message Message, status S
 	if c.Invoke() {
 		found = c.GotBool(3)
 		message = Message(c.GotMessage(4))
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return found, message, status, c.End()
 }
@@ -392,14 +383,13 @@ var procImprobe = proc.Proc{Name: "MPI_Improbe", Local: true, Params: []proc.Par
 // until [Request.Wait] or [Request.Test] completes the request.
 //
 //   - buf: Space for the incoming data.
-//   - message: The reserved message.
 //   - request: Request for the operation.
 //
 // This is MPI_Imrecv, and for large counts MPI_Imrecv_c.
 func (message Message) Imrecv(buf Buffer) (request Request, err error) {
 	c := libmpi.Begin(&procImrecv)
 	c.OnByRef(3, libmpi.KindMessage, libmpi.Handle(message))
-	c.Buffer(0, buf)
+	c.Buffer(0, libmpi.Buffer(buf))
 	c.OutHandle(4, libmpi.KindRequest)
 	if c.InvokeReceive() {
 		request = Request(c.GotRequest(4))
@@ -422,11 +412,10 @@ var procImrecv = proc.Proc{Name: "MPI_Imrecv", Large: "MPI_Imrecv_c", Async: tru
 // another goroutine may receive it first. With concurrent receivers use
 // [Comm.Mprobe] or [Comm.Improbe].
 //
-// Iprobe never blocks. Its status has meaning only when flag is true.
+// Iprobe never blocks. Its status has meaning only when found is true.
 //
 //   - source: Rank to receive from, [AnySource] or [ProcNull].
 //   - tag: Tag to match, or [AnyTag].
-//   - comm: The communicator.
 //   - found: True when a message matched.
 //   - status: Status of the operation.
 //
@@ -440,7 +429,7 @@ func (comm Comm) Iprobe(source, tag int) (found bool, status Status, err error) 
 	c.OutStatus(4)
 	if c.Invoke() {
 		found = c.GotBool(3)
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return found, status, c.End()
 }
@@ -467,14 +456,13 @@ var procIprobe = proc.Proc{Name: "MPI_Iprobe", Local: true, Params: []proc.Param
 //   - buf: Space for the incoming data.
 //   - source: Rank to receive from, [AnySource] or [ProcNull].
 //   - tag: Tag to match, or [AnyTag].
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Irecv, and for large counts MPI_Irecv_c.
 func (comm Comm) Irecv(buf Buffer, source, tag int) (request Request, err error) {
 	c := libmpi.Begin(&procIrecv)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Buffer(0, buf)
+	c.Buffer(0, libmpi.Buffer(buf))
 	c.Source(3, source)
 	c.RecvTag(4, tag)
 	c.OutHandle(6, libmpi.KindRequest)
@@ -507,14 +495,13 @@ var procIrecv = proc.Proc{Name: "MPI_Irecv", Large: "MPI_Irecv_c", Async: true, 
 //   - buf: Data to send.
 //   - dest: Rank to send to, or [ProcNull].
 //   - tag: Tag of the outgoing message.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Irsend, and for large counts MPI_Irsend_c.
 func (comm Comm) Irsend(buf Buffer, dest, tag int) (request Request, err error) {
 	c := libmpi.Begin(&procIrsend)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Buffer(0, buf)
+	c.Buffer(0, libmpi.Buffer(buf))
 	c.Peer(3, dest)
 	c.Tag(4, tag)
 	c.OutHandle(6, libmpi.KindRequest)
@@ -548,14 +535,13 @@ var procIrsend = proc.Proc{Name: "MPI_Irsend", Large: "MPI_Irsend_c", Async: tru
 //   - buf: Data to send.
 //   - dest: Rank to send to, or [ProcNull].
 //   - tag: Tag of the outgoing message.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Isend, and for large counts MPI_Isend_c.
 func (comm Comm) Isend(buf Buffer, dest, tag int) (request Request, err error) {
 	c := libmpi.Begin(&procIsend)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Buffer(0, buf)
+	c.Buffer(0, libmpi.Buffer(buf))
 	c.Peer(3, dest)
 	c.Tag(4, tag)
 	c.OutHandle(6, libmpi.KindRequest)
@@ -592,17 +578,16 @@ var procIsend = proc.Proc{Name: "MPI_Isend", Large: "MPI_Isend_c", Async: true, 
 //   - recvbuf: Space for the incoming data.
 //   - source: Rank to receive from, [AnySource] or [ProcNull].
 //   - recvtag: Tag to match, or [AnyTag].
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Isendrecv, and for large counts MPI_Isendrecv_c.
 func (comm Comm) Isendrecv(sendbuf Buffer, dest, sendtag int, recvbuf Buffer, source, recvtag int) (request Request, err error) {
 	c := libmpi.Begin(&procIsendrecv)
 	c.On(10, libmpi.KindComm, libmpi.Handle(comm))
-	c.Buffer(0, sendbuf)
+	c.Buffer(0, libmpi.Buffer(sendbuf))
 	c.Peer(3, dest)
 	c.Tag(4, sendtag)
-	c.Buffer(5, recvbuf)
+	c.Buffer(5, libmpi.Buffer(recvbuf))
 	c.Source(8, source)
 	c.RecvTag(9, recvtag)
 	c.OutHandle(11, libmpi.KindRequest)
@@ -642,14 +627,13 @@ var procIsendrecv = proc.Proc{Name: "MPI_Isendrecv", Large: "MPI_Isendrecv_c", A
 //   - sendtag: Tag of the outgoing message.
 //   - source: Rank to receive from, [AnySource] or [ProcNull].
 //   - recvtag: Tag to match, or [AnyTag].
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Isendrecv_replace, and for large counts MPI_Isendrecv_replace_c.
 func (comm Comm) IsendrecvReplace(buf Buffer, dest, sendtag, source, recvtag int) (request Request, err error) {
 	c := libmpi.Begin(&procIsendrecvReplace)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	c.Buffer(0, buf)
+	c.Buffer(0, libmpi.Buffer(buf))
 	c.Peer(3, dest)
 	c.Tag(4, sendtag)
 	c.Source(5, source)
@@ -686,14 +670,13 @@ var procIsendrecvReplace = proc.Proc{Name: "MPI_Isendrecv_replace", Large: "MPI_
 //   - buf: Data to send.
 //   - dest: Rank to send to, or [ProcNull].
 //   - tag: Tag of the outgoing message.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Issend, and for large counts MPI_Issend_c.
 func (comm Comm) Issend(buf Buffer, dest, tag int) (request Request, err error) {
 	c := libmpi.Begin(&procIssend)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Buffer(0, buf)
+	c.Buffer(0, libmpi.Buffer(buf))
 	c.Peer(3, dest)
 	c.Tag(4, tag)
 	c.OutHandle(6, libmpi.KindRequest)
@@ -722,7 +705,6 @@ var procIssend = proc.Proc{Name: "MPI_Issend", Large: "MPI_Issend_c", Async: tru
 //
 //   - source: Rank to receive from, [AnySource] or [ProcNull].
 //   - tag: Tag to match, or [AnyTag].
-//   - comm: The communicator.
 //   - message: The reserved message.
 //   - status: Status of the operation.
 //
@@ -736,7 +718,7 @@ func (comm Comm) Mprobe(source, tag int) (message Message, status Status, err er
 	c.OutStatus(4)
 	if c.Invoke() {
 		message = Message(c.GotMessage(3))
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return message, status, c.End()
 }
@@ -756,18 +738,17 @@ var procMprobe = proc.Proc{Name: "MPI_Mprobe", Params: []proc.Param{
 // completes at once with no data.
 //
 //   - buf: Space for the incoming data.
-//   - message: The reserved message.
 //   - status: Status of the operation.
 //
 // This is MPI_Mrecv, and for large counts MPI_Mrecv_c.
 func (message Message) Mrecv(buf Buffer) (status Status, err error) {
 	c := libmpi.Begin(&procMrecv)
 	c.OnByRef(3, libmpi.KindMessage, libmpi.Handle(message))
-	c.Buffer(0, buf)
+	c.Buffer(0, libmpi.Buffer(buf))
 	c.OutStatus(4)
 	c.InvokeReceive()
 	if c.Answered() {
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }
@@ -787,7 +768,6 @@ var procMrecv = proc.Proc{Name: "MPI_Mrecv", Large: "MPI_Mrecv_c", Params: []pro
 // and does not complete the request, which still needs [Request.Wait] or
 // [Request.Test].
 //
-//   - request: The request.
 //   - partition: Number of the partition, from 0.
 //   - arrived: True when the partition may be read.
 //
@@ -817,7 +797,6 @@ var procParrived = proc.Proc{Name: "MPI_Parrived", Local: true, Params: []proc.P
 // any goroutine. Do not change a marked partition until the request completes.
 //
 //   - partition: Number of the partition, from 0.
-//   - request: The request.
 //
 // This is MPI_Pready.
 func (request Request) Pready(partition int) error {
@@ -841,7 +820,6 @@ var procPready = proc.Proc{Name: "MPI_Pready", Local: true, Params: []proc.Param
 // any goroutine. Do not change a marked partition until the request completes.
 //
 //   - partitions: Partitions to mark.
-//   - request: The request.
 //
 // This is MPI_Pready_list.
 func (request Request) PreadyList(partitions []int) error {
@@ -868,7 +846,6 @@ var procPreadyList = proc.Proc{Name: "MPI_Pready_list", Local: true, Params: []p
 //
 //   - partitionLow: First partition to mark.
 //   - partitionHigh: Last partition to mark.
-//   - request: The request.
 //
 // This is MPI_Pready_range.
 func (request Request) PreadyRange(partitionLow, partitionHigh int) error {
@@ -901,7 +878,6 @@ var procPreadyRange = proc.Proc{Name: "MPI_Pready_range", Local: true, Params: [
 //   - partitions: Number of partitions.
 //   - source: Rank of the sender; no wildcard.
 //   - tag: Tag to match; no wildcard.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -909,7 +885,7 @@ var procPreadyRange = proc.Proc{Name: "MPI_Pready_range", Local: true, Params: [
 func (comm Comm) PrecvInit(buf Buffer, partitions, source, tag int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procPrecvInit)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	pointtopoint.Partitioned(c, 0, buf, partitions)
+	pointtopoint.Partitioned(c, 0, libmpi.Buffer(buf), partitions)
 	pointtopoint.Partner(c, 4, source)
 	c.Tag(5, tag)
 	c.OutHandle(8, libmpi.KindRequest)
@@ -941,7 +917,6 @@ var procPrecvInit = proc.Proc{Name: "MPI_Precv_init", Async: true, Local: true, 
 //
 //   - source: Rank to receive from, [AnySource] or [ProcNull].
 //   - tag: Tag to match, or [AnyTag].
-//   - comm: The communicator.
 //   - status: Status of the operation.
 //
 // This is MPI_Probe.
@@ -952,7 +927,7 @@ func (comm Comm) Probe(source, tag int) (status Status, err error) {
 	c.RecvTag(1, tag)
 	c.OutStatus(3)
 	if c.Invoke() {
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }
@@ -977,7 +952,6 @@ var procProbe = proc.Proc{Name: "MPI_Probe", Params: []proc.Param{
 //   - partitions: Number of partitions.
 //   - dest: Rank to send to, or [ProcNull].
 //   - tag: Tag of the outgoing message.
-//   - comm: The communicator.
 //   - info: Hints, or [InfoNull].
 //   - request: Request for the operation.
 //
@@ -985,7 +959,7 @@ var procProbe = proc.Proc{Name: "MPI_Probe", Params: []proc.Param{
 func (comm Comm) PsendInit(buf Buffer, partitions, dest, tag int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procPsendInit)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	pointtopoint.Partitioned(c, 0, buf, partitions)
+	pointtopoint.Partitioned(c, 0, libmpi.Buffer(buf), partitions)
 	pointtopoint.Partner(c, 4, dest)
 	c.Tag(5, tag)
 	c.OutHandle(8, libmpi.KindRequest)
@@ -1019,20 +993,19 @@ var procPsendInit = proc.Proc{Name: "MPI_Psend_init", Async: true, Local: true, 
 //   - buf: Space for the incoming data.
 //   - source: Rank to receive from, [AnySource] or [ProcNull].
 //   - tag: Tag to match, or [AnyTag].
-//   - comm: The communicator.
 //   - status: Status of the operation.
 //
 // This is MPI_Recv, and for large counts MPI_Recv_c.
 func (comm Comm) Recv(buf Buffer, source, tag int) (status Status, err error) {
 	c := libmpi.Begin(&procRecv)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Buffer(0, buf)
+	c.Buffer(0, libmpi.Buffer(buf))
 	c.Source(3, source)
 	c.RecvTag(4, tag)
 	c.OutStatus(6)
 	c.Invoke()
 	if c.Answered() {
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }
@@ -1062,14 +1035,13 @@ var procRecv = proc.Proc{Name: "MPI_Recv", Large: "MPI_Recv_c", Params: []proc.P
 //   - buf: Space for the incoming data.
 //   - source: Rank to receive from, [AnySource] or [ProcNull].
 //   - tag: Tag to match, or [AnyTag].
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Recv_init, and for large counts MPI_Recv_init_c.
 func (comm Comm) RecvInit(buf Buffer, source, tag int) (request Request, err error) {
 	c := libmpi.Begin(&procRecvInit)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Buffer(0, buf)
+	c.Buffer(0, libmpi.Buffer(buf))
 	c.Source(3, source)
 	c.RecvTag(4, tag)
 	c.OutHandle(6, libmpi.KindRequest)
@@ -1099,13 +1071,12 @@ var procRecvInit = proc.Proc{Name: "MPI_Recv_init", Large: "MPI_Recv_init_c", As
 //   - buf: Data to send.
 //   - dest: Rank to send to, or [ProcNull].
 //   - tag: Tag of the outgoing message.
-//   - comm: The communicator.
 //
 // This is MPI_Rsend, and for large counts MPI_Rsend_c.
 func (comm Comm) Rsend(buf Buffer, dest, tag int) error {
 	c := libmpi.Begin(&procRsend)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Buffer(0, buf)
+	c.Buffer(0, libmpi.Buffer(buf))
 	c.Peer(3, dest)
 	c.Tag(4, tag)
 	c.Invoke()
@@ -1135,14 +1106,13 @@ var procRsend = proc.Proc{Name: "MPI_Rsend", Large: "MPI_Rsend_c", Params: []pro
 //   - buf: Data to send.
 //   - dest: Rank to send to, or [ProcNull].
 //   - tag: Tag of the outgoing message.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Rsend_init, and for large counts MPI_Rsend_init_c.
 func (comm Comm) RsendInit(buf Buffer, dest, tag int) (request Request, err error) {
 	c := libmpi.Begin(&procRsendInit)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Buffer(0, buf)
+	c.Buffer(0, libmpi.Buffer(buf))
 	c.Peer(3, dest)
 	c.Tag(4, tag)
 	c.OutHandle(6, libmpi.KindRequest)
@@ -1173,13 +1143,12 @@ var procRsendInit = proc.Proc{Name: "MPI_Rsend_init", Large: "MPI_Rsend_init_c",
 //   - buf: Data to send.
 //   - dest: Rank to send to, or [ProcNull].
 //   - tag: Tag of the outgoing message.
-//   - comm: The communicator.
 //
 // This is MPI_Send, and for large counts MPI_Send_c.
 func (comm Comm) Send(buf Buffer, dest, tag int) error {
 	c := libmpi.Begin(&procSend)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Buffer(0, buf)
+	c.Buffer(0, libmpi.Buffer(buf))
 	c.Peer(3, dest)
 	c.Tag(4, tag)
 	c.Invoke()
@@ -1210,14 +1179,13 @@ var procSend = proc.Proc{Name: "MPI_Send", Large: "MPI_Send_c", Params: []proc.P
 //   - buf: Data to send.
 //   - dest: Rank to send to, or [ProcNull].
 //   - tag: Tag of the outgoing message.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Send_init, and for large counts MPI_Send_init_c.
 func (comm Comm) SendInit(buf Buffer, dest, tag int) (request Request, err error) {
 	c := libmpi.Begin(&procSendInit)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Buffer(0, buf)
+	c.Buffer(0, libmpi.Buffer(buf))
 	c.Peer(3, dest)
 	c.Tag(4, tag)
 	c.OutHandle(6, libmpi.KindRequest)
@@ -1250,23 +1218,22 @@ var procSendInit = proc.Proc{Name: "MPI_Send_init", Large: "MPI_Send_init_c", As
 //   - recvbuf: Space for the incoming data.
 //   - source: Rank to receive from, [AnySource] or [ProcNull].
 //   - recvtag: Tag to match, or [AnyTag].
-//   - comm: The communicator.
 //   - status: Status of the operation.
 //
 // This is MPI_Sendrecv, and for large counts MPI_Sendrecv_c.
 func (comm Comm) Sendrecv(sendbuf Buffer, dest, sendtag int, recvbuf Buffer, source, recvtag int) (status Status, err error) {
 	c := libmpi.Begin(&procSendrecv)
 	c.On(10, libmpi.KindComm, libmpi.Handle(comm))
-	c.Buffer(0, sendbuf)
+	c.Buffer(0, libmpi.Buffer(sendbuf))
 	c.Peer(3, dest)
 	c.Tag(4, sendtag)
-	c.Buffer(5, recvbuf)
+	c.Buffer(5, libmpi.Buffer(recvbuf))
 	c.Source(8, source)
 	c.RecvTag(9, recvtag)
 	c.OutStatus(11)
 	c.Invoke()
 	if c.Answered() {
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }
@@ -1297,14 +1264,13 @@ var procSendrecv = proc.Proc{Name: "MPI_Sendrecv", Large: "MPI_Sendrecv_c", Para
 //   - sendtag: Tag of the outgoing message.
 //   - source: Rank to receive from, [AnySource] or [ProcNull].
 //   - recvtag: Tag to match, or [AnyTag].
-//   - comm: The communicator.
 //   - status: Status of the operation.
 //
 // This is MPI_Sendrecv_replace, and for large counts MPI_Sendrecv_replace_c.
 func (comm Comm) SendrecvReplace(buf Buffer, dest, sendtag, source, recvtag int) (status Status, err error) {
 	c := libmpi.Begin(&procSendrecvReplace)
 	c.On(7, libmpi.KindComm, libmpi.Handle(comm))
-	c.Buffer(0, buf)
+	c.Buffer(0, libmpi.Buffer(buf))
 	c.Peer(3, dest)
 	c.Tag(4, sendtag)
 	c.Source(5, source)
@@ -1312,7 +1278,7 @@ func (comm Comm) SendrecvReplace(buf Buffer, dest, sendtag, source, recvtag int)
 	c.OutStatus(8)
 	c.Invoke()
 	if c.Answered() {
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
 }
@@ -1338,7 +1304,6 @@ var procSendrecvReplace = proc.Proc{Name: "MPI_Sendrecv_replace", Large: "MPI_Se
 // at once. The call is local. The memory stays pinned and belongs to the library
 // until it is detached.
 //
-//   - session: The session.
 //   - buffer: Space for outgoing messages.
 //
 // This is MPI_Session_attach_buffer, and for large counts
@@ -1346,9 +1311,9 @@ var procSendrecvReplace = proc.Proc{Name: "MPI_Sendrecv_replace", Large: "MPI_Se
 func (session Session) AttachBuffer(buffer Buffer) error {
 	c := libmpi.Begin(&procSessionAttachBuffer)
 	c.On(0, libmpi.KindSession, libmpi.Handle(session))
-	pointtopoint.Attach(c, 1, buffer)
+	pointtopoint.Attach(c, 1, libmpi.Buffer(buffer))
 	if c.Invoke() {
-		pointtopoint.Attached(c, buffer)
+		pointtopoint.Attached(c, libmpi.Buffer(buffer))
 	}
 	return c.End()
 }
@@ -1365,7 +1330,6 @@ var procSessionAttachBuffer = proc.Proc{Name: "MPI_Session_attach_buffer", Large
 // may need their receivers to act. It returns the Buffer that was attached, which
 // the caller may then reuse or attach again.
 //
-//   - session: The session.
 //   - buffer: The space that was attached.
 //
 // This is MPI_Session_detach_buffer, and for large counts
@@ -1375,7 +1339,7 @@ func (session Session) DetachBuffer() (buffer Buffer, err error) {
 	c.On(0, libmpi.KindSession, libmpi.Handle(session))
 	pointtopoint.Detach(c, 1)
 	if c.Invoke() {
-		buffer = pointtopoint.GotDetached(c)
+		buffer = Buffer(pointtopoint.GotDetached(c))
 	}
 	return buffer, c.End()
 }
@@ -1391,8 +1355,6 @@ var procSessionDetachBuffer = proc.Proc{Name: "MPI_Session_detach_buffer", Large
 // This empties the space given to [Session.AttachBuffer] and leaves it attached. It
 // is not collective, but may need the receivers to act. Only messages already in
 // the buffer are waited for.
-//
-//   - session: The session.
 //
 // This is MPI_Session_flush_buffer.
 func (session Session) FlushBuffer() error {
@@ -1413,7 +1375,6 @@ var procSessionFlushBuffer = proc.Proc{Name: "MPI_Session_flush_buffer", Params:
 // is not collective, but may need the receivers to act. Only messages already in
 // the buffer are waited for.
 //
-//   - session: The session.
 //   - request: Request for the operation.
 //
 // This is MPI_Session_iflush_buffer.
@@ -1442,13 +1403,12 @@ var procSessionIflushBuffer = proc.Proc{Name: "MPI_Session_iflush_buffer", Async
 //   - buf: Data to send.
 //   - dest: Rank to send to, or [ProcNull].
 //   - tag: Tag of the outgoing message.
-//   - comm: The communicator.
 //
 // This is MPI_Ssend, and for large counts MPI_Ssend_c.
 func (comm Comm) Ssend(buf Buffer, dest, tag int) error {
 	c := libmpi.Begin(&procSsend)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Buffer(0, buf)
+	c.Buffer(0, libmpi.Buffer(buf))
 	c.Peer(3, dest)
 	c.Tag(4, tag)
 	c.Invoke()
@@ -1478,14 +1438,13 @@ var procSsend = proc.Proc{Name: "MPI_Ssend", Large: "MPI_Ssend_c", Params: []pro
 //   - buf: Data to send.
 //   - dest: Rank to send to, or [ProcNull].
 //   - tag: Tag of the outgoing message.
-//   - comm: The communicator.
 //   - request: Request for the operation.
 //
 // This is MPI_Ssend_init, and for large counts MPI_Ssend_init_c.
 func (comm Comm) SsendInit(buf Buffer, dest, tag int) (request Request, err error) {
 	c := libmpi.Begin(&procSsendInit)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	c.Buffer(0, buf)
+	c.Buffer(0, libmpi.Buffer(buf))
 	c.Peer(3, dest)
 	c.Tag(4, tag)
 	c.OutHandle(6, libmpi.KindRequest)

@@ -41,7 +41,6 @@ var procClosePort = proc.Proc{Name: "MPI_Close_port", Local: true, Params: []pro
 //   - portName: Name of the port.
 //   - info: Hints, or [InfoNull].
 //   - root: Rank whose port name and hints count.
-//   - comm: The communicator.
 //   - newcomm: The new communicator.
 //
 // This is MPI_Comm_accept.
@@ -74,7 +73,6 @@ var procCommAccept = proc.Proc{Name: "MPI_Comm_accept", Collective: true, Params
 //   - portName: Name of the port.
 //   - info: Hints, or [InfoNull].
 //   - root: Rank whose port name and hints count.
-//   - comm: The communicator.
 //   - newcomm: The new communicator.
 //
 // This is MPI_Comm_connect.
@@ -103,8 +101,6 @@ var procCommConnect = proc.Proc{Name: "MPI_Comm_connect", Collective: true, Para
 // completed. Unlike [Comm.Free] it cuts the tie between the processes, so that jobs
 // joined by [Comm.Spawn] or [Comm.Connect] can finalize apart once nothing else
 // links them. Afterwards the handle gives an error through any copy.
-//
-//   - comm: The communicator.
 //
 // This is MPI_Comm_disconnect.
 func (comm Comm) Disconnect() error {
@@ -183,7 +179,6 @@ var procCommJoin = proc.Proc{Name: "MPI_Comm_join", Params: []proc.Param{
 //   - maxprocs: Number of copies to launch.
 //   - info: Hints, or [InfoNull].
 //   - root: Rank whose launch arguments count.
-//   - comm: The communicator.
 //   - intercomm: The new intercommunicator.
 //   - errcodes: Outcome of the launch, for each process.
 //
@@ -221,7 +216,6 @@ var procCommSpawn = proc.Proc{Name: "MPI_Comm_spawn", Collective: true, Params: 
 //   - commands: Programs to launch.
 //   - maxprocs: Number of copies of each program.
 //   - root: Rank whose launch arguments count.
-//   - comm: The communicator.
 //   - intercomm: The new intercommunicator.
 //   - errcodes: Outcome of the launch, for each process.
 //

@@ -16,8 +16,6 @@ import (
 // cancelling a send is deprecated and often has no effect, and collective
 // operations cannot be cancelled.
 //
-//   - request: The request.
-//
 // This is MPI_Cancel.
 func (request Request) Cancel() error {
 	c := libmpi.Begin(&procCancel)
@@ -34,8 +32,6 @@ var procCancel = proc.Proc{Name: "MPI_Cancel", Local: true, Params: []proc.Param
 // The request must come from [GrequestStart]. A [Request.Wait] on it, in any
 // goroutine, can then return. This call does not release the request, which must
 // still be completed or freed.
-//
-//   - request: The request.
 //
 // This is MPI_Grequest_complete.
 func (request Request) GrequestComplete() error {
@@ -89,8 +85,6 @@ var procGrequestStart = proc.Proc{Name: "MPI_Grequest_start", Async: true, Local
 // caller can no longer learn when it ends or whether it failed. The request of a
 // nonblocking collective should be completed instead.
 //
-//   - request: The request.
-//
 // This is MPI_Request_free.
 func (request Request) Free() error {
 	c := libmpi.Begin(&procRequestFree)
@@ -108,7 +102,6 @@ var procRequestFree = proc.Proc{Name: "MPI_Request_free", Local: true, Params: [
 // completed with [Request.Wait] or [Request.Test], or freed. It never blocks. A
 // null or inactive request gives true and an empty status.
 //
-//   - request: The request.
 //   - done: True when the operation has finished.
 //   - status: Status of the operation.
 //
@@ -121,7 +114,7 @@ func (request Request) GetStatus() (done bool, status Status, err error) {
 	completion.InvokePeek(c, true)
 	if c.Answered() {
 		done = c.GotBool(1)
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return done, status, c.End()
 }
@@ -139,7 +132,7 @@ var procRequestGetStatus = proc.Proc{Name: "MPI_Request_get_status", Local: true
 // completed or freed. Null and inactive requests are skipped.
 //
 // RequestGetStatusAll fills the caller's statuses slice, which may be nil, when
-// flag is true.
+// done is true.
 //
 //   - requests: The requests.
 //   - done: True when the condition asked about holds.
@@ -174,7 +167,7 @@ var procRequestGetStatusAll = proc.Proc{Name: "MPI_Request_get_status_all", Loca
 // completed or freed. Null and inactive requests are skipped.
 //
 // RequestGetStatusAny gives the index [Undefined] when nothing has finished, and
-// also, with flag true, when no request is active.
+// also, with done true, when no request is active.
 //
 //   - requests: The requests.
 //   - index: Position of the finished request, or [Undefined].
@@ -192,7 +185,7 @@ func RequestGetStatusAny(requests []Request) (index int, done bool, status Statu
 	if c.Answered() {
 		index = completion.GotIndex(c, 2)
 		done = c.GotBool(3)
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return index, done, status, c.End()
 }
@@ -249,8 +242,6 @@ var procRequestGetStatusSome = proc.Proc{Name: "MPI_Request_get_status_some", Lo
 // request with [Request.Wait] or [Request.Test] before touching the buffer or
 // starting it again.
 //
-//   - request: The request.
-//
 // This is MPI_Start.
 func (request Request) Start() error {
 	c := libmpi.Begin(&procStart)
@@ -295,13 +286,12 @@ var procStartall = proc.Proc{Name: "MPI_Startall", Local: true, Params: []proc.P
 // [Waitall], has failed with [ErrInStatus]. [ErrPending] then marks an operation
 // that has neither finished nor failed.
 //
-//   - status: Status of the operation.
 //   - code: The error code.
 //
 // This is MPI_Status_get_error.
 func (status Status) GetError() (code ErrorCode, err error) {
 	c := libmpi.Begin(&procStatusGetError)
-	c.Status(0, (*libmpi.Status)(&status))
+	c.Status(0, libmpi.StatusOf(&status))
 	c.Out(1)
 	if c.Invoke() {
 		code = c.GotCode(1)
@@ -319,13 +309,12 @@ var procStatusGetError = proc.Proc{Name: "MPI_Status_get_error", Local: true, Pa
 // GetSource tells who matched a receive or probe from [AnySource]. It gives
 // [ProcNull] after a receive from that rank.
 //
-//   - status: Status of the operation.
 //   - source: Rank of the sender.
 //
 // This is MPI_Status_get_source.
 func (status Status) GetSource() (source int, err error) {
 	c := libmpi.Begin(&procStatusGetSource)
-	c.Status(0, (*libmpi.Status)(&status))
+	c.Status(0, libmpi.StatusOf(&status))
 	c.Out(1)
 	if c.Invoke() {
 		source = c.GotRank(1)
@@ -342,13 +331,12 @@ var procStatusGetSource = proc.Proc{Name: "MPI_Status_get_source", Local: true, 
 //
 // GetTag tells which tag matched a receive or probe with [AnyTag].
 //
-//   - status: Status of the operation.
 //   - tag: Tag of the message.
 //
 // This is MPI_Status_get_tag.
 func (status Status) GetTag() (tag int, err error) {
 	c := libmpi.Begin(&procStatusGetTag)
-	c.Status(0, (*libmpi.Status)(&status))
+	c.Status(0, libmpi.StatusOf(&status))
 	c.Out(1)
 	if c.Invoke() {
 		tag = c.GotTag(1)
@@ -366,16 +354,15 @@ var procStatusGetTag = proc.Proc{Name: "MPI_Status_get_tag", Local: true, Params
 // This serves code that makes statuses of its own, such as the query callback of
 // [GrequestStart]. It changes only the status, and has no effect on any operation.
 //
-//   - status: Status of the operation.
 //   - cancelled: True to mark the operation as cancelled.
 //
 // This is MPI_Status_set_cancelled.
 func (status *Status) SetCancelled(cancelled bool) error {
 	c := libmpi.Begin(&procStatusSetCancelled)
-	c.Status(0, (*libmpi.Status)(status))
+	c.Status(0, libmpi.StatusOf(status))
 	c.Bool(1, cancelled)
 	if c.Invoke() {
-		*status = Status(c.GotWholeStatus())
+		*libmpi.StatusOf(status) = c.GotWholeStatus()
 	}
 	return c.End()
 }
@@ -392,7 +379,6 @@ var procStatusSetCancelled = proc.Proc{Name: "MPI_Status_set_cancelled", Local: 
 // code that makes statuses of its own, such as the query callback of
 // [GrequestStart].
 //
-//   - status: Status of the operation.
 //   - datatype: The datatype.
 //   - count: Number of basic values to record.
 //
@@ -400,11 +386,11 @@ var procStatusSetCancelled = proc.Proc{Name: "MPI_Status_set_cancelled", Local: 
 // and MPI_Status_set_elements_x.
 func (status *Status) SetElements(datatype Datatype, count int) error {
 	c := libmpi.Begin(&procStatusSetElements)
-	c.Status(0, (*libmpi.Status)(status))
+	c.Status(0, libmpi.StatusOf(status))
 	c.Committed(1, libmpi.Handle(datatype))
 	c.Count(2, count)
 	if c.Invoke() {
-		*status = Status(c.GotWholeStatus())
+		*libmpi.StatusOf(status) = c.GotWholeStatus()
 	}
 	return c.End()
 }
@@ -420,16 +406,15 @@ var procStatusSetElements = proc.Proc{Name: "MPI_Status_set_elements", Large: "M
 // This serves code that makes statuses of its own, such as the query callback of
 // [GrequestStart]. It changes only the status, and has no effect on any operation.
 //
-//   - status: Status of the operation.
 //   - code: The error code.
 //
 // This is MPI_Status_set_error.
 func (status *Status) SetError(code ErrorCode) error {
 	c := libmpi.Begin(&procStatusSetError)
-	c.Status(0, (*libmpi.Status)(status))
+	c.Status(0, libmpi.StatusOf(status))
 	c.Code(1, code)
 	if c.Invoke() {
-		*status = Status(c.GotWholeStatus())
+		*libmpi.StatusOf(status) = c.GotWholeStatus()
 	}
 	return c.End()
 }
@@ -444,16 +429,15 @@ var procStatusSetError = proc.Proc{Name: "MPI_Status_set_error", Local: true, Pa
 // This serves code that makes statuses of its own, such as the query callback of
 // [GrequestStart]. It changes only the status, and has no effect on any operation.
 //
-//   - status: Status of the operation.
 //   - source: Rank to store.
 //
 // This is MPI_Status_set_source.
 func (status *Status) SetSource(source int) error {
 	c := libmpi.Begin(&procStatusSetSource)
-	c.Status(0, (*libmpi.Status)(status))
+	c.Status(0, libmpi.StatusOf(status))
 	c.StatusRank(1, source)
 	if c.Invoke() {
-		*status = Status(c.GotWholeStatus())
+		*libmpi.StatusOf(status) = c.GotWholeStatus()
 	}
 	return c.End()
 }
@@ -468,16 +452,15 @@ var procStatusSetSource = proc.Proc{Name: "MPI_Status_set_source", Local: true, 
 // This serves code that makes statuses of its own, such as the query callback of
 // [GrequestStart]. It changes only the status, and has no effect on any operation.
 //
-//   - status: Status of the operation.
 //   - tag: Tag to store.
 //
 // This is MPI_Status_set_tag.
 func (status *Status) SetTag(tag int) error {
 	c := libmpi.Begin(&procStatusSetTag)
-	c.Status(0, (*libmpi.Status)(status))
+	c.Status(0, libmpi.StatusOf(status))
 	c.StatusTag(1, tag)
 	if c.Invoke() {
-		*status = Status(c.GotWholeStatus())
+		*libmpi.StatusOf(status) = c.GotWholeStatus()
 	}
 	return c.End()
 }
@@ -496,9 +479,8 @@ var procStatusSetTag = proc.Proc{Name: "MPI_Status_set_tag", Local: true, Params
 // receive.
 //
 // Test also lets the library make progress, so calling it now and then helps a
-// transfer overlap with computation. Its status has meaning only when flag is true.
+// transfer overlap with computation. Its status has meaning only when done is true.
 //
-//   - request: The request.
 //   - done: True when the operation has finished.
 //   - status: Status of the operation.
 //
@@ -511,7 +493,7 @@ func (request Request) Test() (done bool, status Status, err error) {
 	completion.Invoke(c)
 	if c.Answered() {
 		done = c.GotBool(1)
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 		completion.Completed(c, done)
 	}
 	return done, status, c.End()
@@ -529,13 +511,12 @@ var procTest = proc.Proc{Name: "MPI_Test", Local: true, Params: []proc.Param{
 // Ask this first after completing a request that was given to [Request.Cancel].
 // When it is true no data moved, and the rest of the status has no meaning.
 //
-//   - status: Status of the operation.
 //   - cancelled: True when the operation was cancelled.
 //
 // This is MPI_Test_cancelled.
 func (status Status) TestCancelled() (cancelled bool, err error) {
 	c := libmpi.Begin(&procTestCancelled)
-	c.Status(0, (*libmpi.Status)(&status))
+	c.Status(0, libmpi.StatusOf(&status))
 	c.Out(1)
 	if c.Invoke() {
 		cancelled = c.GotBool(1)
@@ -558,7 +539,7 @@ var procTestCancelled = proc.Proc{Name: "MPI_Test_cancelled", Local: true, Param
 // class. An operation marked [ErrPending] is still active, and must be completed
 // later.
 //
-// Testall is all or nothing: when flag is false, no request has been completed.
+// Testall is all or nothing: when done is false, no request has been completed.
 //
 //   - requests: The requests.
 //   - done: True when every operation has finished.
@@ -616,7 +597,7 @@ func Testany(requests []Request) (index int, done bool, status Status, err error
 		completion.Forget(c, libmpi.Handles(requests))
 		index = completion.GotIndex(c, 2)
 		done = c.GotBool(3)
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 		completion.CompletedAt(c, index)
 	}
 	return index, done, status, c.End()
@@ -676,7 +657,6 @@ var procTestsome = proc.Proc{Name: "MPI_Testsome", Local: true, Params: []proc.P
 // empty status. The source, tag and count in a status have meaning only for a
 // receive.
 //
-//   - request: The request.
 //   - status: Status of the operation.
 //
 // This is MPI_Wait.
@@ -686,7 +666,7 @@ func (request Request) Wait() (status Status, err error) {
 	c.OutStatus(1)
 	completion.Invoke(c)
 	if c.Answered() {
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 		completion.Completed(c, true)
 	}
 	return status, c.End()
@@ -750,7 +730,7 @@ func Waitany(requests []Request) (index int, status Status, err error) {
 	if c.Answered() {
 		completion.Forget(c, libmpi.Handles(requests))
 		index = completion.GotIndex(c, 2)
-		c.ReadStatus((*libmpi.Status)(&status))
+		c.ReadStatus(libmpi.StatusOf(&status))
 		completion.CompletedAt(c, index)
 	}
 	return index, status, c.End()

@@ -14,8 +14,6 @@ import (
 // call may wait for the other processes that share communicators with this session.
 // Afterwards the handle gives an error through any copy.
 //
-//   - session: The session.
-//
 // This is MPI_Session_finalize.
 func (session Session) Finalize() error {
 	c := libmpi.Begin(&procSessionFinalize)
@@ -34,7 +32,6 @@ var procSessionFinalize = proc.Proc{Name: "MPI_Session_finalize", Params: []proc
 // new info object, which may hold the library's defaults and lack hints that it
 // ignored. Release it with [Info.Free].
 //
-//   - session: The session.
 //   - infoUsed: The hints in effect.
 //
 // This is MPI_Session_get_info.
@@ -59,7 +56,6 @@ var procSessionGetInfo = proc.Proc{Name: "MPI_Session_get_info", Local: true, Pa
 // [Session.GroupFromSessionPset] makes a group. Sets are numbered from 0. More may
 // appear while the program runs, but a number keeps its name. The call is local.
 //
-//   - session: The session.
 //   - info: Hints, or [InfoNull].
 //   - n: Position of the set, from 0.
 //   - psetName: Name of the process set.
@@ -92,7 +88,6 @@ var procSessionGetNthPset = proc.Proc{Name: "MPI_Session_get_nth_pset", Local: t
 // [Session.GroupFromSessionPset] makes a group. Sets are numbered from 0. More may
 // appear while the program runs, but a number keeps its name. The call is local.
 //
-//   - session: The session.
 //   - info: Hints, or [InfoNull].
 //   - npsetNames: Number of process sets.
 //
@@ -119,7 +114,6 @@ var procSessionGetNumPsets = proc.Proc{Name: "MPI_Session_get_num_psets", Local:
 // The key mpi_size holds the number of processes in the set, in decimal. The call
 // is local; release the result with [Info.Free].
 //
-//   - session: The session.
 //   - psetName: Name of the process set.
 //   - info: Properties of the set.
 //

@@ -14,7 +14,6 @@ import (
 // Coordinates count from 0, with one entry a dimension. The call is local, and the
 // communicator must have a Cartesian topology.
 //
-//   - comm: The communicator.
 //   - rank: The rank in question.
 //   - coords: Coordinate in each dimension.
 //
@@ -45,7 +44,6 @@ var procCartCoords = proc.Proc{Name: "MPI_Cart_coords", Local: true, Params: []p
 // and any that the grid has no room for get [CommNull]. Release the result with
 // [Comm.Free].
 //
-//   - comm: Communicator that supplies the ranks.
 //   - dims: Length of each dimension.
 //   - periods: Whether each dimension wraps around.
 //   - reorder: True to let the library renumber the ranks.
@@ -79,7 +77,6 @@ var procCartCreate = proc.Proc{Name: "MPI_Cart_create", Collective: true, Params
 // The communicator must have a Cartesian topology, from [Comm.CartCreate] or
 // [Comm.CartSub]. The call is local.
 //
-//   - comm: The communicator.
 //   - dims: Length of each dimension.
 //   - periods: Whether each dimension wraps around.
 //   - coords: Coordinate in each dimension.
@@ -109,7 +106,6 @@ var procCartGet = proc.Proc{Name: "MPI_Cart_get", Local: true, Params: []proc.Pa
 // communicator is made. Most programs let [Comm.CartCreate] or [Comm.GraphCreate]
 // reorder the ranks instead.
 //
-//   - comm: The communicator.
 //   - dims: Length of each dimension.
 //   - periods: Whether each dimension wraps around.
 //   - newrank: The caller's rank in the topology, or [Undefined].
@@ -142,7 +138,6 @@ var procCartMap = proc.Proc{Name: "MPI_Cart_map", Local: true, Params: []proc.Pa
 // CartRank wraps a coordinate that is out of range in a periodic dimension. In any
 // other dimension that is an error.
 //
-//   - comm: The communicator.
 //   - coords: Coordinate in each dimension.
 //   - rank: The rank in question.
 //
@@ -173,7 +168,6 @@ var procCartRank = proc.Proc{Name: "MPI_Cart_rank", Local: true, Params: []proc.
 // dimension that is not periodic the result is [ProcNull], which [Comm.Sendrecv]
 // accepts as it is. The call is local and moves no data.
 //
-//   - comm: The communicator.
 //   - direction: Dimension to shift along, from 0.
 //   - disp: Steps to shift by; may be negative.
 //   - rankSource: Rank to receive from, or [ProcNull].
@@ -208,7 +202,6 @@ var procCartShift = proc.Proc{Name: "MPI_Cart_shift", Local: true, Params: []pro
 // subgrid that it lies in: on a two-dimensional grid, false and true give a
 // communicator for each row. Release the result with [Comm.Free].
 //
-//   - comm: The communicator.
 //   - remainDims: Whether each dimension is kept.
 //   - newcomm: The new communicator.
 //
@@ -236,7 +229,6 @@ var procCartSub = proc.Proc{Name: "MPI_Cart_sub", Collective: true, Params: []pr
 // The communicator must have a Cartesian topology, from [Comm.CartCreate] or
 // [Comm.CartSub]. The call is local.
 //
-//   - comm: The communicator.
 //   - ndims: Number of dimensions.
 //
 // This is MPI_Cartdim_get.
@@ -291,7 +283,6 @@ var procDimsCreate = proc.Proc{Name: "MPI_Dims_create", Local: true, Params: []p
 // agree. Learn the resulting order of neighbours from [Comm.DistGraphNeighbors],
 // and release the communicator with [Comm.Free].
 //
-//   - comm: Communicator that supplies the ranks.
 //   - sources: Ranks whose outgoing edges this rank describes.
 //   - degrees: Number of edges that leave each source.
 //   - destinations: Ends of the edges, source after source.
@@ -335,7 +326,6 @@ var procDistGraphCreate = proc.Proc{Name: "MPI_Dist_graph_create", Collective: t
 // is the order of blocks in calls such as [Comm.NeighborAlltoall]. Release the
 // result with [Comm.Free].
 //
-//   - comm: Communicator that supplies the ranks.
 //   - sources: Ranks whose edges lead to the caller.
 //   - sourceweights: Weight of each incoming edge.
 //   - destinations: Ranks that the caller's edges lead to.
@@ -383,7 +373,6 @@ var procDistGraphCreateAdjacent = proc.Proc{Name: "MPI_Dist_graph_create_adjacen
 // [Comm.NeighborAlltoall] use for blocks. The weights have meaning only in a
 // weighted graph.
 //
-//   - comm: The communicator.
 //   - sources: Ranks whose edges lead to the caller.
 //   - sourceweights: Weight of each incoming edge.
 //   - destinations: Ranks that the caller's edges lead to.
@@ -416,7 +405,6 @@ var procDistGraphNeighbors = proc.Proc{Name: "MPI_Dist_graph_neighbors", Local: 
 // The communicator must come from [Comm.DistGraphCreate] or
 // [Comm.DistGraphCreateAdjacent]. The call is local.
 //
-//   - comm: The communicator.
 //   - indegree: Number of incoming edges.
 //   - outdegree: Number of outgoing edges.
 //   - weighted: Whether the edges have weights.
@@ -452,7 +440,6 @@ var procDistGraphNeighborsCount = proc.Proc{Name: "MPI_Dist_graph_neighbors_coun
 // list ends. Ranks beyond the number of nodes get [CommNull]. Release the result
 // with [Comm.Free]. For large jobs [Comm.DistGraphCreateAdjacent] scales better.
 //
-//   - comm: Communicator that supplies the ranks.
 //   - index: Running total of neighbours, for each node.
 //   - edges: Neighbours of all nodes, node after node.
 //   - reorder: True to let the library renumber the ranks.
@@ -485,7 +472,6 @@ var procGraphCreate = proc.Proc{Name: "MPI_Graph_create", Collective: true, Para
 // The communicator must come from [Comm.GraphCreate], and the results describe the
 // whole graph in the form given there. The call is local.
 //
-//   - comm: The communicator.
 //   - index: Running total of neighbours, for each node.
 //   - edges: Neighbours of all nodes, node after node.
 //
@@ -514,7 +500,6 @@ var procGraphGet = proc.Proc{Name: "MPI_Graph_get", Local: true, Params: []proc.
 // communicator is made. Most programs let [Comm.CartCreate] or [Comm.GraphCreate]
 // reorder the ranks instead.
 //
-//   - comm: The communicator.
 //   - index: Position of the finished request, or [Undefined].
 //   - edges: Neighbours of all nodes, node after node.
 //   - newrank: The caller's rank in the topology, or [Undefined].
@@ -545,7 +530,6 @@ var procGraphMap = proc.Proc{Name: "MPI_Graph_map", Local: true, Params: []proc.
 // asked about. Neighbours keep the order given there, and one listed twice counts
 // twice. The call is local.
 //
-//   - comm: The communicator.
 //   - rank: The rank in question.
 //   - neighbors: Ranks of the neighbours.
 //
@@ -573,7 +557,6 @@ var procGraphNeighbors = proc.Proc{Name: "MPI_Graph_neighbors", Local: true, Par
 // asked about. Neighbours keep the order given there, and one listed twice counts
 // twice. The call is local.
 //
-//   - comm: The communicator.
 //   - rank: The rank in question.
 //   - nneighbors: Number of neighbours.
 //
@@ -601,7 +584,6 @@ var procGraphNeighborsCount = proc.Proc{Name: "MPI_Graph_neighbors_count", Local
 // The communicator must come from [Comm.GraphCreate], and the results describe the
 // whole graph in the form given there. The call is local.
 //
-//   - comm: The communicator.
 //   - nnodes: Number of nodes.
 //   - nedges: Number of edges.
 //
@@ -630,7 +612,6 @@ var procGraphdimsGet = proc.Proc{Name: "MPI_Graphdims_get", Local: true, Params:
 // The result is [Cart], [Graph] or [DistGraph], or [Undefined] when there is none.
 // It tells which of the topology queries apply. The call is local.
 //
-//   - comm: The communicator.
 //   - kind: [Cart], [Graph], [DistGraph] or [Undefined].
 //
 // This is MPI_Topo_test.

@@ -26,7 +26,7 @@ func MPI_AINT_DIFF(addr1, addr2 Aint) int {
 //
 // It is [mpi.GetAddress] in Fortran's style.
 func MPI_GET_ADDRESS[Location any](location Location, address *Aint, ierror *int) {
-	gotAddress, err := mpi.GetAddress(fortran.Memory(location))
+	gotAddress, err := mpi.GetAddress(mpi.Buffer(fortran.Memory(location)))
 	if err == nil {
 		fortran.Set(address, gotAddress)
 	}
@@ -37,7 +37,7 @@ func MPI_GET_ADDRESS[Location any](location Location, address *Aint, ierror *int
 //
 // It is [mpi.Status.GetElements] in Fortran's style.
 func MPI_GET_ELEMENTS(status *Status, datatype int, count, ierror *int) {
-	gotCount, err := mpi.Status(fortran.Get(fortran.StatusAt(status))).GetElements(mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)))
+	gotCount, err := fortran.Get(fortran.StatusAt[mpi.Status](status)).GetElements(mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)))
 	if err == nil {
 		fortran.Set(count, gotCount)
 	}
@@ -51,7 +51,7 @@ func MPI_GET_ELEMENTS(status *Status, datatype int, count, ierror *int) {
 //
 // Deprecated: Use MPI_Get_elements.
 func MPI_GET_ELEMENTS_X(status *Status, datatype int, count, ierror *int) {
-	gotCount, err := mpi.Status(fortran.Get(fortran.StatusAt(status))).GetElements(mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)))
+	gotCount, err := fortran.Get(fortran.StatusAt[mpi.Status](status)).GetElements(mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)))
 	if err == nil {
 		fortran.Set(count, gotCount)
 	}
@@ -67,7 +67,7 @@ func MPI_PACK[Inbuf, Outbuf any](inbuf Inbuf, incount, datatype int, outbuf Outb
 		fortran.Report(err, ierror)
 		return
 	}
-	gotNext, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Pack(fortran.Buffer(inbuf, incount, datatype), fortran.Bytes(outbuf, outsize), fortran.Get(position))
+	gotNext, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Pack(mpi.Buffer(fortran.Buffer(inbuf, incount, datatype)), fortran.Bytes(outbuf, outsize), fortran.Get(position))
 	if err == nil {
 		fortran.Set(position, gotNext)
 	}
@@ -83,7 +83,7 @@ func MPI_PACK_EXTERNAL[Inbuf, Outbuf any](datarep string, inbuf Inbuf, incount, 
 		fortran.Report(err, ierror)
 		return
 	}
-	gotNext, err := mpi.PackExternal(fortran.Trim(datarep), fortran.Buffer(inbuf, incount, datatype), fortran.Bytes(outbuf, outsize), fortran.Get(position))
+	gotNext, err := mpi.PackExternal(fortran.Trim(datarep), mpi.Buffer(fortran.Buffer(inbuf, incount, datatype)), fortran.Bytes(outbuf, outsize), fortran.Get(position))
 	if err == nil {
 		fortran.Set(position, gotNext)
 	}
@@ -325,12 +325,12 @@ func MPI_TYPE_GET_CONTENTS(datatype, maxIntegers, maxAddresses, maxDatatypes int
 		fortran.Report(err, ierror)
 		return
 	}
-	gotIntegers, gotAddresses, gotLargeCounts, gotArgDatatypes, err := mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)).GetContents()
+	gotIntegers, gotAddresses, gotLargeCounts, gotTypes, err := mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)).GetContents()
 	if err == nil {
 		copy(fortran.Head(integers, maxIntegers), gotIntegers)
 		copy(fortran.Head(addresses, maxAddresses), gotAddresses)
-		err = fortran.ContentsFit(len(gotLargeCounts), len(gotIntegers) <= maxIntegers && len(gotAddresses) <= maxAddresses && len(gotArgDatatypes) <= maxDatatypes)
-		fortran.SetHandles(libmpi.KindDatatype, argDatatypes[:maxDatatypes], libmpi.Handles(gotArgDatatypes))
+		err = fortran.ContentsFit(len(gotLargeCounts), len(gotIntegers) <= maxIntegers && len(gotAddresses) <= maxAddresses && len(gotTypes) <= maxDatatypes)
+		fortran.SetHandles(libmpi.KindDatatype, argDatatypes[:maxDatatypes], libmpi.Handles(gotTypes))
 	}
 	fortran.Report(err, ierror)
 }
@@ -507,7 +507,7 @@ func MPI_UNPACK[Inbuf, Outbuf any](inbuf Inbuf, insize int, position *int, outbu
 		fortran.Report(err, ierror)
 		return
 	}
-	gotNext, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Unpack(fortran.Bytes(inbuf, insize), fortran.Get(position), fortran.Buffer(outbuf, outcount, datatype))
+	gotNext, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Unpack(fortran.Bytes(inbuf, insize), fortran.Get(position), mpi.Buffer(fortran.Buffer(outbuf, outcount, datatype)))
 	if err == nil {
 		fortran.Set(position, gotNext)
 	}
@@ -522,7 +522,7 @@ func MPI_UNPACK_EXTERNAL[Inbuf, Outbuf any](datarep string, inbuf Inbuf, insize 
 		fortran.Report(err, ierror)
 		return
 	}
-	gotNext, err := mpi.UnpackExternal(fortran.Trim(datarep), fortran.Bytes(inbuf, insize), fortran.Get(position), fortran.Buffer(outbuf, outcount, datatype))
+	gotNext, err := mpi.UnpackExternal(fortran.Trim(datarep), fortran.Bytes(inbuf, insize), fortran.Get(position), mpi.Buffer(fortran.Buffer(outbuf, outcount, datatype)))
 	if err == nil {
 		fortran.Set(position, gotNext)
 	}

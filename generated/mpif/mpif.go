@@ -12,11 +12,11 @@
 // typed API, with all its checks, and errors are returned by default.
 //
 // The handles are not those of the library's own Fortran bindings. [ToComm] and [FromComm],
-// and their kin, convert to and from package mpi. Runnable examples are in package
-// examples/api of the mpigen module.
+// and their kin, convert to and from package mpi.
 package mpif
 
 import (
+	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/fortran"
 )
@@ -49,9 +49,9 @@ const (
 
 // The special arguments. With MPI_BOTTOM nothing checks the addresses in the datatype.
 var (
-	MPI_IN_PLACE         = libmpi.InPlace()
-	MPI_BUFFER_AUTOMATIC = libmpi.Automatic()
-	MPI_BOTTOM           = fortran.Bottom
+	MPI_IN_PLACE         = mpi.InPlace
+	MPI_BUFFER_AUTOMATIC = mpi.BufferAutomatic
+	MPI_BOTTOM           = mpi.Buffer(fortran.Bottom)
 	MPI_WEIGHTS_EMPTY    = []int{}
 	MPI_UNWEIGHTED       []int
 	MPI_ERRCODES_IGNORE  []int

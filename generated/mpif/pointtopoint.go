@@ -13,7 +13,7 @@ import (
 //
 // It is [mpi.Comm.Bsend] in Fortran's style.
 func MPI_BSEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Bsend(fortran.Buffer(buf, count, datatype), dest, tag)
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Bsend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	fortran.Report(err, ierror)
 }
 
@@ -21,7 +21,7 @@ func MPI_BSEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, ierror *i
 //
 // It is [mpi.Comm.BsendInit] in Fortran's style.
 func MPI_BSEND_INIT[Buf any](buf Buf, count, datatype, dest, tag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).BsendInit(fortran.Buffer(buf, count, datatype), dest, tag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).BsendInit(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -32,7 +32,7 @@ func MPI_BSEND_INIT[Buf any](buf Buf, count, datatype, dest, tag, comm int, requ
 //
 // It is [mpi.BufferAttach] in Fortran's style.
 func MPI_BUFFER_ATTACH[Buffer any](buffer Buffer, size int, ierror *int) {
-	err := mpi.BufferAttach(fortran.Sized(buffer, size))
+	err := mpi.BufferAttach(mpi.Buffer(fortran.Sized(buffer, size)))
 	fortran.Report(err, ierror)
 }
 
@@ -42,8 +42,8 @@ func MPI_BUFFER_ATTACH[Buffer any](buffer Buffer, size int, ierror *int) {
 func MPI_BUFFER_DETACH(bufferAddr *unsafe.Pointer, size, ierror *int) {
 	gotBuffer, err := mpi.BufferDetach()
 	if err == nil {
-		fortran.Set(bufferAddr, libmpi.AddressOf(gotBuffer))
-		fortran.Set(size, libmpi.Extent(gotBuffer))
+		fortran.Set(bufferAddr, libmpi.AddressOf(libmpi.Buffer(gotBuffer)))
+		fortran.Set(size, libmpi.Extent(libmpi.Buffer(gotBuffer)))
 	}
 	fortran.Report(err, ierror)
 }
@@ -72,7 +72,7 @@ func MPI_BUFFER_IFLUSH(request, ierror *int) {
 //
 // It is [mpi.Comm.AttachBuffer] in Fortran's style.
 func MPI_COMM_ATTACH_BUFFER[Buffer any](comm int, buffer Buffer, size int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AttachBuffer(fortran.Sized(buffer, size))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AttachBuffer(mpi.Buffer(fortran.Sized(buffer, size)))
 	fortran.Report(err, ierror)
 }
 
@@ -82,8 +82,8 @@ func MPI_COMM_ATTACH_BUFFER[Buffer any](comm int, buffer Buffer, size int, ierro
 func MPI_COMM_DETACH_BUFFER(comm int, bufferAddr *unsafe.Pointer, size, ierror *int) {
 	gotBuffer, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).DetachBuffer()
 	if err == nil {
-		fortran.Set(bufferAddr, libmpi.AddressOf(gotBuffer))
-		fortran.Set(size, libmpi.Extent(gotBuffer))
+		fortran.Set(bufferAddr, libmpi.AddressOf(libmpi.Buffer(gotBuffer)))
+		fortran.Set(size, libmpi.Extent(libmpi.Buffer(gotBuffer)))
 	}
 	fortran.Report(err, ierror)
 }
@@ -113,7 +113,7 @@ func MPI_COMM_IFLUSH_BUFFER(comm int, request, ierror *int) {
 //
 // It is [mpi.Status.GetCount] in Fortran's style.
 func MPI_GET_COUNT(status *Status, datatype int, count, ierror *int) {
-	gotCount, err := mpi.Status(fortran.Get(fortran.StatusAt(status))).GetCount(mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)))
+	gotCount, err := fortran.Get(fortran.StatusAt[mpi.Status](status)).GetCount(mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)))
 	if err == nil {
 		fortran.Set(count, gotCount)
 	}
@@ -124,7 +124,7 @@ func MPI_GET_COUNT(status *Status, datatype int, count, ierror *int) {
 //
 // It is [mpi.Comm.Ibsend] in Fortran's style.
 func MPI_IBSEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ibsend(fortran.Buffer(buf, count, datatype), dest, tag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ibsend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -139,7 +139,7 @@ func MPI_IMPROBE(source, tag, comm int, flag *bool, message *int, status *Status
 	if err == nil {
 		fortran.Set(flag, gotFound)
 		fortran.SetHandle(libmpi.KindMessage, message, libmpi.Handle(gotMessage))
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror)
 }
@@ -148,7 +148,7 @@ func MPI_IMPROBE(source, tag, comm int, flag *bool, message *int, status *Status
 //
 // It is [mpi.Message.Imrecv] in Fortran's style.
 func MPI_IMRECV[Buf any](buf Buf, count, datatype int, message, request, ierror *int) {
-	gotRequest, err := mpi.Message(fortran.Handle(libmpi.KindMessage, fortran.Get(message))).Imrecv(fortran.Buffer(buf, count, datatype))
+	gotRequest, err := mpi.Message(fortran.Handle(libmpi.KindMessage, fortran.Get(message))).Imrecv(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -163,7 +163,7 @@ func MPI_IPROBE(source, tag, comm int, flag *bool, status *Status, ierror *int) 
 	gotFound, gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iprobe(source, tag)
 	if err == nil {
 		fortran.Set(flag, gotFound)
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror)
 }
@@ -172,7 +172,7 @@ func MPI_IPROBE(source, tag, comm int, flag *bool, status *Status, ierror *int) 
 //
 // It is [mpi.Comm.Irecv] in Fortran's style.
 func MPI_IRECV[Buf any](buf Buf, count, datatype, source, tag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Irecv(fortran.Buffer(buf, count, datatype), source, tag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Irecv(mpi.Buffer(fortran.Buffer(buf, count, datatype)), source, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -183,7 +183,7 @@ func MPI_IRECV[Buf any](buf Buf, count, datatype, source, tag, comm int, request
 //
 // It is [mpi.Comm.Irsend] in Fortran's style.
 func MPI_IRSEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Irsend(fortran.Buffer(buf, count, datatype), dest, tag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Irsend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -194,7 +194,7 @@ func MPI_IRSEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, request,
 //
 // It is [mpi.Comm.Isend] in Fortran's style.
 func MPI_ISEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Isend(fortran.Buffer(buf, count, datatype), dest, tag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Isend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -205,7 +205,7 @@ func MPI_ISEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, request, 
 //
 // It is [mpi.Comm.Isendrecv] in Fortran's style.
 func MPI_ISENDRECV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype, dest, sendtag int, recvbuf Recvbuf, recvcount, recvtype, source, recvtag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Isendrecv(fortran.Buffer(sendbuf, sendcount, sendtype), dest, sendtag, fortran.Buffer(recvbuf, recvcount, recvtype), source, recvtag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Isendrecv(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), dest, sendtag, mpi.Buffer(fortran.Buffer(recvbuf, recvcount, recvtype)), source, recvtag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -217,7 +217,7 @@ func MPI_ISENDRECV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype, d
 //
 // It is [mpi.Comm.IsendrecvReplace] in Fortran's style.
 func MPI_ISENDRECV_REPLACE[Buf any](buf Buf, count, datatype, dest, sendtag, source, recvtag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IsendrecvReplace(fortran.Buffer(buf, count, datatype), dest, sendtag, source, recvtag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IsendrecvReplace(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, sendtag, source, recvtag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -228,7 +228,7 @@ func MPI_ISENDRECV_REPLACE[Buf any](buf Buf, count, datatype, dest, sendtag, sou
 //
 // It is [mpi.Comm.Issend] in Fortran's style.
 func MPI_ISSEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Issend(fortran.Buffer(buf, count, datatype), dest, tag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Issend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -242,7 +242,7 @@ func MPI_MPROBE(source, tag, comm int, message *int, status *Status, ierror *int
 	gotMessage, gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Mprobe(source, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindMessage, message, libmpi.Handle(gotMessage))
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror)
 }
@@ -251,9 +251,9 @@ func MPI_MPROBE(source, tag, comm int, message *int, status *Status, ierror *int
 //
 // It is [mpi.Message.Mrecv] in Fortran's style.
 func MPI_MRECV[Buf any](buf Buf, count, datatype int, message *int, status *Status, ierror *int) {
-	gotStatus, err := mpi.Message(fortran.Handle(libmpi.KindMessage, fortran.Get(message))).Mrecv(fortran.Buffer(buf, count, datatype))
+	gotStatus, err := mpi.Message(fortran.Handle(libmpi.KindMessage, fortran.Get(message))).Mrecv(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	fortran.Released(libmpi.KindMessage, message, err)
-	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	fortran.Report(err, ierror)
 }
 
@@ -301,7 +301,7 @@ func MPI_PREADY_RANGE(partitionLow, partitionHigh, request int, ierror *int) {
 //
 // It is [mpi.Comm.PrecvInit] in Fortran's style.
 func MPI_PRECV_INIT[Buf any](buf Buf, partitions int, count Count, datatype, source, tag, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).PrecvInit(fortran.Buffer(buf, fortran.Times(count, partitions), datatype), partitions, source, tag, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).PrecvInit(mpi.Buffer(fortran.Buffer(buf, fortran.Times(count, partitions), datatype)), partitions, source, tag, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -314,7 +314,7 @@ func MPI_PRECV_INIT[Buf any](buf Buf, partitions int, count Count, datatype, sou
 func MPI_PROBE(source, tag, comm int, status *Status, ierror *int) {
 	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Probe(source, tag)
 	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror)
 }
@@ -324,7 +324,7 @@ func MPI_PROBE(source, tag, comm int, status *Status, ierror *int) {
 //
 // It is [mpi.Comm.PsendInit] in Fortran's style.
 func MPI_PSEND_INIT[Buf any](buf Buf, partitions int, count Count, datatype, dest, tag, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).PsendInit(fortran.Buffer(buf, fortran.Times(count, partitions), datatype), partitions, dest, tag, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).PsendInit(mpi.Buffer(fortran.Buffer(buf, fortran.Times(count, partitions), datatype)), partitions, dest, tag, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -335,8 +335,8 @@ func MPI_PSEND_INIT[Buf any](buf Buf, partitions int, count Count, datatype, des
 //
 // It is [mpi.Comm.Recv] in Fortran's style.
 func MPI_RECV[Buf any](buf Buf, count, datatype, source, tag, comm int, status *Status, ierror *int) {
-	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Recv(fortran.Buffer(buf, count, datatype), source, tag)
-	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Recv(mpi.Buffer(fortran.Buffer(buf, count, datatype)), source, tag)
+	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	fortran.Report(err, ierror)
 }
 
@@ -344,7 +344,7 @@ func MPI_RECV[Buf any](buf Buf, count, datatype, source, tag, comm int, status *
 //
 // It is [mpi.Comm.RecvInit] in Fortran's style.
 func MPI_RECV_INIT[Buf any](buf Buf, count, datatype, source, tag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).RecvInit(fortran.Buffer(buf, count, datatype), source, tag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).RecvInit(mpi.Buffer(fortran.Buffer(buf, count, datatype)), source, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -355,7 +355,7 @@ func MPI_RECV_INIT[Buf any](buf Buf, count, datatype, source, tag, comm int, req
 //
 // It is [mpi.Comm.Rsend] in Fortran's style.
 func MPI_RSEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Rsend(fortran.Buffer(buf, count, datatype), dest, tag)
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Rsend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	fortran.Report(err, ierror)
 }
 
@@ -363,7 +363,7 @@ func MPI_RSEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, ierror *i
 //
 // It is [mpi.Comm.RsendInit] in Fortran's style.
 func MPI_RSEND_INIT[Buf any](buf Buf, count, datatype, dest, tag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).RsendInit(fortran.Buffer(buf, count, datatype), dest, tag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).RsendInit(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -374,7 +374,7 @@ func MPI_RSEND_INIT[Buf any](buf Buf, count, datatype, dest, tag, comm int, requ
 //
 // It is [mpi.Comm.Send] in Fortran's style.
 func MPI_SEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Send(fortran.Buffer(buf, count, datatype), dest, tag)
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Send(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	fortran.Report(err, ierror)
 }
 
@@ -382,7 +382,7 @@ func MPI_SEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, ierror *in
 //
 // It is [mpi.Comm.SendInit] in Fortran's style.
 func MPI_SEND_INIT[Buf any](buf Buf, count, datatype, dest, tag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SendInit(fortran.Buffer(buf, count, datatype), dest, tag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SendInit(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -393,8 +393,8 @@ func MPI_SEND_INIT[Buf any](buf Buf, count, datatype, dest, tag, comm int, reque
 //
 // It is [mpi.Comm.Sendrecv] in Fortran's style.
 func MPI_SENDRECV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype, dest, sendtag int, recvbuf Recvbuf, recvcount, recvtype, source, recvtag, comm int, status *Status, ierror *int) {
-	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Sendrecv(fortran.Buffer(sendbuf, sendcount, sendtype), dest, sendtag, fortran.Buffer(recvbuf, recvcount, recvtype), source, recvtag)
-	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Sendrecv(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), dest, sendtag, mpi.Buffer(fortran.Buffer(recvbuf, recvcount, recvtype)), source, recvtag)
+	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	fortran.Report(err, ierror)
 }
 
@@ -402,8 +402,8 @@ func MPI_SENDRECV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype, de
 //
 // It is [mpi.Comm.SendrecvReplace] in Fortran's style.
 func MPI_SENDRECV_REPLACE[Buf any](buf Buf, count, datatype, dest, sendtag, source, recvtag, comm int, status *Status, ierror *int) {
-	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SendrecvReplace(fortran.Buffer(buf, count, datatype), dest, sendtag, source, recvtag)
-	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SendrecvReplace(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, sendtag, source, recvtag)
+	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	fortran.Report(err, ierror)
 }
 
@@ -411,7 +411,7 @@ func MPI_SENDRECV_REPLACE[Buf any](buf Buf, count, datatype, dest, sendtag, sour
 //
 // It is [mpi.Session.AttachBuffer] in Fortran's style.
 func MPI_SESSION_ATTACH_BUFFER[Buffer any](session int, buffer Buffer, size int, ierror *int) {
-	err := mpi.Session(fortran.Handle(libmpi.KindSession, session)).AttachBuffer(fortran.Sized(buffer, size))
+	err := mpi.Session(fortran.Handle(libmpi.KindSession, session)).AttachBuffer(mpi.Buffer(fortran.Sized(buffer, size)))
 	fortran.Report(err, ierror)
 }
 
@@ -421,8 +421,8 @@ func MPI_SESSION_ATTACH_BUFFER[Buffer any](session int, buffer Buffer, size int,
 func MPI_SESSION_DETACH_BUFFER(session int, bufferAddr *unsafe.Pointer, size, ierror *int) {
 	gotBuffer, err := mpi.Session(fortran.Handle(libmpi.KindSession, session)).DetachBuffer()
 	if err == nil {
-		fortran.Set(bufferAddr, libmpi.AddressOf(gotBuffer))
-		fortran.Set(size, libmpi.Extent(gotBuffer))
+		fortran.Set(bufferAddr, libmpi.AddressOf(libmpi.Buffer(gotBuffer)))
+		fortran.Set(size, libmpi.Extent(libmpi.Buffer(gotBuffer)))
 	}
 	fortran.Report(err, ierror)
 }
@@ -452,7 +452,7 @@ func MPI_SESSION_IFLUSH_BUFFER(session int, request, ierror *int) {
 //
 // It is [mpi.Comm.Ssend] in Fortran's style.
 func MPI_SSEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ssend(fortran.Buffer(buf, count, datatype), dest, tag)
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ssend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	fortran.Report(err, ierror)
 }
 
@@ -460,7 +460,7 @@ func MPI_SSEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, ierror *i
 //
 // It is [mpi.Comm.SsendInit] in Fortran's style.
 func MPI_SSEND_INIT[Buf any](buf Buf, count, datatype, dest, tag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SsendInit(fortran.Buffer(buf, count, datatype), dest, tag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SsendInit(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}

@@ -53,7 +53,7 @@ func MPI_REQUEST_FREE(request, ierror *int) {
 func MPI_REQUEST_GET_STATUS(request int, flag *bool, status *Status, ierror *int) {
 	gotDone, gotStatus, err := mpi.Request(fortran.Handle(libmpi.KindRequest, request)).GetStatus()
 	fortran.Set(flag, gotDone)
-	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	fortran.Report(err, ierror)
 }
 
@@ -83,7 +83,7 @@ func MPI_REQUEST_GET_STATUS_ANY(count int, requests []int, index *int, flag *boo
 	gotIndex, gotDone, gotStatus, err := mpi.RequestGetStatusAny(fortran.Handles(libmpi.KindRequest, make([]mpi.Request, 0, 64), requests[:count]))
 	fortran.Set(index, fortran.Index(gotIndex))
 	fortran.Set(flag, gotDone)
-	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	fortran.Report(err, ierror)
 }
 
@@ -130,7 +130,7 @@ func MPI_STARTALL(count int, requests []int, ierror *int) {
 //
 // It is [mpi.Status.GetError] in Fortran's style.
 func MPI_STATUS_GET_ERROR(status *Status, code, ierror *int) {
-	gotCode, err := mpi.Status(fortran.Get(fortran.StatusAt(status))).GetError()
+	gotCode, err := fortran.Get(fortran.StatusAt[mpi.Status](status)).GetError()
 	if err == nil {
 		fortran.Set(code, int(gotCode))
 	}
@@ -141,7 +141,7 @@ func MPI_STATUS_GET_ERROR(status *Status, code, ierror *int) {
 //
 // It is [mpi.Status.GetSource] in Fortran's style.
 func MPI_STATUS_GET_SOURCE(status *Status, source, ierror *int) {
-	gotSource, err := mpi.Status(fortran.Get(fortran.StatusAt(status))).GetSource()
+	gotSource, err := fortran.Get(fortran.StatusAt[mpi.Status](status)).GetSource()
 	if err == nil {
 		fortran.Set(source, gotSource)
 	}
@@ -152,7 +152,7 @@ func MPI_STATUS_GET_SOURCE(status *Status, source, ierror *int) {
 //
 // It is [mpi.Status.GetTag] in Fortran's style.
 func MPI_STATUS_GET_TAG(status *Status, tag, ierror *int) {
-	gotTag, err := mpi.Status(fortran.Get(fortran.StatusAt(status))).GetTag()
+	gotTag, err := fortran.Get(fortran.StatusAt[mpi.Status](status)).GetTag()
 	if err == nil {
 		fortran.Set(tag, gotTag)
 	}
@@ -163,7 +163,7 @@ func MPI_STATUS_GET_TAG(status *Status, tag, ierror *int) {
 //
 // It is [mpi.Status.SetCancelled] in Fortran's style.
 func MPI_STATUS_SET_CANCELLED(status *Status, flag bool, ierror *int) {
-	err := (*mpi.Status)(fortran.StatusAt(status)).SetCancelled(flag)
+	err := fortran.StatusAt[mpi.Status](status).SetCancelled(flag)
 	fortran.Report(err, ierror)
 }
 
@@ -172,7 +172,7 @@ func MPI_STATUS_SET_CANCELLED(status *Status, flag bool, ierror *int) {
 //
 // It is [mpi.Status.SetElements] in Fortran's style.
 func MPI_STATUS_SET_ELEMENTS(status *Status, datatype, count int, ierror *int) {
-	err := (*mpi.Status)(fortran.StatusAt(status)).SetElements(mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)), count)
+	err := fortran.StatusAt[mpi.Status](status).SetElements(mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)), count)
 	fortran.Report(err, ierror)
 }
 
@@ -183,7 +183,7 @@ func MPI_STATUS_SET_ELEMENTS(status *Status, datatype, count int, ierror *int) {
 //
 // Deprecated: Use MPI_Status_set_elements.
 func MPI_STATUS_SET_ELEMENTS_X(status *Status, datatype, count int, ierror *int) {
-	err := (*mpi.Status)(fortran.StatusAt(status)).SetElements(mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)), count)
+	err := fortran.StatusAt[mpi.Status](status).SetElements(mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)), count)
 	fortran.Report(err, ierror)
 }
 
@@ -191,7 +191,7 @@ func MPI_STATUS_SET_ELEMENTS_X(status *Status, datatype, count int, ierror *int)
 //
 // It is [mpi.Status.SetError] in Fortran's style.
 func MPI_STATUS_SET_ERROR(status *Status, code int, ierror *int) {
-	err := (*mpi.Status)(fortran.StatusAt(status)).SetError(mpi.ErrorCode(code))
+	err := fortran.StatusAt[mpi.Status](status).SetError(mpi.ErrorCode(code))
 	fortran.Report(err, ierror)
 }
 
@@ -199,7 +199,7 @@ func MPI_STATUS_SET_ERROR(status *Status, code int, ierror *int) {
 //
 // It is [mpi.Status.SetSource] in Fortran's style.
 func MPI_STATUS_SET_SOURCE(status *Status, source int, ierror *int) {
-	err := (*mpi.Status)(fortran.StatusAt(status)).SetSource(source)
+	err := fortran.StatusAt[mpi.Status](status).SetSource(source)
 	fortran.Report(err, ierror)
 }
 
@@ -207,7 +207,7 @@ func MPI_STATUS_SET_SOURCE(status *Status, source int, ierror *int) {
 //
 // It is [mpi.Status.SetTag] in Fortran's style.
 func MPI_STATUS_SET_TAG(status *Status, tag int, ierror *int) {
-	err := (*mpi.Status)(fortran.StatusAt(status)).SetTag(tag)
+	err := fortran.StatusAt[mpi.Status](status).SetTag(tag)
 	fortran.Report(err, ierror)
 }
 
@@ -218,7 +218,7 @@ func MPI_TEST(request *int, flag *bool, status *Status, ierror *int) {
 	gotDone, gotStatus, err := mpi.Request(fortran.Handle(libmpi.KindRequest, fortran.Get(request))).Test()
 	fortran.Refresh(libmpi.KindRequest, request)
 	fortran.Set(flag, gotDone)
-	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	fortran.Report(err, ierror)
 }
 
@@ -227,7 +227,7 @@ func MPI_TEST(request *int, flag *bool, status *Status, ierror *int) {
 //
 // It is [mpi.Status.TestCancelled] in Fortran's style.
 func MPI_TEST_CANCELLED(status *Status, flag *bool, ierror *int) {
-	gotCancelled, err := mpi.Status(fortran.Get(fortran.StatusAt(status))).TestCancelled()
+	gotCancelled, err := fortran.Get(fortran.StatusAt[mpi.Status](status)).TestCancelled()
 	if err == nil {
 		fortran.Set(flag, gotCancelled)
 	}
@@ -262,7 +262,7 @@ func MPI_TESTANY(count int, requests []int, index *int, flag *bool, status *Stat
 	fortran.RefreshAll(libmpi.KindRequest, requests[:count])
 	fortran.Set(index, fortran.Index(gotIndex))
 	fortran.Set(flag, gotDone)
-	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	fortran.Report(err, ierror)
 }
 
@@ -291,7 +291,7 @@ func MPI_TESTSOME(incount int, requests []int, outcount *int, indices []int, sta
 func MPI_WAIT(request *int, status *Status, ierror *int) {
 	gotStatus, err := mpi.Request(fortran.Handle(libmpi.KindRequest, fortran.Get(request))).Wait()
 	fortran.Refresh(libmpi.KindRequest, request)
-	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	fortran.Report(err, ierror)
 }
 
@@ -320,7 +320,7 @@ func MPI_WAITANY(count int, requests []int, index *int, status *Status, ierror *
 	gotIndex, gotStatus, err := mpi.Waitany(fortran.Handles(libmpi.KindRequest, make([]mpi.Request, 0, 64), requests[:count]))
 	fortran.RefreshAll(libmpi.KindRequest, requests[:count])
 	fortran.Set(index, fortran.Index(gotIndex))
-	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	fortran.Report(err, ierror)
 }
 

@@ -14,7 +14,7 @@ import (
 //
 // It is [mpi.Comm.Allgather] in Fortran's style.
 func MPI_Allgather[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Allgather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Allgather(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer)))
 	fortran.Report(err, ierror...)
 }
 
@@ -22,7 +22,7 @@ func MPI_Allgather[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtyp
 //
 // It is [mpi.Comm.AllgatherInit] in Fortran's style.
 func MPI_Allgather_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AllgatherInit(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AllgatherInit(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -33,7 +33,7 @@ func MPI_Allgather_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, se
 //
 // It is [mpi.Comm.Allgatherv] in Fortran's style.
 func MPI_Allgatherv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcounts, displs []int, recvtype MPI_Datatype, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Allgatherv(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Buffer(recvbuf, 0, recvtype), recvcounts, displs)
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Allgatherv(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, displs)
 	fortran.Report(err, ierror...)
 }
 
@@ -42,7 +42,7 @@ func MPI_Allgatherv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendty
 //
 // It is [mpi.Comm.AllgathervInit] in Fortran's style.
 func MPI_Allgatherv_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcounts, displs []int, recvtype MPI_Datatype, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AllgathervInit(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Buffer(recvbuf, 0, recvtype), recvcounts, displs, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AllgathervInit(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, displs, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -54,7 +54,7 @@ func MPI_Allgatherv_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, s
 //
 // It is [mpi.Comm.Allreduce] in Fortran's style.
 func MPI_Allreduce[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count int, datatype MPI_Datatype, op MPI_Op, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Allreduce(fortran.Buffer(sendbuf, count, datatype), fortran.Buffer(recvbuf, count, datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Allreduce(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	fortran.Report(err, ierror...)
 }
 
@@ -62,7 +62,7 @@ func MPI_Allreduce[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count
 //
 // It is [mpi.Comm.AllreduceInit] in Fortran's style.
 func MPI_Allreduce_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count int, datatype MPI_Datatype, op MPI_Op, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AllreduceInit(fortran.Buffer(sendbuf, count, datatype), fortran.Buffer(recvbuf, count, datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AllreduceInit(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -73,7 +73,7 @@ func MPI_Allreduce_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, 
 //
 // It is [mpi.Comm.Alltoall] in Fortran's style.
 func MPI_Alltoall[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Alltoall(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Alltoall(mpi.Buffer(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer)))
 	fortran.Report(err, ierror...)
 }
 
@@ -81,7 +81,7 @@ func MPI_Alltoall[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype
 //
 // It is [mpi.Comm.AlltoallInit] in Fortran's style.
 func MPI_Alltoall_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AlltoallInit(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AlltoallInit(mpi.Buffer(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -92,7 +92,7 @@ func MPI_Alltoall_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sen
 //
 // It is [mpi.Comm.Alltoallv] in Fortran's style.
 func MPI_Alltoallv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls []int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcounts, rdispls []int, recvtype MPI_Datatype, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Alltoallv(fortran.Buffer(sendbuf, 0, sendtype), sendcounts, sdispls, fortran.Buffer(recvbuf, 0, recvtype), recvcounts, rdispls)
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Alltoallv(mpi.Buffer(fortran.Buffer(sendbuf, 0, sendtype)), sendcounts, sdispls, mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, rdispls)
 	fortran.Report(err, ierror...)
 }
 
@@ -101,7 +101,7 @@ func MPI_Alltoallv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls []
 //
 // It is [mpi.Comm.AlltoallvInit] in Fortran's style.
 func MPI_Alltoallv_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls []int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcounts, rdispls []int, recvtype MPI_Datatype, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AlltoallvInit(fortran.Buffer(sendbuf, 0, sendtype), sendcounts, sdispls, fortran.Buffer(recvbuf, 0, recvtype), recvcounts, rdispls, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AlltoallvInit(mpi.Buffer(fortran.Buffer(sendbuf, 0, sendtype)), sendcounts, sdispls, mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, rdispls, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -113,7 +113,7 @@ func MPI_Alltoallv_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdisp
 //
 // It is [mpi.Comm.Alltoallw] in Fortran's style.
 func MPI_Alltoallw[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls []int, sendtypes []MPI_Datatype, recvbuf Recvbuf, recvcounts, rdispls []int, recvtypes []MPI_Datatype, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Alltoallw(fortran.Memory(sendbuf), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), fortran.Memory(recvbuf), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Alltoallw(mpi.Buffer(fortran.Memory(sendbuf)), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), mpi.Buffer(fortran.Memory(recvbuf)), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes))
 	fortran.Report(err, ierror...)
 }
 
@@ -122,7 +122,7 @@ func MPI_Alltoallw[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls []
 //
 // It is [mpi.Comm.AlltoallwInit] in Fortran's style.
 func MPI_Alltoallw_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls []int, sendtypes []MPI_Datatype, recvbuf Recvbuf, recvcounts, rdispls []int, recvtypes []MPI_Datatype, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AlltoallwInit(fortran.Memory(sendbuf), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), fortran.Memory(recvbuf), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AlltoallwInit(mpi.Buffer(fortran.Memory(sendbuf)), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), mpi.Buffer(fortran.Memory(recvbuf)), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -152,7 +152,7 @@ func MPI_Barrier_init(comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror
 //
 // It is [mpi.Comm.Bcast] in Fortran's style.
 func MPI_Bcast[Buffer any](buffer Buffer, count int, datatype MPI_Datatype, root int, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Bcast(fortran.Buffer(buffer, count, datatype), root)
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Bcast(mpi.Buffer(fortran.Buffer(buffer, count, datatype)), root)
 	fortran.Report(err, ierror...)
 }
 
@@ -160,7 +160,7 @@ func MPI_Bcast[Buffer any](buffer Buffer, count int, datatype MPI_Datatype, root
 //
 // It is [mpi.Comm.BcastInit] in Fortran's style.
 func MPI_Bcast_init[Buffer any](buffer Buffer, count int, datatype MPI_Datatype, root int, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).BcastInit(fortran.Buffer(buffer, count, datatype), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).BcastInit(mpi.Buffer(fortran.Buffer(buffer, count, datatype)), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -171,7 +171,7 @@ func MPI_Bcast_init[Buffer any](buffer Buffer, count int, datatype MPI_Datatype,
 //
 // It is [mpi.Comm.Exscan] in Fortran's style.
 func MPI_Exscan[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count int, datatype MPI_Datatype, op MPI_Op, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Exscan(fortran.Buffer(sendbuf, count, datatype), fortran.Buffer(recvbuf, count, datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Exscan(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	fortran.Report(err, ierror...)
 }
 
@@ -179,7 +179,7 @@ func MPI_Exscan[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count in
 //
 // It is [mpi.Comm.ExscanInit] in Fortran's style.
 func MPI_Exscan_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count int, datatype MPI_Datatype, op MPI_Op, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ExscanInit(fortran.Buffer(sendbuf, count, datatype), fortran.Buffer(recvbuf, count, datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ExscanInit(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -190,7 +190,7 @@ func MPI_Exscan_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, cou
 //
 // It is [mpi.Comm.Gather] in Fortran's style.
 func MPI_Gather[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, root int, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Gather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer), root)
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Gather(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer)), root)
 	fortran.Report(err, ierror...)
 }
 
@@ -198,7 +198,7 @@ func MPI_Gather[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype M
 //
 // It is [mpi.Comm.GatherInit] in Fortran's style.
 func MPI_Gather_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, root int, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GatherInit(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GatherInit(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer)), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -209,7 +209,7 @@ func MPI_Gather_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendt
 //
 // It is [mpi.Comm.Gatherv] in Fortran's style.
 func MPI_Gatherv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcounts, displs []int, recvtype MPI_Datatype, root int, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Gatherv(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Buffer(recvbuf, 0, recvtype), recvcounts, displs, root)
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Gatherv(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, displs, root)
 	fortran.Report(err, ierror...)
 }
 
@@ -218,7 +218,7 @@ func MPI_Gatherv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype 
 //
 // It is [mpi.Comm.GathervInit] in Fortran's style.
 func MPI_Gatherv_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcounts, displs []int, recvtype MPI_Datatype, root int, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GathervInit(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Buffer(recvbuf, 0, recvtype), recvcounts, displs, root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GathervInit(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, displs, root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -229,7 +229,7 @@ func MPI_Gatherv_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, send
 //
 // It is [mpi.Comm.Iallgather] in Fortran's style.
 func MPI_Iallgather[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iallgather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iallgather(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -241,7 +241,7 @@ func MPI_Iallgather[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendty
 //
 // It is [mpi.Comm.Iallgatherv] in Fortran's style.
 func MPI_Iallgatherv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcounts, displs []int, recvtype MPI_Datatype, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iallgatherv(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Buffer(recvbuf, 0, recvtype), recvcounts, displs)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iallgatherv(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, displs)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -252,7 +252,7 @@ func MPI_Iallgatherv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendt
 //
 // It is [mpi.Comm.Iallreduce] in Fortran's style.
 func MPI_Iallreduce[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count int, datatype MPI_Datatype, op MPI_Op, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iallreduce(fortran.Buffer(sendbuf, count, datatype), fortran.Buffer(recvbuf, count, datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iallreduce(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -263,7 +263,7 @@ func MPI_Iallreduce[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, coun
 //
 // It is [mpi.Comm.Ialltoall] in Fortran's style.
 func MPI_Ialltoall[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ialltoall(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ialltoall(mpi.Buffer(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -275,7 +275,7 @@ func MPI_Ialltoall[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtyp
 //
 // It is [mpi.Comm.Ialltoallv] in Fortran's style.
 func MPI_Ialltoallv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls []int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcounts, rdispls []int, recvtype MPI_Datatype, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ialltoallv(fortran.Buffer(sendbuf, 0, sendtype), sendcounts, sdispls, fortran.Buffer(recvbuf, 0, recvtype), recvcounts, rdispls)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ialltoallv(mpi.Buffer(fortran.Buffer(sendbuf, 0, sendtype)), sendcounts, sdispls, mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, rdispls)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -287,7 +287,7 @@ func MPI_Ialltoallv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls [
 //
 // It is [mpi.Comm.Ialltoallw] in Fortran's style.
 func MPI_Ialltoallw[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls []int, sendtypes []MPI_Datatype, recvbuf Recvbuf, recvcounts, rdispls []int, recvtypes []MPI_Datatype, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ialltoallw(fortran.Memory(sendbuf), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), fortran.Memory(recvbuf), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ialltoallw(mpi.Buffer(fortran.Memory(sendbuf)), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), mpi.Buffer(fortran.Memory(recvbuf)), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -309,7 +309,7 @@ func MPI_Ibarrier(comm MPI_Comm, request *MPI_Request, ierror ...*int) {
 //
 // It is [mpi.Comm.Ibcast] in Fortran's style.
 func MPI_Ibcast[Buffer any](buffer Buffer, count int, datatype MPI_Datatype, root int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ibcast(fortran.Buffer(buffer, count, datatype), root)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ibcast(mpi.Buffer(fortran.Buffer(buffer, count, datatype)), root)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -320,7 +320,7 @@ func MPI_Ibcast[Buffer any](buffer Buffer, count int, datatype MPI_Datatype, roo
 //
 // It is [mpi.Comm.Iexscan] in Fortran's style.
 func MPI_Iexscan[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count int, datatype MPI_Datatype, op MPI_Op, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iexscan(fortran.Buffer(sendbuf, count, datatype), fortran.Buffer(recvbuf, count, datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iexscan(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -331,7 +331,7 @@ func MPI_Iexscan[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count i
 //
 // It is [mpi.Comm.Igather] in Fortran's style.
 func MPI_Igather[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, root int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Igather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer), root)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Igather(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer)), root)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -343,7 +343,7 @@ func MPI_Igather[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype 
 //
 // It is [mpi.Comm.Igatherv] in Fortran's style.
 func MPI_Igatherv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcounts, displs []int, recvtype MPI_Datatype, root int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Igatherv(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Buffer(recvbuf, 0, recvtype), recvcounts, displs, root)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Igatherv(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, displs, root)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -355,7 +355,7 @@ func MPI_Igatherv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype
 //
 // It is [mpi.Comm.IneighborAllgather] in Fortran's style.
 func MPI_Ineighbor_allgather[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAllgather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAllgather(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -367,7 +367,7 @@ func MPI_Ineighbor_allgather[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount in
 //
 // It is [mpi.Comm.IneighborAllgatherv] in Fortran's style.
 func MPI_Ineighbor_allgatherv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcounts, displs []int, recvtype MPI_Datatype, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAllgatherv(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Buffer(recvbuf, 0, recvtype), recvcounts, displs)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAllgatherv(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, displs)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -379,7 +379,7 @@ func MPI_Ineighbor_allgatherv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount i
 //
 // It is [mpi.Comm.IneighborAlltoall] in Fortran's style.
 func MPI_Ineighbor_alltoall[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAlltoall(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerDestination), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAlltoall(mpi.Buffer(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerDestination)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -391,7 +391,7 @@ func MPI_Ineighbor_alltoall[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int
 //
 // It is [mpi.Comm.IneighborAlltoallv] in Fortran's style.
 func MPI_Ineighbor_alltoallv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls []int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcounts, rdispls []int, recvtype MPI_Datatype, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAlltoallv(fortran.Buffer(sendbuf, 0, sendtype), sendcounts, sdispls, fortran.Buffer(recvbuf, 0, recvtype), recvcounts, rdispls)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAlltoallv(mpi.Buffer(fortran.Buffer(sendbuf, 0, sendtype)), sendcounts, sdispls, mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, rdispls)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -403,7 +403,7 @@ func MPI_Ineighbor_alltoallv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, 
 //
 // It is [mpi.Comm.IneighborAlltoallw] in Fortran's style.
 func MPI_Ineighbor_alltoallw[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts []int, sdispls []Aint, sendtypes []MPI_Datatype, recvbuf Recvbuf, recvcounts []int, rdispls []Aint, recvtypes []MPI_Datatype, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAlltoallw(fortran.Memory(sendbuf), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), fortran.Memory(recvbuf), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAlltoallw(mpi.Buffer(fortran.Memory(sendbuf)), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), mpi.Buffer(fortran.Memory(recvbuf)), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -414,7 +414,7 @@ func MPI_Ineighbor_alltoallw[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts [
 //
 // It is [mpi.Comm.Ireduce] in Fortran's style.
 func MPI_Ireduce[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count int, datatype MPI_Datatype, op MPI_Op, root int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ireduce(fortran.Buffer(sendbuf, count, datatype), fortran.Buffer(recvbuf, count, datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)), root)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ireduce(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)), root)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -425,7 +425,7 @@ func MPI_Ireduce[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count i
 //
 // It is [mpi.Comm.IreduceScatter] in Fortran's style.
 func MPI_Ireduce_scatter[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, recvcounts []int, datatype MPI_Datatype, op MPI_Op, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IreduceScatter(fortran.Buffer(sendbuf, fortran.Total(recvcounts, comm), datatype), fortran.Buffer(recvbuf, fortran.Share(sendbuf, recvcounts, comm), datatype), recvcounts, mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IreduceScatter(mpi.Buffer(fortran.Buffer(sendbuf, fortran.Total(recvcounts, comm), datatype)), mpi.Buffer(fortran.Buffer(recvbuf, fortran.Share(sendbuf, recvcounts, comm), datatype)), recvcounts, mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -437,7 +437,7 @@ func MPI_Ireduce_scatter[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf,
 //
 // It is [mpi.Comm.IreduceScatterBlock] in Fortran's style.
 func MPI_Ireduce_scatter_block[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, recvcount int, datatype MPI_Datatype, op MPI_Op, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IreduceScatterBlock(fortran.Blocks(sendbuf, recvcount, datatype, comm, collective.PerMember), fortran.Buffer(recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IreduceScatterBlock(mpi.Buffer(fortran.Blocks(sendbuf, recvcount, datatype, comm, collective.PerMember)), mpi.Buffer(fortran.Buffer(recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -448,7 +448,7 @@ func MPI_Ireduce_scatter_block[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Re
 //
 // It is [mpi.Comm.Iscan] in Fortran's style.
 func MPI_Iscan[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count int, datatype MPI_Datatype, op MPI_Op, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iscan(fortran.Buffer(sendbuf, count, datatype), fortran.Buffer(recvbuf, count, datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iscan(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -459,7 +459,7 @@ func MPI_Iscan[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count int
 //
 // It is [mpi.Comm.Iscatter] in Fortran's style.
 func MPI_Iscatter[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, root int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iscatter(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer), fortran.Buffer(recvbuf, recvcount, recvtype), root)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iscatter(mpi.Buffer(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer)), mpi.Buffer(fortran.Buffer(recvbuf, recvcount, recvtype)), root)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -471,7 +471,7 @@ func MPI_Iscatter[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype
 //
 // It is [mpi.Comm.Iscatterv] in Fortran's style.
 func MPI_Iscatterv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, displs []int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, root int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iscatterv(fortran.Buffer(sendbuf, 0, sendtype), sendcounts, displs, fortran.Buffer(recvbuf, recvcount, recvtype), root)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iscatterv(mpi.Buffer(fortran.Buffer(sendbuf, 0, sendtype)), sendcounts, displs, mpi.Buffer(fortran.Buffer(recvbuf, recvcount, recvtype)), root)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -483,7 +483,7 @@ func MPI_Iscatterv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, displs []i
 //
 // It is [mpi.Comm.NeighborAllgather] in Fortran's style.
 func MPI_Neighbor_allgather[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgather(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgather(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource)))
 	fortran.Report(err, ierror...)
 }
 
@@ -492,7 +492,7 @@ func MPI_Neighbor_allgather[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int
 //
 // It is [mpi.Comm.NeighborAllgatherInit] in Fortran's style.
 func MPI_Neighbor_allgather_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgatherInit(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgatherInit(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -504,7 +504,7 @@ func MPI_Neighbor_allgather_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcoun
 //
 // It is [mpi.Comm.NeighborAllgatherv] in Fortran's style.
 func MPI_Neighbor_allgatherv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcounts, displs []int, recvtype MPI_Datatype, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgatherv(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Buffer(recvbuf, 0, recvtype), recvcounts, displs)
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgatherv(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, displs)
 	fortran.Report(err, ierror...)
 }
 
@@ -513,7 +513,7 @@ func MPI_Neighbor_allgatherv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount in
 //
 // It is [mpi.Comm.NeighborAllgathervInit] in Fortran's style.
 func MPI_Neighbor_allgatherv_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcounts, displs []int, recvtype MPI_Datatype, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgathervInit(fortran.Buffer(sendbuf, sendcount, sendtype), fortran.Buffer(recvbuf, 0, recvtype), recvcounts, displs, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgathervInit(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, displs, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -524,7 +524,7 @@ func MPI_Neighbor_allgatherv_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcou
 //
 // It is [mpi.Comm.NeighborAlltoall] in Fortran's style.
 func MPI_Neighbor_alltoall[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoall(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerDestination), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoall(mpi.Buffer(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerDestination)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource)))
 	fortran.Report(err, ierror...)
 }
 
@@ -533,7 +533,7 @@ func MPI_Neighbor_alltoall[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int,
 //
 // It is [mpi.Comm.NeighborAlltoallInit] in Fortran's style.
 func MPI_Neighbor_alltoall_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallInit(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerDestination), fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallInit(mpi.Buffer(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerDestination)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -545,7 +545,7 @@ func MPI_Neighbor_alltoall_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount
 //
 // It is [mpi.Comm.NeighborAlltoallv] in Fortran's style.
 func MPI_Neighbor_alltoallv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls []int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcounts, rdispls []int, recvtype MPI_Datatype, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallv(fortran.Buffer(sendbuf, 0, sendtype), sendcounts, sdispls, fortran.Buffer(recvbuf, 0, recvtype), recvcounts, rdispls)
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallv(mpi.Buffer(fortran.Buffer(sendbuf, 0, sendtype)), sendcounts, sdispls, mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, rdispls)
 	fortran.Report(err, ierror...)
 }
 
@@ -554,7 +554,7 @@ func MPI_Neighbor_alltoallv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, s
 //
 // It is [mpi.Comm.NeighborAlltoallvInit] in Fortran's style.
 func MPI_Neighbor_alltoallv_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls []int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcounts, rdispls []int, recvtype MPI_Datatype, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallvInit(fortran.Buffer(sendbuf, 0, sendtype), sendcounts, sdispls, fortran.Buffer(recvbuf, 0, recvtype), recvcounts, rdispls, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallvInit(mpi.Buffer(fortran.Buffer(sendbuf, 0, sendtype)), sendcounts, sdispls, mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, rdispls, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -566,7 +566,7 @@ func MPI_Neighbor_alltoallv_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcoun
 //
 // It is [mpi.Comm.NeighborAlltoallw] in Fortran's style.
 func MPI_Neighbor_alltoallw[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts []int, sdispls []Aint, sendtypes []MPI_Datatype, recvbuf Recvbuf, recvcounts []int, rdispls []Aint, recvtypes []MPI_Datatype, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallw(fortran.Memory(sendbuf), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), fortran.Memory(recvbuf), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallw(mpi.Buffer(fortran.Memory(sendbuf)), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), mpi.Buffer(fortran.Memory(recvbuf)), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes))
 	fortran.Report(err, ierror...)
 }
 
@@ -575,7 +575,7 @@ func MPI_Neighbor_alltoallw[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts []
 //
 // It is [mpi.Comm.NeighborAlltoallwInit] in Fortran's style.
 func MPI_Neighbor_alltoallw_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts []int, sdispls []Aint, sendtypes []MPI_Datatype, recvbuf Recvbuf, recvcounts []int, rdispls []Aint, recvtypes []MPI_Datatype, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallwInit(fortran.Memory(sendbuf), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), fortran.Memory(recvbuf), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallwInit(mpi.Buffer(fortran.Memory(sendbuf)), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), mpi.Buffer(fortran.Memory(recvbuf)), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -617,7 +617,7 @@ func MPI_Op_free(op *MPI_Op, ierror ...*int) {
 //
 // It is [mpi.Comm.Reduce] in Fortran's style.
 func MPI_Reduce[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count int, datatype MPI_Datatype, op MPI_Op, root int, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Reduce(fortran.Buffer(sendbuf, count, datatype), fortran.Buffer(recvbuf, count, datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)), root)
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Reduce(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)), root)
 	fortran.Report(err, ierror...)
 }
 
@@ -625,7 +625,7 @@ func MPI_Reduce[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count in
 //
 // It is [mpi.Comm.ReduceInit] in Fortran's style.
 func MPI_Reduce_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count int, datatype MPI_Datatype, op MPI_Op, root int, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceInit(fortran.Buffer(sendbuf, count, datatype), fortran.Buffer(recvbuf, count, datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceInit(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -637,7 +637,7 @@ func MPI_Reduce_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, cou
 //
 // It is [mpi.ReduceLocal] in Fortran's style.
 func MPI_Reduce_local[Inbuf, Inoutbuf any](inbuf Inbuf, inoutbuf Inoutbuf, count int, datatype MPI_Datatype, op MPI_Op, ierror ...*int) {
-	err := mpi.ReduceLocal(fortran.Buffer(inbuf, count, datatype), fortran.Buffer(inoutbuf, count, datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	err := mpi.ReduceLocal(mpi.Buffer(fortran.Buffer(inbuf, count, datatype)), mpi.Buffer(fortran.Buffer(inoutbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	fortran.Report(err, ierror...)
 }
 
@@ -646,7 +646,7 @@ func MPI_Reduce_local[Inbuf, Inoutbuf any](inbuf Inbuf, inoutbuf Inoutbuf, count
 //
 // It is [mpi.Comm.ReduceScatter] in Fortran's style.
 func MPI_Reduce_scatter[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, recvcounts []int, datatype MPI_Datatype, op MPI_Op, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatter(fortran.Buffer(sendbuf, fortran.Total(recvcounts, comm), datatype), fortran.Buffer(recvbuf, fortran.Share(sendbuf, recvcounts, comm), datatype), recvcounts, mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatter(mpi.Buffer(fortran.Buffer(sendbuf, fortran.Total(recvcounts, comm), datatype)), mpi.Buffer(fortran.Buffer(recvbuf, fortran.Share(sendbuf, recvcounts, comm), datatype)), recvcounts, mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	fortran.Report(err, ierror...)
 }
 
@@ -655,7 +655,7 @@ func MPI_Reduce_scatter[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, 
 //
 // It is [mpi.Comm.ReduceScatterBlock] in Fortran's style.
 func MPI_Reduce_scatter_block[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, recvcount int, datatype MPI_Datatype, op MPI_Op, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatterBlock(fortran.Blocks(sendbuf, recvcount, datatype, comm, collective.PerMember), fortran.Buffer(recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatterBlock(mpi.Buffer(fortran.Blocks(sendbuf, recvcount, datatype, comm, collective.PerMember)), mpi.Buffer(fortran.Buffer(recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	fortran.Report(err, ierror...)
 }
 
@@ -664,7 +664,7 @@ func MPI_Reduce_scatter_block[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Rec
 //
 // It is [mpi.Comm.ReduceScatterBlockInit] in Fortran's style.
 func MPI_Reduce_scatter_block_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, recvcount int, datatype MPI_Datatype, op MPI_Op, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatterBlockInit(fortran.Blocks(sendbuf, recvcount, datatype, comm, collective.PerMember), fortran.Buffer(recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatterBlockInit(mpi.Buffer(fortran.Blocks(sendbuf, recvcount, datatype, comm, collective.PerMember)), mpi.Buffer(fortran.Buffer(recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -675,7 +675,7 @@ func MPI_Reduce_scatter_block_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbu
 //
 // It is [mpi.Comm.ReduceScatterInit] in Fortran's style.
 func MPI_Reduce_scatter_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, recvcounts []int, datatype MPI_Datatype, op MPI_Op, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatterInit(fortran.Buffer(sendbuf, fortran.Total(recvcounts, comm), datatype), fortran.Buffer(recvbuf, fortran.Share(sendbuf, recvcounts, comm), datatype), recvcounts, mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatterInit(mpi.Buffer(fortran.Buffer(sendbuf, fortran.Total(recvcounts, comm), datatype)), mpi.Buffer(fortran.Buffer(recvbuf, fortran.Share(sendbuf, recvcounts, comm), datatype)), recvcounts, mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -687,7 +687,7 @@ func MPI_Reduce_scatter_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recv
 //
 // It is [mpi.Comm.Scan] in Fortran's style.
 func MPI_Scan[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count int, datatype MPI_Datatype, op MPI_Op, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Scan(fortran.Buffer(sendbuf, count, datatype), fortran.Buffer(recvbuf, count, datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Scan(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	fortran.Report(err, ierror...)
 }
 
@@ -695,7 +695,7 @@ func MPI_Scan[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count int,
 //
 // It is [mpi.Comm.ScanInit] in Fortran's style.
 func MPI_Scan_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count int, datatype MPI_Datatype, op MPI_Op, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ScanInit(fortran.Buffer(sendbuf, count, datatype), fortran.Buffer(recvbuf, count, datatype), mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ScanInit(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -706,7 +706,7 @@ func MPI_Scan_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count
 //
 // It is [mpi.Comm.Scatter] in Fortran's style.
 func MPI_Scatter[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, root int, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Scatter(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer), fortran.Buffer(recvbuf, recvcount, recvtype), root)
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Scatter(mpi.Buffer(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer)), mpi.Buffer(fortran.Buffer(recvbuf, recvcount, recvtype)), root)
 	fortran.Report(err, ierror...)
 }
 
@@ -714,7 +714,7 @@ func MPI_Scatter[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype 
 //
 // It is [mpi.Comm.ScatterInit] in Fortran's style.
 func MPI_Scatter_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, root int, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ScatterInit(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer), fortran.Buffer(recvbuf, recvcount, recvtype), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ScatterInit(mpi.Buffer(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer)), mpi.Buffer(fortran.Buffer(recvbuf, recvcount, recvtype)), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -726,7 +726,7 @@ func MPI_Scatter_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, send
 //
 // It is [mpi.Comm.Scatterv] in Fortran's style.
 func MPI_Scatterv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, displs []int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, root int, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Scatterv(fortran.Buffer(sendbuf, 0, sendtype), sendcounts, displs, fortran.Buffer(recvbuf, recvcount, recvtype), root)
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Scatterv(mpi.Buffer(fortran.Buffer(sendbuf, 0, sendtype)), sendcounts, displs, mpi.Buffer(fortran.Buffer(recvbuf, recvcount, recvtype)), root)
 	fortran.Report(err, ierror...)
 }
 
@@ -735,7 +735,7 @@ func MPI_Scatterv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, displs []in
 //
 // It is [mpi.Comm.ScattervInit] in Fortran's style.
 func MPI_Scatterv_init[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, displs []int, sendtype MPI_Datatype, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, root int, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ScattervInit(fortran.Buffer(sendbuf, 0, sendtype), sendcounts, displs, fortran.Buffer(recvbuf, recvcount, recvtype), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ScattervInit(mpi.Buffer(fortran.Buffer(sendbuf, 0, sendtype)), sendcounts, displs, mpi.Buffer(fortran.Buffer(recvbuf, recvcount, recvtype)), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}

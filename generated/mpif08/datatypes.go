@@ -26,7 +26,7 @@ func MPI_Aint_diff(addr1, addr2 Aint) int {
 //
 // It is [mpi.GetAddress] in Fortran's style.
 func MPI_Get_address[Location any](location Location, address *Aint, ierror ...*int) {
-	gotAddress, err := mpi.GetAddress(fortran.Memory(location))
+	gotAddress, err := mpi.GetAddress(mpi.Buffer(fortran.Memory(location)))
 	if err == nil {
 		fortran.Set(address, gotAddress)
 	}
@@ -37,7 +37,7 @@ func MPI_Get_address[Location any](location Location, address *Aint, ierror ...*
 //
 // It is [mpi.Status.GetElements] in Fortran's style.
 func MPI_Get_elements(status *MPI_Status, datatype MPI_Datatype, count *int, ierror ...*int) {
-	gotCount, err := mpi.Status(fortran.Get(fortran.StatusAt(status))).GetElements(mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)))
+	gotCount, err := fortran.Get(fortran.StatusAt[mpi.Status](status)).GetElements(mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)))
 	if err == nil {
 		fortran.Set(count, gotCount)
 	}
@@ -51,7 +51,7 @@ func MPI_Get_elements(status *MPI_Status, datatype MPI_Datatype, count *int, ier
 //
 // Deprecated: Use MPI_Get_elements.
 func MPI_Get_elements_x(status *MPI_Status, datatype MPI_Datatype, count *int, ierror ...*int) {
-	gotCount, err := mpi.Status(fortran.Get(fortran.StatusAt(status))).GetElements(mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)))
+	gotCount, err := fortran.Get(fortran.StatusAt[mpi.Status](status)).GetElements(mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)))
 	if err == nil {
 		fortran.Set(count, gotCount)
 	}
@@ -67,7 +67,7 @@ func MPI_Pack[Inbuf, Outbuf any](inbuf Inbuf, incount int, datatype MPI_Datatype
 		fortran.Report(err, ierror...)
 		return
 	}
-	gotNext, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Pack(fortran.Buffer(inbuf, incount, datatype), fortran.Bytes(outbuf, outsize), fortran.Get(position))
+	gotNext, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Pack(mpi.Buffer(fortran.Buffer(inbuf, incount, datatype)), fortran.Bytes(outbuf, outsize), fortran.Get(position))
 	if err == nil {
 		fortran.Set(position, gotNext)
 	}
@@ -83,7 +83,7 @@ func MPI_Pack_external[Inbuf, Outbuf any](datarep string, inbuf Inbuf, incount i
 		fortran.Report(err, ierror...)
 		return
 	}
-	gotNext, err := mpi.PackExternal(fortran.Trim(datarep), fortran.Buffer(inbuf, incount, datatype), fortran.Bytes(outbuf, outsize), fortran.Get(position))
+	gotNext, err := mpi.PackExternal(fortran.Trim(datarep), mpi.Buffer(fortran.Buffer(inbuf, incount, datatype)), fortran.Bytes(outbuf, outsize), fortran.Get(position))
 	if err == nil {
 		fortran.Set(position, gotNext)
 	}
@@ -325,12 +325,12 @@ func MPI_Type_get_contents(datatype MPI_Datatype, maxIntegers, maxAddresses, max
 		fortran.Report(err, ierror...)
 		return
 	}
-	gotIntegers, gotAddresses, gotLargeCounts, gotArgDatatypes, err := mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)).GetContents()
+	gotIntegers, gotAddresses, gotLargeCounts, gotTypes, err := mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)).GetContents()
 	if err == nil {
 		copy(fortran.Head(integers, maxIntegers), gotIntegers)
 		copy(fortran.Head(addresses, maxAddresses), gotAddresses)
-		err = fortran.ContentsFit(len(gotLargeCounts), len(gotIntegers) <= maxIntegers && len(gotAddresses) <= maxAddresses && len(gotArgDatatypes) <= maxDatatypes)
-		fortran.SetHandles(libmpi.KindDatatype, argDatatypes[:maxDatatypes], libmpi.Handles(gotArgDatatypes))
+		err = fortran.ContentsFit(len(gotLargeCounts), len(gotIntegers) <= maxIntegers && len(gotAddresses) <= maxAddresses && len(gotTypes) <= maxDatatypes)
+		fortran.SetHandles(libmpi.KindDatatype, argDatatypes[:maxDatatypes], libmpi.Handles(gotTypes))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -507,7 +507,7 @@ func MPI_Unpack[Inbuf, Outbuf any](inbuf Inbuf, insize int, position *int, outbu
 		fortran.Report(err, ierror...)
 		return
 	}
-	gotNext, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Unpack(fortran.Bytes(inbuf, insize), fortran.Get(position), fortran.Buffer(outbuf, outcount, datatype))
+	gotNext, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Unpack(fortran.Bytes(inbuf, insize), fortran.Get(position), mpi.Buffer(fortran.Buffer(outbuf, outcount, datatype)))
 	if err == nil {
 		fortran.Set(position, gotNext)
 	}
@@ -522,7 +522,7 @@ func MPI_Unpack_external[Inbuf, Outbuf any](datarep string, inbuf Inbuf, insize 
 		fortran.Report(err, ierror...)
 		return
 	}
-	gotNext, err := mpi.UnpackExternal(fortran.Trim(datarep), fortran.Bytes(inbuf, insize), fortran.Get(position), fortran.Buffer(outbuf, outcount, datatype))
+	gotNext, err := mpi.UnpackExternal(fortran.Trim(datarep), fortran.Bytes(inbuf, insize), fortran.Get(position), mpi.Buffer(fortran.Buffer(outbuf, outcount, datatype)))
 	if err == nil {
 		fortran.Set(position, gotNext)
 	}

@@ -145,7 +145,7 @@ func MPI_File_get_view(fh MPI_File, disp *Offset, etype, filetype *MPI_Datatype,
 //
 // It is [mpi.File.Iread] in Fortran's style.
 func MPI_File_iread[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Iread(fortran.Buffer(buf, count, datatype))
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Iread(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -157,7 +157,7 @@ func MPI_File_iread[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datat
 //
 // It is [mpi.File.IreadAll] in Fortran's style.
 func MPI_File_iread_all[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadAll(fortran.Buffer(buf, count, datatype))
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadAll(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -168,7 +168,7 @@ func MPI_File_iread_all[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_D
 //
 // It is [mpi.File.IreadAt] in Fortran's style.
 func MPI_File_iread_at[Buf any](fh MPI_File, offset Offset, buf Buf, count int, datatype MPI_Datatype, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadAt(offset, fortran.Buffer(buf, count, datatype))
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadAt(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -180,7 +180,7 @@ func MPI_File_iread_at[Buf any](fh MPI_File, offset Offset, buf Buf, count int, 
 //
 // It is [mpi.File.IreadAtAll] in Fortran's style.
 func MPI_File_iread_at_all[Buf any](fh MPI_File, offset Offset, buf Buf, count int, datatype MPI_Datatype, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadAtAll(offset, fortran.Buffer(buf, count, datatype))
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadAtAll(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -192,7 +192,7 @@ func MPI_File_iread_at_all[Buf any](fh MPI_File, offset Offset, buf Buf, count i
 //
 // It is [mpi.File.IreadShared] in Fortran's style.
 func MPI_File_iread_shared[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadShared(fortran.Buffer(buf, count, datatype))
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadShared(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -204,7 +204,7 @@ func MPI_File_iread_shared[Buf any](fh MPI_File, buf Buf, count int, datatype MP
 //
 // It is [mpi.File.Iwrite] in Fortran's style.
 func MPI_File_iwrite[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Iwrite(fortran.Buffer(buf, count, datatype))
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Iwrite(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -216,7 +216,7 @@ func MPI_File_iwrite[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Data
 //
 // It is [mpi.File.IwriteAll] in Fortran's style.
 func MPI_File_iwrite_all[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteAll(fortran.Buffer(buf, count, datatype))
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteAll(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -227,7 +227,7 @@ func MPI_File_iwrite_all[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_
 //
 // It is [mpi.File.IwriteAt] in Fortran's style.
 func MPI_File_iwrite_at[Buf any](fh MPI_File, offset Offset, buf Buf, count int, datatype MPI_Datatype, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteAt(offset, fortran.Buffer(buf, count, datatype))
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteAt(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -239,7 +239,7 @@ func MPI_File_iwrite_at[Buf any](fh MPI_File, offset Offset, buf Buf, count int,
 //
 // It is [mpi.File.IwriteAtAll] in Fortran's style.
 func MPI_File_iwrite_at_all[Buf any](fh MPI_File, offset Offset, buf Buf, count int, datatype MPI_Datatype, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteAtAll(offset, fortran.Buffer(buf, count, datatype))
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteAtAll(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -251,7 +251,7 @@ func MPI_File_iwrite_at_all[Buf any](fh MPI_File, offset Offset, buf Buf, count 
 //
 // It is [mpi.File.IwriteShared] in Fortran's style.
 func MPI_File_iwrite_shared[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteShared(fortran.Buffer(buf, count, datatype))
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteShared(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -281,9 +281,9 @@ func MPI_File_preallocate(fh MPI_File, size Offset, ierror ...*int) {
 //
 // It is [mpi.File.Read] in Fortran's style.
 func MPI_File_read[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Read(fortran.Buffer(buf, count, datatype))
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Read(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -293,9 +293,9 @@ func MPI_File_read[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Dataty
 //
 // It is [mpi.File.ReadAll] in Fortran's style.
 func MPI_File_read_all[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAll(fortran.Buffer(buf, count, datatype))
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAll(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -305,7 +305,7 @@ func MPI_File_read_all[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Da
 //
 // It is [mpi.File.ReadAllBegin] in Fortran's style.
 func MPI_File_read_all_begin[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, ierror ...*int) {
-	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAllBegin(fortran.Buffer(buf, count, datatype))
+	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAllBegin(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	fortran.Report(err, ierror...)
 }
 
@@ -316,7 +316,7 @@ func MPI_File_read_all_begin[Buf any](fh MPI_File, buf Buf, count int, datatype 
 func MPI_File_read_all_end[Buf any](fh MPI_File, buf Buf, status *MPI_Status, ierror ...*int) {
 	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAllEnd()
 	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -325,9 +325,9 @@ func MPI_File_read_all_end[Buf any](fh MPI_File, buf Buf, status *MPI_Status, ie
 //
 // It is [mpi.File.ReadAt] in Fortran's style.
 func MPI_File_read_at[Buf any](fh MPI_File, offset Offset, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAt(offset, fortran.Buffer(buf, count, datatype))
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAt(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -337,9 +337,9 @@ func MPI_File_read_at[Buf any](fh MPI_File, offset Offset, buf Buf, count int, d
 //
 // It is [mpi.File.ReadAtAll] in Fortran's style.
 func MPI_File_read_at_all[Buf any](fh MPI_File, offset Offset, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAtAll(offset, fortran.Buffer(buf, count, datatype))
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAtAll(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -348,7 +348,7 @@ func MPI_File_read_at_all[Buf any](fh MPI_File, offset Offset, buf Buf, count in
 //
 // It is [mpi.File.ReadAtAllBegin] in Fortran's style.
 func MPI_File_read_at_all_begin[Buf any](fh MPI_File, offset Offset, buf Buf, count int, datatype MPI_Datatype, ierror ...*int) {
-	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAtAllBegin(offset, fortran.Buffer(buf, count, datatype))
+	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAtAllBegin(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	fortran.Report(err, ierror...)
 }
 
@@ -359,7 +359,7 @@ func MPI_File_read_at_all_begin[Buf any](fh MPI_File, offset Offset, buf Buf, co
 func MPI_File_read_at_all_end[Buf any](fh MPI_File, buf Buf, status *MPI_Status, ierror ...*int) {
 	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAtAllEnd()
 	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -369,9 +369,9 @@ func MPI_File_read_at_all_end[Buf any](fh MPI_File, buf Buf, status *MPI_Status,
 //
 // It is [mpi.File.ReadOrdered] in Fortran's style.
 func MPI_File_read_ordered[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadOrdered(fortran.Buffer(buf, count, datatype))
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadOrdered(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -380,7 +380,7 @@ func MPI_File_read_ordered[Buf any](fh MPI_File, buf Buf, count int, datatype MP
 //
 // It is [mpi.File.ReadOrderedBegin] in Fortran's style.
 func MPI_File_read_ordered_begin[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, ierror ...*int) {
-	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadOrderedBegin(fortran.Buffer(buf, count, datatype))
+	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadOrderedBegin(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	fortran.Report(err, ierror...)
 }
 
@@ -391,7 +391,7 @@ func MPI_File_read_ordered_begin[Buf any](fh MPI_File, buf Buf, count int, datat
 func MPI_File_read_ordered_end[Buf any](fh MPI_File, buf Buf, status *MPI_Status, ierror ...*int) {
 	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadOrderedEnd()
 	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -400,9 +400,9 @@ func MPI_File_read_ordered_end[Buf any](fh MPI_File, buf Buf, status *MPI_Status
 //
 // It is [mpi.File.ReadShared] in Fortran's style.
 func MPI_File_read_shared[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadShared(fortran.Buffer(buf, count, datatype))
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadShared(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -469,9 +469,9 @@ func MPI_File_sync(fh MPI_File, ierror ...*int) {
 //
 // It is [mpi.File.Write] in Fortran's style.
 func MPI_File_write[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Write(fortran.Buffer(buf, count, datatype))
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Write(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -481,9 +481,9 @@ func MPI_File_write[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datat
 //
 // It is [mpi.File.WriteAll] in Fortran's style.
 func MPI_File_write_all[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAll(fortran.Buffer(buf, count, datatype))
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAll(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -493,7 +493,7 @@ func MPI_File_write_all[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_D
 //
 // It is [mpi.File.WriteAllBegin] in Fortran's style.
 func MPI_File_write_all_begin[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, ierror ...*int) {
-	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAllBegin(fortran.Buffer(buf, count, datatype))
+	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAllBegin(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	fortran.Report(err, ierror...)
 }
 
@@ -504,7 +504,7 @@ func MPI_File_write_all_begin[Buf any](fh MPI_File, buf Buf, count int, datatype
 func MPI_File_write_all_end[Buf any](fh MPI_File, buf Buf, status *MPI_Status, ierror ...*int) {
 	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAllEnd()
 	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -513,9 +513,9 @@ func MPI_File_write_all_end[Buf any](fh MPI_File, buf Buf, status *MPI_Status, i
 //
 // It is [mpi.File.WriteAt] in Fortran's style.
 func MPI_File_write_at[Buf any](fh MPI_File, offset Offset, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAt(offset, fortran.Buffer(buf, count, datatype))
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAt(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -525,9 +525,9 @@ func MPI_File_write_at[Buf any](fh MPI_File, offset Offset, buf Buf, count int, 
 //
 // It is [mpi.File.WriteAtAll] in Fortran's style.
 func MPI_File_write_at_all[Buf any](fh MPI_File, offset Offset, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAtAll(offset, fortran.Buffer(buf, count, datatype))
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAtAll(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -536,7 +536,7 @@ func MPI_File_write_at_all[Buf any](fh MPI_File, offset Offset, buf Buf, count i
 //
 // It is [mpi.File.WriteAtAllBegin] in Fortran's style.
 func MPI_File_write_at_all_begin[Buf any](fh MPI_File, offset Offset, buf Buf, count int, datatype MPI_Datatype, ierror ...*int) {
-	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAtAllBegin(offset, fortran.Buffer(buf, count, datatype))
+	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAtAllBegin(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	fortran.Report(err, ierror...)
 }
 
@@ -547,7 +547,7 @@ func MPI_File_write_at_all_begin[Buf any](fh MPI_File, offset Offset, buf Buf, c
 func MPI_File_write_at_all_end[Buf any](fh MPI_File, buf Buf, status *MPI_Status, ierror ...*int) {
 	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAtAllEnd()
 	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -557,9 +557,9 @@ func MPI_File_write_at_all_end[Buf any](fh MPI_File, buf Buf, status *MPI_Status
 //
 // It is [mpi.File.WriteOrdered] in Fortran's style.
 func MPI_File_write_ordered[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteOrdered(fortran.Buffer(buf, count, datatype))
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteOrdered(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -568,7 +568,7 @@ func MPI_File_write_ordered[Buf any](fh MPI_File, buf Buf, count int, datatype M
 //
 // It is [mpi.File.WriteOrderedBegin] in Fortran's style.
 func MPI_File_write_ordered_begin[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, ierror ...*int) {
-	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteOrderedBegin(fortran.Buffer(buf, count, datatype))
+	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteOrderedBegin(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	fortran.Report(err, ierror...)
 }
 
@@ -579,7 +579,7 @@ func MPI_File_write_ordered_begin[Buf any](fh MPI_File, buf Buf, count int, data
 func MPI_File_write_ordered_end[Buf any](fh MPI_File, buf Buf, status *MPI_Status, ierror ...*int) {
 	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteOrderedEnd()
 	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -588,9 +588,9 @@ func MPI_File_write_ordered_end[Buf any](fh MPI_File, buf Buf, status *MPI_Statu
 //
 // It is [mpi.File.WriteShared] in Fortran's style.
 func MPI_File_write_shared[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteShared(fortran.Buffer(buf, count, datatype))
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteShared(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror...)
 }

@@ -13,7 +13,7 @@ import (
 //
 // It is [mpi.Comm.Bsend] in Fortran's style.
 func MPI_Bsend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Bsend(fortran.Buffer(buf, count, datatype), dest, tag)
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Bsend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	fortran.Report(err, ierror...)
 }
 
@@ -21,7 +21,7 @@ func MPI_Bsend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int
 //
 // It is [mpi.Comm.BsendInit] in Fortran's style.
 func MPI_Bsend_init[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).BsendInit(fortran.Buffer(buf, count, datatype), dest, tag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).BsendInit(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -32,7 +32,7 @@ func MPI_Bsend_init[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, ta
 //
 // It is [mpi.BufferAttach] in Fortran's style.
 func MPI_Buffer_attach[Buffer any](buffer Buffer, size int, ierror ...*int) {
-	err := mpi.BufferAttach(fortran.Sized(buffer, size))
+	err := mpi.BufferAttach(mpi.Buffer(fortran.Sized(buffer, size)))
 	fortran.Report(err, ierror...)
 }
 
@@ -42,8 +42,8 @@ func MPI_Buffer_attach[Buffer any](buffer Buffer, size int, ierror ...*int) {
 func MPI_Buffer_detach(bufferAddr *unsafe.Pointer, size *int, ierror ...*int) {
 	gotBuffer, err := mpi.BufferDetach()
 	if err == nil {
-		fortran.Set(bufferAddr, libmpi.AddressOf(gotBuffer))
-		fortran.Set(size, libmpi.Extent(gotBuffer))
+		fortran.Set(bufferAddr, libmpi.AddressOf(libmpi.Buffer(gotBuffer)))
+		fortran.Set(size, libmpi.Extent(libmpi.Buffer(gotBuffer)))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -72,7 +72,7 @@ func MPI_Buffer_iflush(request *MPI_Request, ierror ...*int) {
 //
 // It is [mpi.Comm.AttachBuffer] in Fortran's style.
 func MPI_Comm_attach_buffer[Buffer any](comm MPI_Comm, buffer Buffer, size int, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AttachBuffer(fortran.Sized(buffer, size))
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AttachBuffer(mpi.Buffer(fortran.Sized(buffer, size)))
 	fortran.Report(err, ierror...)
 }
 
@@ -82,8 +82,8 @@ func MPI_Comm_attach_buffer[Buffer any](comm MPI_Comm, buffer Buffer, size int, 
 func MPI_Comm_detach_buffer(comm MPI_Comm, bufferAddr *unsafe.Pointer, size *int, ierror ...*int) {
 	gotBuffer, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).DetachBuffer()
 	if err == nil {
-		fortran.Set(bufferAddr, libmpi.AddressOf(gotBuffer))
-		fortran.Set(size, libmpi.Extent(gotBuffer))
+		fortran.Set(bufferAddr, libmpi.AddressOf(libmpi.Buffer(gotBuffer)))
+		fortran.Set(size, libmpi.Extent(libmpi.Buffer(gotBuffer)))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -113,7 +113,7 @@ func MPI_Comm_iflush_buffer(comm MPI_Comm, request *MPI_Request, ierror ...*int)
 //
 // It is [mpi.Status.GetCount] in Fortran's style.
 func MPI_Get_count(status *MPI_Status, datatype MPI_Datatype, count *int, ierror ...*int) {
-	gotCount, err := mpi.Status(fortran.Get(fortran.StatusAt(status))).GetCount(mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)))
+	gotCount, err := fortran.Get(fortran.StatusAt[mpi.Status](status)).GetCount(mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)))
 	if err == nil {
 		fortran.Set(count, gotCount)
 	}
@@ -124,7 +124,7 @@ func MPI_Get_count(status *MPI_Status, datatype MPI_Datatype, count *int, ierror
 //
 // It is [mpi.Comm.Ibsend] in Fortran's style.
 func MPI_Ibsend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ibsend(fortran.Buffer(buf, count, datatype), dest, tag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ibsend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -139,7 +139,7 @@ func MPI_Improbe(source, tag int, comm MPI_Comm, flag *bool, message *MPI_Messag
 	if err == nil {
 		fortran.Set(flag, gotFound)
 		fortran.SetHandle(libmpi.KindMessage, message, libmpi.Handle(gotMessage))
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -148,7 +148,7 @@ func MPI_Improbe(source, tag int, comm MPI_Comm, flag *bool, message *MPI_Messag
 //
 // It is [mpi.Message.Imrecv] in Fortran's style.
 func MPI_Imrecv[Buf any](buf Buf, count int, datatype MPI_Datatype, message *MPI_Message, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Message(fortran.Handle(libmpi.KindMessage, fortran.Get(message))).Imrecv(fortran.Buffer(buf, count, datatype))
+	gotRequest, err := mpi.Message(fortran.Handle(libmpi.KindMessage, fortran.Get(message))).Imrecv(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -163,7 +163,7 @@ func MPI_Iprobe(source, tag int, comm MPI_Comm, flag *bool, status *MPI_Status, 
 	gotFound, gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iprobe(source, tag)
 	if err == nil {
 		fortran.Set(flag, gotFound)
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -172,7 +172,7 @@ func MPI_Iprobe(source, tag int, comm MPI_Comm, flag *bool, status *MPI_Status, 
 //
 // It is [mpi.Comm.Irecv] in Fortran's style.
 func MPI_Irecv[Buf any](buf Buf, count int, datatype MPI_Datatype, source, tag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Irecv(fortran.Buffer(buf, count, datatype), source, tag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Irecv(mpi.Buffer(fortran.Buffer(buf, count, datatype)), source, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -183,7 +183,7 @@ func MPI_Irecv[Buf any](buf Buf, count int, datatype MPI_Datatype, source, tag i
 //
 // It is [mpi.Comm.Irsend] in Fortran's style.
 func MPI_Irsend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Irsend(fortran.Buffer(buf, count, datatype), dest, tag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Irsend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -194,7 +194,7 @@ func MPI_Irsend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag in
 //
 // It is [mpi.Comm.Isend] in Fortran's style.
 func MPI_Isend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Isend(fortran.Buffer(buf, count, datatype), dest, tag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Isend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -205,7 +205,7 @@ func MPI_Isend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int
 //
 // It is [mpi.Comm.Isendrecv] in Fortran's style.
 func MPI_Isendrecv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, dest, sendtag int, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, source, recvtag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Isendrecv(fortran.Buffer(sendbuf, sendcount, sendtype), dest, sendtag, fortran.Buffer(recvbuf, recvcount, recvtype), source, recvtag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Isendrecv(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), dest, sendtag, mpi.Buffer(fortran.Buffer(recvbuf, recvcount, recvtype)), source, recvtag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -217,7 +217,7 @@ func MPI_Isendrecv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtyp
 //
 // It is [mpi.Comm.IsendrecvReplace] in Fortran's style.
 func MPI_Isendrecv_replace[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, sendtag, source, recvtag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IsendrecvReplace(fortran.Buffer(buf, count, datatype), dest, sendtag, source, recvtag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IsendrecvReplace(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, sendtag, source, recvtag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -228,7 +228,7 @@ func MPI_Isendrecv_replace[Buf any](buf Buf, count int, datatype MPI_Datatype, d
 //
 // It is [mpi.Comm.Issend] in Fortran's style.
 func MPI_Issend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Issend(fortran.Buffer(buf, count, datatype), dest, tag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Issend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -242,7 +242,7 @@ func MPI_Mprobe(source, tag int, comm MPI_Comm, message *MPI_Message, status *MP
 	gotMessage, gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Mprobe(source, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindMessage, message, libmpi.Handle(gotMessage))
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -251,9 +251,9 @@ func MPI_Mprobe(source, tag int, comm MPI_Comm, message *MPI_Message, status *MP
 //
 // It is [mpi.Message.Mrecv] in Fortran's style.
 func MPI_Mrecv[Buf any](buf Buf, count int, datatype MPI_Datatype, message *MPI_Message, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.Message(fortran.Handle(libmpi.KindMessage, fortran.Get(message))).Mrecv(fortran.Buffer(buf, count, datatype))
+	gotStatus, err := mpi.Message(fortran.Handle(libmpi.KindMessage, fortran.Get(message))).Mrecv(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
 	fortran.Released(libmpi.KindMessage, message, err)
-	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	fortran.Report(err, ierror...)
 }
 
@@ -301,7 +301,7 @@ func MPI_Pready_range(partitionLow, partitionHigh int, request MPI_Request, ierr
 //
 // It is [mpi.Comm.PrecvInit] in Fortran's style.
 func MPI_Precv_init[Buf any](buf Buf, partitions int, count Count, datatype MPI_Datatype, source, tag int, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).PrecvInit(fortran.Buffer(buf, fortran.Times(count, partitions), datatype), partitions, source, tag, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).PrecvInit(mpi.Buffer(fortran.Buffer(buf, fortran.Times(count, partitions), datatype)), partitions, source, tag, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -314,7 +314,7 @@ func MPI_Precv_init[Buf any](buf Buf, partitions int, count Count, datatype MPI_
 func MPI_Probe(source, tag int, comm MPI_Comm, status *MPI_Status, ierror ...*int) {
 	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Probe(source, tag)
 	if err == nil {
-		fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
 	fortran.Report(err, ierror...)
 }
@@ -324,7 +324,7 @@ func MPI_Probe(source, tag int, comm MPI_Comm, status *MPI_Status, ierror ...*in
 //
 // It is [mpi.Comm.PsendInit] in Fortran's style.
 func MPI_Psend_init[Buf any](buf Buf, partitions int, count Count, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).PsendInit(fortran.Buffer(buf, fortran.Times(count, partitions), datatype), partitions, dest, tag, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).PsendInit(mpi.Buffer(fortran.Buffer(buf, fortran.Times(count, partitions), datatype)), partitions, dest, tag, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -335,8 +335,8 @@ func MPI_Psend_init[Buf any](buf Buf, partitions int, count Count, datatype MPI_
 //
 // It is [mpi.Comm.Recv] in Fortran's style.
 func MPI_Recv[Buf any](buf Buf, count int, datatype MPI_Datatype, source, tag int, comm MPI_Comm, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Recv(fortran.Buffer(buf, count, datatype), source, tag)
-	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Recv(mpi.Buffer(fortran.Buffer(buf, count, datatype)), source, tag)
+	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	fortran.Report(err, ierror...)
 }
 
@@ -344,7 +344,7 @@ func MPI_Recv[Buf any](buf Buf, count int, datatype MPI_Datatype, source, tag in
 //
 // It is [mpi.Comm.RecvInit] in Fortran's style.
 func MPI_Recv_init[Buf any](buf Buf, count int, datatype MPI_Datatype, source, tag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).RecvInit(fortran.Buffer(buf, count, datatype), source, tag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).RecvInit(mpi.Buffer(fortran.Buffer(buf, count, datatype)), source, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -355,7 +355,7 @@ func MPI_Recv_init[Buf any](buf Buf, count int, datatype MPI_Datatype, source, t
 //
 // It is [mpi.Comm.Rsend] in Fortran's style.
 func MPI_Rsend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Rsend(fortran.Buffer(buf, count, datatype), dest, tag)
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Rsend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	fortran.Report(err, ierror...)
 }
 
@@ -363,7 +363,7 @@ func MPI_Rsend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int
 //
 // It is [mpi.Comm.RsendInit] in Fortran's style.
 func MPI_Rsend_init[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).RsendInit(fortran.Buffer(buf, count, datatype), dest, tag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).RsendInit(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -374,7 +374,7 @@ func MPI_Rsend_init[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, ta
 //
 // It is [mpi.Comm.Send] in Fortran's style.
 func MPI_Send[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Send(fortran.Buffer(buf, count, datatype), dest, tag)
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Send(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	fortran.Report(err, ierror...)
 }
 
@@ -382,7 +382,7 @@ func MPI_Send[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int,
 //
 // It is [mpi.Comm.SendInit] in Fortran's style.
 func MPI_Send_init[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SendInit(fortran.Buffer(buf, count, datatype), dest, tag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SendInit(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -393,8 +393,8 @@ func MPI_Send_init[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag
 //
 // It is [mpi.Comm.Sendrecv] in Fortran's style.
 func MPI_Sendrecv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, dest, sendtag int, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, source, recvtag int, comm MPI_Comm, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Sendrecv(fortran.Buffer(sendbuf, sendcount, sendtype), dest, sendtag, fortran.Buffer(recvbuf, recvcount, recvtype), source, recvtag)
-	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Sendrecv(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), dest, sendtag, mpi.Buffer(fortran.Buffer(recvbuf, recvcount, recvtype)), source, recvtag)
+	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	fortran.Report(err, ierror...)
 }
 
@@ -402,8 +402,8 @@ func MPI_Sendrecv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype
 //
 // It is [mpi.Comm.SendrecvReplace] in Fortran's style.
 func MPI_Sendrecv_replace[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, sendtag, source, recvtag int, comm MPI_Comm, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SendrecvReplace(fortran.Buffer(buf, count, datatype), dest, sendtag, source, recvtag)
-	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SendrecvReplace(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, sendtag, source, recvtag)
+	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	fortran.Report(err, ierror...)
 }
 
@@ -411,7 +411,7 @@ func MPI_Sendrecv_replace[Buf any](buf Buf, count int, datatype MPI_Datatype, de
 //
 // It is [mpi.Session.AttachBuffer] in Fortran's style.
 func MPI_Session_attach_buffer[Buffer any](session MPI_Session, buffer Buffer, size int, ierror ...*int) {
-	err := mpi.Session(fortran.Handle(libmpi.KindSession, session)).AttachBuffer(fortran.Sized(buffer, size))
+	err := mpi.Session(fortran.Handle(libmpi.KindSession, session)).AttachBuffer(mpi.Buffer(fortran.Sized(buffer, size)))
 	fortran.Report(err, ierror...)
 }
 
@@ -421,8 +421,8 @@ func MPI_Session_attach_buffer[Buffer any](session MPI_Session, buffer Buffer, s
 func MPI_Session_detach_buffer(session MPI_Session, bufferAddr *unsafe.Pointer, size *int, ierror ...*int) {
 	gotBuffer, err := mpi.Session(fortran.Handle(libmpi.KindSession, session)).DetachBuffer()
 	if err == nil {
-		fortran.Set(bufferAddr, libmpi.AddressOf(gotBuffer))
-		fortran.Set(size, libmpi.Extent(gotBuffer))
+		fortran.Set(bufferAddr, libmpi.AddressOf(libmpi.Buffer(gotBuffer)))
+		fortran.Set(size, libmpi.Extent(libmpi.Buffer(gotBuffer)))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -452,7 +452,7 @@ func MPI_Session_iflush_buffer(session MPI_Session, request *MPI_Request, ierror
 //
 // It is [mpi.Comm.Ssend] in Fortran's style.
 func MPI_Ssend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ssend(fortran.Buffer(buf, count, datatype), dest, tag)
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ssend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	fortran.Report(err, ierror...)
 }
 
@@ -460,7 +460,7 @@ func MPI_Ssend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int
 //
 // It is [mpi.Comm.SsendInit] in Fortran's style.
 func MPI_Ssend_init[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SsendInit(fortran.Buffer(buf, count, datatype), dest, tag)
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SsendInit(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}

@@ -53,7 +53,7 @@ func MPI_Request_free(request *MPI_Request, ierror ...*int) {
 func MPI_Request_get_status(request MPI_Request, flag *bool, status *MPI_Status, ierror ...*int) {
 	gotDone, gotStatus, err := mpi.Request(fortran.Handle(libmpi.KindRequest, request)).GetStatus()
 	fortran.Set(flag, gotDone)
-	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	fortran.Report(err, ierror...)
 }
 
@@ -83,7 +83,7 @@ func MPI_Request_get_status_any(count int, requests []MPI_Request, index *int, f
 	gotIndex, gotDone, gotStatus, err := mpi.RequestGetStatusAny(fortran.Handles(libmpi.KindRequest, make([]mpi.Request, 0, 64), requests[:count]))
 	fortran.Set(index, fortran.Index(gotIndex))
 	fortran.Set(flag, gotDone)
-	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	fortran.Report(err, ierror...)
 }
 
@@ -130,7 +130,7 @@ func MPI_Startall(count int, requests []MPI_Request, ierror ...*int) {
 //
 // It is [mpi.Status.GetError] in Fortran's style.
 func MPI_Status_get_error(status *MPI_Status, code *int, ierror ...*int) {
-	gotCode, err := mpi.Status(fortran.Get(fortran.StatusAt(status))).GetError()
+	gotCode, err := fortran.Get(fortran.StatusAt[mpi.Status](status)).GetError()
 	if err == nil {
 		fortran.Set(code, int(gotCode))
 	}
@@ -141,7 +141,7 @@ func MPI_Status_get_error(status *MPI_Status, code *int, ierror ...*int) {
 //
 // It is [mpi.Status.GetSource] in Fortran's style.
 func MPI_Status_get_source(status *MPI_Status, source *int, ierror ...*int) {
-	gotSource, err := mpi.Status(fortran.Get(fortran.StatusAt(status))).GetSource()
+	gotSource, err := fortran.Get(fortran.StatusAt[mpi.Status](status)).GetSource()
 	if err == nil {
 		fortran.Set(source, gotSource)
 	}
@@ -152,7 +152,7 @@ func MPI_Status_get_source(status *MPI_Status, source *int, ierror ...*int) {
 //
 // It is [mpi.Status.GetTag] in Fortran's style.
 func MPI_Status_get_tag(status *MPI_Status, tag *int, ierror ...*int) {
-	gotTag, err := mpi.Status(fortran.Get(fortran.StatusAt(status))).GetTag()
+	gotTag, err := fortran.Get(fortran.StatusAt[mpi.Status](status)).GetTag()
 	if err == nil {
 		fortran.Set(tag, gotTag)
 	}
@@ -163,7 +163,7 @@ func MPI_Status_get_tag(status *MPI_Status, tag *int, ierror ...*int) {
 //
 // It is [mpi.Status.SetCancelled] in Fortran's style.
 func MPI_Status_set_cancelled(status *MPI_Status, flag bool, ierror ...*int) {
-	err := (*mpi.Status)(fortran.StatusAt(status)).SetCancelled(flag)
+	err := fortran.StatusAt[mpi.Status](status).SetCancelled(flag)
 	fortran.Report(err, ierror...)
 }
 
@@ -172,7 +172,7 @@ func MPI_Status_set_cancelled(status *MPI_Status, flag bool, ierror ...*int) {
 //
 // It is [mpi.Status.SetElements] in Fortran's style.
 func MPI_Status_set_elements(status *MPI_Status, datatype MPI_Datatype, count int, ierror ...*int) {
-	err := (*mpi.Status)(fortran.StatusAt(status)).SetElements(mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)), count)
+	err := fortran.StatusAt[mpi.Status](status).SetElements(mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)), count)
 	fortran.Report(err, ierror...)
 }
 
@@ -183,7 +183,7 @@ func MPI_Status_set_elements(status *MPI_Status, datatype MPI_Datatype, count in
 //
 // Deprecated: Use MPI_Status_set_elements.
 func MPI_Status_set_elements_x(status *MPI_Status, datatype MPI_Datatype, count int, ierror ...*int) {
-	err := (*mpi.Status)(fortran.StatusAt(status)).SetElements(mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)), count)
+	err := fortran.StatusAt[mpi.Status](status).SetElements(mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)), count)
 	fortran.Report(err, ierror...)
 }
 
@@ -191,7 +191,7 @@ func MPI_Status_set_elements_x(status *MPI_Status, datatype MPI_Datatype, count 
 //
 // It is [mpi.Status.SetError] in Fortran's style.
 func MPI_Status_set_error(status *MPI_Status, code int, ierror ...*int) {
-	err := (*mpi.Status)(fortran.StatusAt(status)).SetError(mpi.ErrorCode(code))
+	err := fortran.StatusAt[mpi.Status](status).SetError(mpi.ErrorCode(code))
 	fortran.Report(err, ierror...)
 }
 
@@ -199,7 +199,7 @@ func MPI_Status_set_error(status *MPI_Status, code int, ierror ...*int) {
 //
 // It is [mpi.Status.SetSource] in Fortran's style.
 func MPI_Status_set_source(status *MPI_Status, source int, ierror ...*int) {
-	err := (*mpi.Status)(fortran.StatusAt(status)).SetSource(source)
+	err := fortran.StatusAt[mpi.Status](status).SetSource(source)
 	fortran.Report(err, ierror...)
 }
 
@@ -207,7 +207,7 @@ func MPI_Status_set_source(status *MPI_Status, source int, ierror ...*int) {
 //
 // It is [mpi.Status.SetTag] in Fortran's style.
 func MPI_Status_set_tag(status *MPI_Status, tag int, ierror ...*int) {
-	err := (*mpi.Status)(fortran.StatusAt(status)).SetTag(tag)
+	err := fortran.StatusAt[mpi.Status](status).SetTag(tag)
 	fortran.Report(err, ierror...)
 }
 
@@ -218,7 +218,7 @@ func MPI_Test(request *MPI_Request, flag *bool, status *MPI_Status, ierror ...*i
 	gotDone, gotStatus, err := mpi.Request(fortran.Handle(libmpi.KindRequest, fortran.Get(request))).Test()
 	fortran.Refresh(libmpi.KindRequest, request)
 	fortran.Set(flag, gotDone)
-	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	fortran.Report(err, ierror...)
 }
 
@@ -227,7 +227,7 @@ func MPI_Test(request *MPI_Request, flag *bool, status *MPI_Status, ierror ...*i
 //
 // It is [mpi.Status.TestCancelled] in Fortran's style.
 func MPI_Test_cancelled(status *MPI_Status, flag *bool, ierror ...*int) {
-	gotCancelled, err := mpi.Status(fortran.Get(fortran.StatusAt(status))).TestCancelled()
+	gotCancelled, err := fortran.Get(fortran.StatusAt[mpi.Status](status)).TestCancelled()
 	if err == nil {
 		fortran.Set(flag, gotCancelled)
 	}
@@ -262,7 +262,7 @@ func MPI_Testany(count int, requests []MPI_Request, index *int, flag *bool, stat
 	fortran.RefreshAll(libmpi.KindRequest, requests[:count])
 	fortran.Set(index, fortran.Index(gotIndex))
 	fortran.Set(flag, gotDone)
-	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	fortran.Report(err, ierror...)
 }
 
@@ -291,7 +291,7 @@ func MPI_Testsome(incount int, requests []MPI_Request, outcount *int, indices []
 func MPI_Wait(request *MPI_Request, status *MPI_Status, ierror ...*int) {
 	gotStatus, err := mpi.Request(fortran.Handle(libmpi.KindRequest, fortran.Get(request))).Wait()
 	fortran.Refresh(libmpi.KindRequest, request)
-	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	fortran.Report(err, ierror...)
 }
 
@@ -320,7 +320,7 @@ func MPI_Waitany(count int, requests []MPI_Request, index *int, status *MPI_Stat
 	gotIndex, gotStatus, err := mpi.Waitany(fortran.Handles(libmpi.KindRequest, make([]mpi.Request, 0, 64), requests[:count]))
 	fortran.RefreshAll(libmpi.KindRequest, requests[:count])
 	fortran.Set(index, fortran.Index(gotIndex))
-	fortran.Set(fortran.StatusAt(status), libmpi.Status(gotStatus))
+	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	fortran.Report(err, ierror...)
 }
 

@@ -18,7 +18,6 @@ import (
 //
 // CallbackGetInfo returns a new info object; release it with [mpi.Info.Free].
 //
-//   - registration: The registration.
 //   - cbSafety: Safety level of the callback.
 //   - infoUsed: The hints in effect.
 //
@@ -45,7 +44,6 @@ var procTEventCallbackGetInfo = proc.Proc{Name: "MPI_T_event_callback_get_info",
 // The safety level picks the callback, as it was given to
 // [EventRegistration.RegisterCallback]. The library defines which hints there are.
 //
-//   - registration: The registration.
 //   - cbSafety: Safety level of the callback.
 //   - info: Hints, or [mpi.InfoNull].
 //
@@ -71,14 +69,13 @@ var procTEventCallbackSetInfo = proc.Proc{Name: "MPI_T_event_callback_set_info",
 // much room is needed. An event instance is valid only during the callback that
 // received it.
 //
-//   - instance: The event that a callback received.
 //   - buffer: Space for the data.
 //
 // This is MPI_T_event_copy.
 func (instance EventInstance) Copy(buffer mpi.Buffer) error {
 	c := libmpi.Begin(&procTEventCopy)
 	c.On(0, libmpi.KindEventInstance, libmpi.Handle(instance))
-	tools.EventData(c, 1, tools.WholeEvent, buffer)
+	tools.EventData(c, 1, tools.WholeEvent, libmpi.Buffer(buffer))
 	c.Invoke()
 	return c.End()
 }
@@ -126,7 +123,7 @@ var procTEventGetIndex = proc.Proc{Name: "MPI_T_event_get_index", When: proc.Too
 //   - eventIndex: Index of the event type.
 //   - name: The name.
 //   - verbosity: Intended audience and level of detail.
-//   - argDatatypes: The datatypes, in order.
+//   - types: The datatypes, in order.
 //   - displacements: Byte offset of each element in the event's data.
 //   - enumtype: Enumeration that names the values.
 //   - info: Further properties of the event type.
@@ -134,7 +131,7 @@ var procTEventGetIndex = proc.Proc{Name: "MPI_T_event_get_index", When: proc.Too
 //   - bind: Kind of MPI object that it belongs to.
 //
 // This is MPI_T_event_get_info.
-func EventGetInfo(eventIndex int) (name string, verbosity Verbosity, argDatatypes []mpi.Datatype, displacements []int, enumtype Enum, info mpi.Info, desc string, bind Binding, err error) {
+func EventGetInfo(eventIndex int) (name string, verbosity Verbosity, types []mpi.Datatype, displacements []int, enumtype Enum, info mpi.Info, desc string, bind Binding, err error) {
 	c := libmpi.Begin(&procTEventGetInfo)
 	tools.ItemIndex(c, 0, tools.ItemEvent, eventIndex)
 	c.OutString(1)
@@ -149,13 +146,13 @@ func EventGetInfo(eventIndex int) (name string, verbosity Verbosity, argDatatype
 	if c.Invoke() {
 		name = c.GotString(1)
 		verbosity = Verbosity(c.GotEnum(3, libmpi.VerbosityEnum))
-		argDatatypes, displacements = tools.GotElements[mpi.Datatype](c, 4)
+		types, displacements = tools.GotElements[mpi.Datatype](c, 4)
 		enumtype = Enum(c.GotKnownHandle(7, libmpi.KindEnum))
 		info = mpi.Info(c.GotHandle(8, libmpi.KindInfo))
 		desc = c.GotString(9)
 		bind = Binding(c.GotEnum(11, libmpi.BindingEnum))
 	}
-	return name, verbosity, argDatatypes, displacements, enumtype, info, desc, bind, c.End()
+	return name, verbosity, types, displacements, enumtype, info, desc, bind, c.End()
 }
 
 var procTEventGetInfo = proc.Proc{Name: "MPI_T_event_get_info", When: proc.Tools, Local: true, Params: []proc.Param{
@@ -202,7 +199,6 @@ var procTEventGetNum = proc.Proc{Name: "MPI_T_event_get_num", When: proc.Tools, 
 // so times from different sources cannot be compared directly. An event instance is
 // valid only during the callback that received it.
 //
-//   - instance: The event that a callback received.
 //   - sourceIndex: Index of the event source.
 //
 // This is MPI_T_event_get_source.
@@ -227,7 +223,6 @@ var procTEventGetSource = proc.Proc{Name: "MPI_T_event_get_source", When: proc.T
 // so times from different sources cannot be compared directly. An event instance is
 // valid only during the callback that received it.
 //
-//   - instance: The event that a callback received.
 //   - eventTimestamp: Time in ticks of the source's clock.
 //
 // This is MPI_T_event_get_timestamp.
@@ -278,8 +273,6 @@ var procTEventHandleAlloc = proc.Proc{Name: "MPI_T_event_handle_alloc", When: pr
 // Free may return while events are still being delivered. Its callback runs once no
 // more can come.
 //
-//   - registration: The registration.
-//
 // This is MPI_T_event_handle_free.
 func (registration EventRegistration) Free(onFreed func(EventRegistration, CallbackSafety)) error {
 	c := libmpi.Begin(&procTEventHandleFree)
@@ -302,7 +295,6 @@ var procTEventHandleFree = proc.Proc{Name: "MPI_T_event_handle_free", When: proc
 //
 // GetInfo returns a new info object; release it with [mpi.Info.Free].
 //
-//   - registration: The registration.
 //   - infoUsed: The hints in effect.
 //
 // This is MPI_T_event_handle_get_info.
@@ -326,7 +318,6 @@ var procTEventHandleGetInfo = proc.Proc{Name: "MPI_T_event_handle_get_info", Whe
 // These hints apply to the registration as a whole, and the library defines which
 // there are. [EventRegistration.CallbackSetInfo] sets those of a single callback.
 //
-//   - registration: The registration.
 //   - info: Hints, or [mpi.InfoNull].
 //
 // This is MPI_T_event_handle_set_info.
@@ -349,7 +340,6 @@ var procTEventHandleSetInfo = proc.Proc{Name: "MPI_T_event_handle_set_info", Whe
 // much room is needed. An event instance is valid only during the callback that
 // received it.
 //
-//   - instance: The event that a callback received.
 //   - elementIndex: Position of the element, from 0.
 //   - buffer: Space for the data.
 //
@@ -358,7 +348,7 @@ func (instance EventInstance) Read(elementIndex int, buffer mpi.Buffer) error {
 	c := libmpi.Begin(&procTEventRead)
 	c.On(0, libmpi.KindEventInstance, libmpi.Handle(instance))
 	c.Natural(1, elementIndex, errs.ErrArg)
-	tools.EventData(c, 2, elementIndex, buffer)
+	tools.EventData(c, 2, elementIndex, libmpi.Buffer(buffer))
 	c.Invoke()
 	return c.End()
 }
@@ -378,7 +368,6 @@ var procTEventRead = proc.Proc{Name: "MPI_T_event_read", When: proc.Tools, Local
 // only the event calls, such as [EventInstance.Read]. A Go function is never safe
 // in a signal handler, so do not claim [CbRequireAsyncSignalSafe].
 //
-//   - registration: The registration.
 //   - cbSafety: Safety level of the callback.
 //   - info: Hints, or [mpi.InfoNull].
 //
@@ -406,8 +395,6 @@ var procTEventRegisterCallback = proc.Proc{Name: "MPI_T_event_register_callback"
 // The library drops events when it has no room for them, or no callback that is
 // safe to run. The handler learns how many were lost, some time later. It replaces
 // any earlier handler of the registration.
-//
-//   - registration: The registration.
 //
 // This is MPI_T_event_set_dropped_handler.
 func (registration EventRegistration) SetDroppedHandler(onDropped func(count int, registration EventRegistration, source int, safety CallbackSafety)) error {

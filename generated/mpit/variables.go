@@ -385,8 +385,6 @@ var procTCvarHandleAlloc = proc.Proc{Name: "MPI_T_cvar_handle_alloc", When: proc
 //
 // Free leaves the variable's value as it is. The handle must not be used again.
 //
-//   - handle: Handle of the variable.
-//
 // This is MPI_T_cvar_handle_free.
 func (handle CvarHandle) Free() error {
 	c := libmpi.Begin(&procTCvarHandleFree)
@@ -404,14 +402,13 @@ var procTCvarHandleFree = proc.Proc{Name: "MPI_T_cvar_handle_free", When: proc.T
 // The value has the datatype that [CvarGetInfo] gives, and as many elements as
 // [CvarHandleAlloc] reported.
 //
-//   - handle: Handle of the variable.
 //   - buf: The variable's value.
 //
 // This is MPI_T_cvar_read.
 func (handle CvarHandle) Read(buf mpi.Buffer) error {
 	c := libmpi.Begin(&procTCvarRead)
 	c.On(0, libmpi.KindCvarHandle, libmpi.Handle(handle))
-	tools.Value(c, 1, libmpi.Handle(handle), buf, false)
+	tools.Value(c, 1, libmpi.Handle(handle), libmpi.Buffer(buf), false)
 	c.Invoke()
 	return c.End()
 }
@@ -430,14 +427,13 @@ var procTCvarRead = proc.Proc{Name: "MPI_T_cvar_read", When: proc.Tools, Local: 
 // fixed; many can change only before [mpi.Init]. When the variable's scope spans
 // several ranks, the program must write it on all of them.
 //
-//   - handle: Handle of the variable.
 //   - buf: The variable's value.
 //
 // This is MPI_T_cvar_write.
 func (handle CvarHandle) Write(buf mpi.Buffer) error {
 	c := libmpi.Begin(&procTCvarWrite)
 	c.On(0, libmpi.KindCvarHandle, libmpi.Handle(handle))
-	tools.Value(c, 1, libmpi.Handle(handle), buf, true)
+	tools.Value(c, 1, libmpi.Handle(handle), libmpi.Buffer(buf), true)
 	c.Invoke()
 	return c.End()
 }
@@ -453,7 +449,6 @@ var procTCvarWrite = proc.Proc{Name: "MPI_T_cvar_write", When: proc.Tools, Local
 // comes from a call such as [CvarGetInfo]. Items are numbered from 0, and an item's
 // value need not equal its number.
 //
-//   - enum: Enumeration that names the values.
 //   - num: Number of items.
 //   - name: The name.
 //
@@ -484,7 +479,6 @@ var procTEnumGetInfo = proc.Proc{Name: "MPI_T_enum_get_info", When: proc.Tools, 
 // comes from a call such as [CvarGetInfo]. Items are numbered from 0, and an item's
 // value need not equal its number.
 //
-//   - enum: Enumeration that names the values.
 //   - index: Position of the item, from 0.
 //   - value: Value of the item.
 //   - name: The name.
@@ -641,7 +635,6 @@ var procTPvarGetNum = proc.Proc{Name: "MPI_T_pvar_get_num", When: proc.Tools, Lo
 // elements the value has. Unless the variable is continuous, it measures nothing
 // before [PvarSession.Start].
 //
-//   - session: The measuring session.
 //   - pvarIndex: Index of the performance variable.
 //   - handle: Handle of the variable.
 //   - count: Number of elements in the variable's value.
@@ -669,7 +662,6 @@ var procTPvarHandleAlloc = proc.Proc{Name: "MPI_T_pvar_handle_alloc", When: proc
 // HandleFree takes the session in which the handle was made. The handle must not be
 // used again.
 //
-//   - session: The measuring session.
 //   - handle: Handle of the variable.
 //
 // This is MPI_T_pvar_handle_free.
@@ -692,7 +684,6 @@ var procTPvarHandleFree = proc.Proc{Name: "MPI_T_pvar_handle_free", When: proc.T
 // The value has the datatype that [PvarGetInfo] gives, and as many elements as
 // [PvarSession.HandleAlloc] reported. [PvarAllHandles] is not allowed here.
 //
-//   - session: The measuring session.
 //   - handle: Handle of the variable.
 //   - buf: The variable's value.
 //
@@ -701,7 +692,7 @@ func (session PvarSession) Read(handle PvarHandle, buf mpi.Buffer) error {
 	c := libmpi.Begin(&procTPvarRead)
 	c.On(0, libmpi.KindPvarSession, libmpi.Handle(session))
 	tools.Variable(c, 1, libmpi.Handle(handle), false)
-	tools.Value(c, 2, libmpi.Handle(handle), buf, false)
+	tools.Value(c, 2, libmpi.Handle(handle), libmpi.Buffer(buf), false)
 	c.Invoke()
 	return c.End()
 }
@@ -720,7 +711,6 @@ var procTPvarRead = proc.Proc{Name: "MPI_T_pvar_read", When: proc.Tools, Local: 
 // Readreset loses nothing between two samples, but works only on variables that are
 // atomic and not read-only.
 //
-//   - session: The measuring session.
 //   - handle: Handle of the variable.
 //   - buf: The variable's value.
 //
@@ -729,7 +719,7 @@ func (session PvarSession) Readreset(handle PvarHandle, buf mpi.Buffer) error {
 	c := libmpi.Begin(&procTPvarReadreset)
 	c.On(0, libmpi.KindPvarSession, libmpi.Handle(session))
 	tools.Variable(c, 1, libmpi.Handle(handle), false)
-	tools.Value(c, 2, libmpi.Handle(handle), buf, false)
+	tools.Value(c, 2, libmpi.Handle(handle), libmpi.Buffer(buf), false)
 	c.Invoke()
 	return c.End()
 }
@@ -746,7 +736,6 @@ var procTPvarReadreset = proc.Proc{Name: "MPI_T_pvar_readreset", When: proc.Tool
 // [ErrPvarNoWrite]. With [PvarAllHandles] the call resets every variable of the
 // session that allows it.
 //
-//   - session: The measuring session.
 //   - handle: Handle of the variable.
 //
 // This is MPI_T_pvar_reset.
@@ -790,8 +779,6 @@ var procTPvarSessionCreate = proc.Proc{Name: "MPI_T_pvar_session_create", When: 
 // another, so several tools can measure at once. These sessions have nothing to do
 // with those of [mpi.SessionInit].
 //
-//   - session: The measuring session.
-//
 // This is MPI_T_pvar_session_free.
 func (session PvarSession) Free() error {
 	c := libmpi.Begin(&procTPvarSessionFree)
@@ -810,7 +797,6 @@ var procTPvarSessionFree = proc.Proc{Name: "MPI_T_pvar_session_free", When: proc
 // [PvarAllHandles] the call applies to every variable of the session that allows
 // it.
 //
-//   - session: The measuring session.
 //   - handle: Handle of the variable.
 //
 // This is MPI_T_pvar_start.
@@ -832,7 +818,6 @@ var procTPvarStart = proc.Proc{Name: "MPI_T_pvar_start", When: proc.Tools, Local
 // [PvarAllHandles] the call applies to every variable of the session that allows
 // it.
 //
-//   - session: The measuring session.
 //   - handle: Handle of the variable.
 //
 // This is MPI_T_pvar_stop.
@@ -855,7 +840,6 @@ var procTPvarStop = proc.Proc{Name: "MPI_T_pvar_stop", When: proc.Tools, Local: 
 //
 // Write fails with [ErrPvarNoWrite] on a read-only variable.
 //
-//   - session: The measuring session.
 //   - handle: Handle of the variable.
 //   - buf: The variable's value.
 //
@@ -864,7 +848,7 @@ func (session PvarSession) Write(handle PvarHandle, buf mpi.Buffer) error {
 	c := libmpi.Begin(&procTPvarWrite)
 	c.On(0, libmpi.KindPvarSession, libmpi.Handle(session))
 	tools.Variable(c, 1, libmpi.Handle(handle), false)
-	tools.Value(c, 2, libmpi.Handle(handle), buf, true)
+	tools.Value(c, 2, libmpi.Handle(handle), libmpi.Buffer(buf), true)
 	c.Invoke()
 	return c.End()
 }

@@ -125,11 +125,11 @@ func GotStatuses(c *libmpi.Call, statuses []libmpi.Status, n int) {
 	for k := range min(n, len(statuses)) {
 		statuses[k] = statusAt(c, k)
 	}
-	for k := 0; k < n && c.Err != nil && c.Err.Class == errs.ErrInStatus && c.Err.Unwrap() == nil; k++ {
+	for k := 0; k < n && c.Err != nil && c.Err.Class == errs.ErrInStatus && c.Err.Cause() == nil; k++ {
 		if code := statusAt(c, k).Error; code != 0 && code != errs.ErrPending {
 			cause := libmpi.LibraryError(c.Proc.Name, int(*statusError(c, k)))
 			c.Err.Text += ": " + cause.Text
-			errs.SetCause(c.Err, cause)
+			errs.SetCause(c.Err, cause.Err())
 		}
 	}
 }

@@ -84,8 +84,8 @@ func (code Code) Error() string {
 // String is the same as Error.
 func (code Code) String() string { return code.Error() }
 
-// An Error is the failure of an MPI procedure. With errors.Is it matches its
-// class, its code, and the error of a callback that caused it.
+// An Error is the failure of an MPI procedure. It is not itself an error: programs
+// get it as the type of package mpi, from [Error.Err], and [From] undoes that.
 type Error struct {
 	// Procedure is the MPI name of what failed.
 	Procedure   string
@@ -100,7 +100,7 @@ func New(procedure string, class Code, format string, args ...any) *Error {
 	return &Error{Procedure: procedure, Class: class, Code: class, Text: fmt.Sprintf(format, args...)}
 }
 
-func (e *Error) Error() string {
+func (e *Error) String() string {
 	if strings.Contains(e.Text, e.Class.Error()) {
 		return e.Procedure + ": " + e.Text
 	}
@@ -110,14 +110,14 @@ func (e *Error) Error() string {
 // fileErrors gives the standard library's counterparts of some classes.
 var fileErrors = map[Code]error{ErrNoSuchFile: fs.ErrNotExist, ErrFileExists: fs.ErrExist, ErrAccess: fs.ErrPermission}
 
-// Is reports whether target is the error's class or code, or that class's counterpart.
-func (e *Error) Is(target error) bool {
+// Matches reports whether target is the error's class or code, or that class's counterpart.
+func (e *Error) Matches(target error) bool {
 	code, ok := target.(Code)
 	return ok && (code == e.Class || code == e.Code) || target != nil && target == fileErrors[e.Class]
 }
 
-// Unwrap returns the error that caused this one, if any.
-func (e *Error) Unwrap() error { return e.cause }
+// Cause returns the error that caused this one, if any.
+func (e *Error) Cause() error { return e.cause }
 
 // CodeOf returns the MPI error code that err carries: zero for nil, and
 // MPI_ERR_OTHER for an error that has none.
@@ -125,7 +125,7 @@ func CodeOf(err error) Code {
 	if err == nil {
 		return 0
 	}
-	if e, ok := errors.AsType[*Error](err); ok {
+	if e, ok := From(err); ok {
 		return e.Code
 	}
 	if code, ok := errors.AsType[Code](err); ok && code != 0 {
@@ -134,5 +134,5 @@ func CodeOf(err error) Code {
 	return ErrOther
 }
 
-// SetCause makes cause the error that e wraps. It is no method, since programs see those of an Error.
+// SetCause makes cause the error that e wraps.
 func SetCause(e *Error, cause error) { e.cause = cause }

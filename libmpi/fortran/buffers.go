@@ -3,6 +3,7 @@ package fortran
 import (
 	"math"
 	"reflect"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi"
@@ -25,11 +26,25 @@ func Memory[B any](choice B) libmpi.Buffer {
 			return boxed(*(*any)(at))
 		}
 	case reflect.Struct:
-		if t == reflect.TypeFor[libmpi.Buffer]() {
+		if isBuffer(t) {
 			return *(*libmpi.Buffer)(at)
 		}
 	}
 	return notMemory(reflect.TypeFor[B]())
+}
+
+// bufferType is the Buffer of package mpi, once one has been seen. To recognize it anew would cost more than a call.
+var bufferType atomic.Value
+
+func isBuffer(t reflect.Type) bool {
+	if bufferType.Load() == t {
+		return true
+	}
+	if !t.ConvertibleTo(reflect.TypeFor[libmpi.Buffer]()) {
+		return false
+	}
+	bufferType.Store(t)
+	return true
 }
 
 // Bottom is MPI_BOTTOM.
@@ -41,8 +56,6 @@ func boxed(choice any) libmpi.Buffer {
 	switch known := choice.(type) {
 	case nil:
 		return libmpi.Buffer{}
-	case libmpi.Buffer:
-		return known
 	case unsafe.Pointer:
 		return Memory(known)
 	}
@@ -55,6 +68,9 @@ func boxed(choice any) libmpi.Buffer {
 		}
 		return libmpi.Elements(v.UnsafePointer(), 1, v.Type().Elem())
 	default:
+		if isBuffer(v.Type()) {
+			return v.Convert(reflect.TypeFor[libmpi.Buffer]()).Interface().(libmpi.Buffer)
+		}
 		return notMemory(v.Type())
 	}
 }

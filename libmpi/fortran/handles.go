@@ -96,7 +96,7 @@ type AnyStatus interface{ Status | Status08 }
 var _ = [1]struct{}{}[unsafe.Sizeof(Status{})-unsafe.Sizeof(libmpi.Status{})]
 
 // StatusAt views a status as a typed one.
-func StatusAt[S AnyStatus](status *S) *libmpi.Status { return (*libmpi.Status)(unsafe.Pointer(status)) }
+func StatusAt[T libmpi.AnyStatus, S AnyStatus](status *S) *T { return (*T)(unsafe.Pointer(status)) }
 
 // Statuses views an array of statuses as typed ones.
 func Statuses[T libmpi.AnyStatus, S AnyStatus](statuses []S) []T {
@@ -109,6 +109,6 @@ func CopyStatus[From, To AnyStatus](from *From, to *To) (unused struct{}, err er
 	if from == nil || to == nil {
 		return unused, libmpi.Refuse("MPI_Status_f2f08", libmpi.Handle{}, errs.ErrArg, "a status to convert cannot be ignored")
 	}
-	*StatusAt(to) = *StatusAt(from)
+	*StatusAt[libmpi.Status](to) = *StatusAt[libmpi.Status](from)
 	return unused, nil
 }

@@ -41,7 +41,7 @@ var errFreedMemory = errs.New("Memory", errs.ErrBase, "the memory has been freed
 
 func (m Memory) bytes() ([]byte, error) {
 	if m.owner != nil && m.owner.State() == libmpi.Freed {
-		return nil, errFreedMemory
+		return nil, errFreedMemory.Err()
 	}
 	return unsafe.Slice(libmpi.PointerTo[byte](m.address), m.size), nil
 }
@@ -91,7 +91,7 @@ func UnsafeSlice[T any](m Memory) ([]T, error) {
 	case err != nil || len(bytes) == 0:
 		return nil, err
 	case t.Fault != nil || unsafe.Sizeof(zero) == 0 || m.address%unsafe.Alignof(zero) != 0:
-		return nil, errs.New("UnsafeSlice", errs.ErrType, "this memory cannot hold elements of type %T", zero)
+		return nil, errs.New("UnsafeSlice", errs.ErrType, "this memory cannot hold elements of type %T", zero).Err()
 	}
 	return unsafe.Slice((*T)(unsafe.Pointer(&bytes[0])), len(bytes)/int(unsafe.Sizeof(zero))), nil
 }

@@ -84,7 +84,7 @@ func OpCreate[H libmpi.AnyHandle](r Reduction, commute bool) (h H, err error) {
 	c.Function(r.apply != nil)
 	if c.Err == nil {
 		if fault := libmpi.TypeOfGo(r.element).Fault; fault != nil {
-			c.FailWith(fault)
+			c.FailWith(fault.Err())
 		} else if r.element.Size() == 0 {
 			c.Fail(errs.ErrType, "elements of type %v are empty", r.element)
 		}

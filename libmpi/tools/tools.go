@@ -238,7 +238,7 @@ func valueRoom(c *libmpi.Call, b libmpi.Buffer, size int) int {
 	case libmpi.DatatypeOf(b) == nil:
 		return 0
 	case libmpi.DatatypeOf(b).Fault != nil:
-		c.FailWith(libmpi.DatatypeOf(b).Fault)
+		c.FailWith(libmpi.DatatypeOf(b).Fault.Err())
 	case libmpi.BoundOf(b) == libmpi.Unbounded && libmpi.AddressOf(b) != nil && b.Len() >= 0 && libmpi.FitsInt32(b.Len()):
 		return b.Len() * toolTypeSize(libmpi.DatatypeOf(b))
 	case libmpi.BoundOf(b) == libmpi.Unbounded:

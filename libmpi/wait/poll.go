@@ -130,5 +130,5 @@ func PollInBackground(ctx context.Context, ready func() (bool, error)) (err erro
 }
 
 func ErrFinalized(procedure string) error {
-	return errs.New(procedure, errs.ErrOther, "MPI was finalized during the wait")
+	return errs.New(procedure, errs.ErrOther, "MPI was finalized during the wait").Err()
 }

@@ -1,8 +1,10 @@
-package api_test
+// Package exampletest runs a package's Example functions on two ranks, under each library.
+package exampletest
 
 import (
 	"errors"
 	"flag"
+	"log"
 	"os"
 	"strings"
 	"testing"
@@ -13,11 +15,13 @@ import (
 
 var asRank = flag.Bool("rank", false, "run the examples, as one rank of a job")
 
-// TestMain keeps the examples for the ranks that TestExamples starts.
-func TestMain(m *testing.M) {
+// Main is the package's TestMain. It keeps the examples for the ranks that [Run] starts.
+func Main(m *testing.M) {
 	flag.Parse()
 	if !*asRank {
-		check(flag.Set("test.skip", strings.TrimSuffix("^Example|"+flag.Lookup("test.skip").Value.String(), "|")))
+		if err := flag.Set("test.skip", strings.TrimSuffix("^Example|"+flag.Lookup("test.skip").Value.String(), "|")); err != nil {
+			log.Fatal(err)
+		}
 		os.Exit(m.Run())
 	}
 	mpi.Main(func(mpi.Comm) error {
@@ -28,20 +32,16 @@ func TestMain(m *testing.M) {
 	})
 }
 
-func TestExamples(t *testing.T) {
+// Run is the body of the test that runs the examples. Each must print the same on both ranks.
+func Run(t *testing.T) {
 	self, err := os.Executable()
-	check(err)
+	if err != nil {
+		t.Fatal(err)
+	}
 	mpitest.Each(t, func(t *testing.T, lib mpitest.Library) {
 		result := lib.Exec(t, mpitest.Job{Ranks: 2}, self, "-rank", "-test.run=^Example", "-test.v")
 		if result.ExitCode != 0 || !strings.Contains(result.Output, "PASS: Example") {
 			t.Errorf("exit status %d\n%s", result.ExitCode, result.Output)
 		}
 	})
-}
-
-// check stands for a program's own handling of errors.
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
 }
