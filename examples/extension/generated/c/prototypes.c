@@ -9,15 +9,15 @@
 // the header lacks, and include a vendor's other headers with -include.
 #include <mpi.h>
 
-#ifndef LACKS_MPIX_Comm_is_revoked
-int (MPIX_Comm_is_revoked)(MPI_Comm, int*);
+#ifndef LACKS_MPIX_Comm_get_stream
+int (MPIX_Comm_get_stream)(MPI_Comm, int, MPIX_Stream*);
 #endif
-#ifndef LACKS_MPIX_Comm_revoke
-int (MPIX_Comm_revoke)(MPI_Comm);
+#ifndef LACKS_MPIX_Stream_comm_create
+int (MPIX_Stream_comm_create)(MPI_Comm, MPIX_Stream, MPI_Comm*);
 #endif
-#ifndef LACKS_MPIX_Query_cuda_support
-int (MPIX_Query_cuda_support)(void);
+#ifndef LACKS_MPIX_Stream_create
+int (MPIX_Stream_create)(MPI_Info, MPIX_Stream*);
 #endif
-#ifndef LACKS_MPIX_Type_iov_len
-int (MPIX_Type_iov_len)(MPI_Datatype, MPI_Count, MPI_Count*, MPI_Count*);
+#ifndef LACKS_MPIX_Stream_free
+int (MPIX_Stream_free)(MPIX_Stream*);
 #endif

@@ -5,35 +5,103 @@ package mpix
 import (
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/proc"
 )
 
-// TypeIovLen counts the unbroken runs of memory in a datatype.
+// CommGetStream returns a stream of a communicator.
 //
-// Many short runs make a datatype slow to send. The call is local. MPICH 5 has it.
+// MPICH gives each stream resources of its own, and takes no lock for its messages.
+// It has as many as MPIR_CVAR_CH4_RESERVE_VCIS says, by default none.
 //
-//   - datatype: A committed datatype.
-//   - maxIovBytes: Counting stops before the runs hold more bytes than this.
-//   - iovLen: How many runs were counted.
-//   - actualIovBytes: The bytes in them.
+//   - comm: The communicator.
+//   - idx: Which of its streams, from 0.
+//   - found: The stream.
 //
-// This is MPIX_Type_iov_len.
-func TypeIovLen(datatype mpi.Datatype, maxIovBytes int) (iovLen, actualIovBytes int, err error) {
-	c := libmpi.Begin(&procTypeIovLen)
-	c.On(0, libmpi.KindDatatype, libmpi.Handle(datatype))
-	c.Word(1, maxIovBytes)
-	c.Out(2)
-	c.Out(3)
+// This is MPIX_Comm_get_stream.
+func CommGetStream(comm mpi.Comm, idx int) (found Stream, err error) {
+	c := libmpi.Begin(&procCommGetStream)
+	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
+	c.Natural(1, idx, errs.ErrArg)
+	c.OutHandle(2, kindStream)
 	if c.Invoke() {
-		iovLen = c.GotWord(2)
-		actualIovBytes = c.GotWord(3)
+		found = Stream(c.GotKnownHandle(2, kindStream))
 	}
-	return iovLen, actualIovBytes, c.End()
+	return found, c.End()
 }
 
-var procTypeIovLen = proc.Proc{Name: "MPIX_Type_iov_len", Params: []proc.Param{
-	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
-	{Name: "max_iov_bytes", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
-	{Name: "iov_len", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
-	{Name: "actual_iov_bytes", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+var procCommGetStream = proc.Proc{Name: "MPIX_Comm_get_stream", Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "idx", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "found", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
+
+// StreamCommCreate copies a communicator, and ties the copy to a stream.
+//
+// MPICH gives each stream resources of its own, and takes no lock for its messages.
+// It has as many as MPIR_CVAR_CH4_RESERVE_VCIS says, by default none.
+//
+//   - comm: The communicator.
+//   - stream: The stream.
+//   - newcomm: The copy.
+//
+// This is MPIX_Stream_comm_create.
+func StreamCommCreate(comm mpi.Comm, stream Stream) (newcomm mpi.Comm, err error) {
+	c := libmpi.Begin(&procStreamCommCreate)
+	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
+	c.HandleOrNull(1, kindStream, libmpi.Handle(stream))
+	c.OutHandle(2, libmpi.KindComm)
+	if c.Invoke() {
+		newcomm = mpi.Comm(c.GotHandle(2, libmpi.KindComm))
+	}
+	return newcomm, c.End()
+}
+
+var procStreamCommCreate = proc.Proc{Name: "MPIX_Stream_comm_create", Collective: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "stream", Kind: proc.Handle, Width: proc.Int, Flags: proc.In},
+	{Name: "newcomm", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
+
+// StreamCreate makes a stream, a promise that its calls never run at the same time.
+//
+// MPICH gives each stream resources of its own, and takes no lock for its messages.
+// It has as many as MPIR_CVAR_CH4_RESERVE_VCIS says, by default none.
+//
+//   - info: Hints, or [mpi.InfoNull].
+//   - newstream: The new stream.
+//
+// This is MPIX_Stream_create.
+func StreamCreate(info mpi.Info) (newstream Stream, err error) {
+	c := libmpi.Begin(&procStreamCreate)
+	c.HandleOrNull(0, libmpi.KindInfo, libmpi.Handle(info))
+	c.OutHandle(1, kindStream)
+	if c.Invoke() {
+		newstream = Stream(c.GotHandle(1, kindStream))
+	}
+	return newstream, c.End()
+}
+
+var procStreamCreate = proc.Proc{Name: "MPIX_Stream_create", Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newstream", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
+
+// StreamFree releases a stream that no communicator uses.
+//
+// MPICH gives each stream resources of its own, and takes no lock for its messages.
+// It has as many as MPIR_CVAR_CH4_RESERVE_VCIS says, by default none.
+//
+//   - stream: The stream.
+//
+// This is MPIX_Stream_free.
+func StreamFree(stream Stream) error {
+	c := libmpi.Begin(&procStreamFree)
+	c.OnByRef(0, kindStream, libmpi.Handle(stream))
+	c.InvokeFree()
+	return c.End()
+}
+
+var procStreamFree = proc.Proc{Name: "MPIX_Stream_free", Params: []proc.Param{
+	{Name: "stream", Kind: proc.Handle, Width: proc.Word, Flags: proc.In | proc.Out},
 }}
