@@ -9,7 +9,8 @@
 //	sweep       a task pool with progress and a journal
 //	attributes  a library that keeps its state on the caller's communicator
 //	fortran     a Fortran program and its port
-//	extension   bindings for a vendor's procedures
+//	extension   bindings for a vendor's procedures and type of handle
+//	survive     a sum that outlives the death of a rank
 //
 // Build one with go build, and start it with mpiexec.
 package examples

@@ -24,7 +24,7 @@ func TestSnippetsComeFromExamples(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, page := range []string{"guide.md", "fortran.md", "extensions.md"} {
+	for _, page := range []string{"guide.md", "fortran.md", "bindings.md", "faults.md"} {
 		text, err := os.ReadFile("../docs/" + page)
 		if err != nil {
 			t.Fatal(err)

@@ -90,17 +90,12 @@ func TestExtension(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := output(t, lib, 2, program)
-		for procedure, answer := range map[string]string{
-			"MPIX_Query_cuda_support": "buffers may lie in CUDA memory: (true|false)",
-			"MPIX_Type_iov_len":       "a column has 40 bytes in 5 runs",
-			"MPIX_Comm_is_revoked":    "revoked: the world false, our own communicator true",
-		} {
-			if !regexp.MustCompile(` ` + procedure + `\b`).Match(symbols) {
-				answer = "this library lacks " + procedure
-			}
-			expect(t, got, answer)
+		want := "this library has no streams"
+		if regexp.MustCompile(` MPIX_Stream_create\b`).Match(symbols) {
+			want = "the sum is 3 on our own stream: true"
 		}
+		t.Setenv("MPIR_CVAR_CH4_RESERVE_VCIS", "1")
+		expect(t, output(t, lib, 2, program), want)
 	})
 }
 

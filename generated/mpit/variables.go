@@ -415,7 +415,7 @@ func (handle CvarHandle) Read(buf mpi.Buffer) error {
 
 var procTCvarRead = proc.Proc{Name: "MPI_T_cvar_read", When: proc.Tools, Local: true, Params: []proc.Param{
 	{Name: "handle", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
-	{Name: "buf", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
 }}
 
 // Write changes the value of a control variable.
@@ -440,7 +440,7 @@ func (handle CvarHandle) Write(buf mpi.Buffer) error {
 
 var procTCvarWrite = proc.Proc{Name: "MPI_T_cvar_write", When: proc.Tools, Local: true, Params: []proc.Param{
 	{Name: "handle", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
-	{Name: "buf", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
 }}
 
 // GetInfo returns the name of an enumeration and its number of items.
@@ -700,7 +700,7 @@ func (session PvarSession) Read(handle PvarHandle, buf mpi.Buffer) error {
 var procTPvarRead = proc.Proc{Name: "MPI_T_pvar_read", When: proc.Tools, Local: true, Params: []proc.Param{
 	{Name: "pe_session", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
 	{Name: "handle", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
-	{Name: "buf", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
 }}
 
 // Readreset reads a performance variable and resets it in one atomic step.
@@ -727,7 +727,7 @@ func (session PvarSession) Readreset(handle PvarHandle, buf mpi.Buffer) error {
 var procTPvarReadreset = proc.Proc{Name: "MPI_T_pvar_readreset", When: proc.Tools, Local: true, Params: []proc.Param{
 	{Name: "pe_session", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
 	{Name: "handle", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
-	{Name: "buf", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
 }}
 
 // Reset returns a performance variable to its starting value.
@@ -856,5 +856,5 @@ func (session PvarSession) Write(handle PvarHandle, buf mpi.Buffer) error {
 var procTPvarWrite = proc.Proc{Name: "MPI_T_pvar_write", When: proc.Tools, Local: true, Params: []proc.Param{
 	{Name: "pe_session", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
 	{Name: "handle", Kind: proc.Handle, Width: proc.Word, Flags: proc.In},
-	{Name: "buf", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
 }}

@@ -8,6 +8,7 @@ import (
 	"github.com/mpigen/mpigen/internal/launcher"
 	"github.com/mpigen/mpigen/libmpi/abi"
 	"github.com/mpigen/mpigen/libmpi/identity"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 // A Library is the MPI library of this process.
@@ -36,7 +37,12 @@ func (l *Library) Shared() bool { return l.shared }
 // The whole process is searched, as for a C program, so that a PMPI tool
 // interposes and a variable that the linker copied into the executable is found
 // there.
-func (l *Library) Symbol(name string) uintptr { return process.symbol(name) }
+func (l *Library) Symbol(name string) uintptr {
+	if workaround.Hidden(name) {
+		return 0
+	}
+	return process.symbol(name)
+}
 
 // Constant returns the library's own value of one of [abi.Constants], widened
 // with its sign. It reports false if the library lacks the constant, or defines

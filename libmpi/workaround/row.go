@@ -23,6 +23,8 @@ type Row struct {
 	Remedy string
 	// Set is a remedy that needs no code: defaults for the library's environment variables.
 	Set []Setting
+	// Hide is another: procedures that the library is then taken to lack.
+	Hide []string
 	// BeforeLoad says that the row acts as the library loads, and so cannot wait until it is known.
 	BeforeLoad bool
 	// Advice is for a fault that mpigen cannot mend, and says what a user can do.
@@ -66,6 +68,11 @@ var rows []*Row
 func add(r Row) *Row {
 	rows = append(rows, &r)
 	return &r
+}
+
+// Hidden reports whether a row in force hides a procedure.
+func Hidden(procedure string) bool {
+	return slices.ContainsFunc(rows, func(r *Row) bool { return r.on && slices.Contains(r.Hide, procedure) })
 }
 
 // All returns the rows in the order of their names.

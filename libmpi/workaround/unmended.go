@@ -64,12 +64,6 @@ var (
 		In:     in(mpich.from(4, 0).before(4, 1)),
 		Advice: "Matching types",
 	})
-	_ = add(Row{
-		Name:   "agree-crashes",
-		Fault:  "`MPIX_Comm_agree` crashes.",
-		In:     in(mpich),
-		Advice: "Open MPI 5",
-	})
 	SessionsNeedAWorld = add(Row{
 		Name:   "sessions-need-a-world",
 		Fault:  "With sessions and no `Init`, an error that belongs to no object ends the job, and files cannot be opened.",
