@@ -17,6 +17,7 @@ var (
 	openMPI  = Releases{Of: identity.OpenMPI}
 	mpich    = Releases{Of: identity.MPICH}
 	intelMPI = Releases{Of: identity.IntelMPI}
+	mvapich  = Releases{Of: identity.MVAPICH}
 )
 
 func in(ranges ...Releases) []Releases { return ranges }

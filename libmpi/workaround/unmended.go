@@ -14,7 +14,7 @@ var (
 		In:     in(openMPI.before(5, 0)),
 		Advice: "A 32-bit type, or `WinAllocate`",
 	})
-	_ = add(Row{
+	TestanyDropsErrors = add(Row{
 		Name:   "testany-drops-errors",
 		Fault:  "`Testany` drops the error of a persistent request.",
 		In:     in(openMPI.before(5, 0)),
@@ -63,6 +63,30 @@ var (
 		Fault:  "A message that ends within an element of the receiver's type ends the job.",
 		In:     in(mpich.from(4, 0).before(4, 1)),
 		Advice: "Matching types",
+	})
+	FailedCopyLeaks = add(Row{
+		Name:   "failed-copy-leaks",
+		Fault:  "When an attribute's copy callback fails, the copies made before it are never deleted.",
+		In:     in(mpich.before(4, 1)),
+		Advice: "A later release",
+	})
+	PersistentNullStatus = add(Row{
+		Name:   "persistent-null-status",
+		Fault:  "The status of a persistent receive from `ProcNull` names `AnySource`.",
+		In:     in(mpich),
+		Advice: "Do not read its source",
+	})
+	_ = add(Row{
+		Name:   "empty-receive-drops",
+		Fault:  "A receive with a count of zero drops a longer message, and gives no error.",
+		In:     in(intelMPI),
+		Advice: "Matching counts",
+	})
+	EmptyAllreduceAborts = add(Row{
+		Name:   "empty-allreduce-aborts",
+		Fault:  "`Allreduce` of no elements, with an operation that does not commute, ends the job.",
+		In:     in(mvapich.from(4, 0)),
+		Advice: "Skip the call",
 	})
 	SessionsNeedAWorld = add(Row{
 		Name:   "sessions-need-a-world",

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mpigen/mpigen/generated/mpi"
 	. "github.com/mpigen/mpigen/generated/mpif"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 	. "github.com/mpigen/mpigen/tests/internal/expect"
 )
 
@@ -188,6 +189,7 @@ func fortranGraphs(t *testing.T, world mpi.Comm) {
 	fills(t, func(in []int) { MPI_GRAPH_NEIGHBORS(graph, 0, 7, in, e.ok()) }, 1)
 	MPI_COMM_FREE(&graph, e.ok())
 
+	SkipOn(t, workaround.DistGraphHangs)
 	weights := [][]int{{8}, MPI_WEIGHTS_EMPTY}[r]
 	MPI_DIST_GRAPH_CREATE(worldF, 1-r, []int{0}, []int{1}, []int{1}, weights, MPI_INFO_NULL, false, &graph, e.ok())
 	var in, out int

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"path"
 	"reflect"
-	"regexp"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -127,24 +126,6 @@ func sequence(first, n int) []int {
 const blank = -1
 
 func blanks(n int) []int { return slices.Repeat([]int{blank}, n) }
-
-// Patterns for the version strings of libraries.
-const (
-	openMPI4 = `^Open MPI v4`
-	mpich    = `^MPICH`
-)
-
-func isLibrary(t *testing.T, pattern string) bool {
-	return regexp.MustCompile(pattern).MatchString(Must(mpi.GetLibraryVersion())(t))
-}
-
-// skipOn skips a check that a fault of the library defeats.
-func skipOn(t *testing.T, pattern, fault string) {
-	t.Helper()
-	if isLibrary(t, pattern) {
-		t.Skip(fault)
-	}
-}
 
 // allocatesNothing checks calls that every rank makes.
 func allocatesNothing(t *testing.T, calls map[string]func()) {

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 	"github.com/mpigen/mpigen/mpitest"
 	. "github.com/mpigen/mpigen/tests/internal/expect"
 )
@@ -150,7 +151,7 @@ func nullProcess(t *testing.T, world mpi.Comm) {
 		requests, statuses := []mpi.Request{Must(world.Irecv(buffer, mpi.ProcNull, 0))(t), persistent}, make([]mpi.Status, 2)
 		OK(t, mpi.Waitall(requests, statuses))
 		nothing(statuses[0], nil)
-		if isLibrary(t, mpich) { // which gives a persistent request the empty status instead
+		if workaround.PersistentNullStatus.On() {
 			statuses[1].Source = mpi.ProcNull
 		}
 		nothing(statuses[1], nil)

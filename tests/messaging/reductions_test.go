@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 	. "github.com/mpigen/mpigen/tests/internal/expect"
 )
 
@@ -94,7 +95,9 @@ func orderedOperation(t *testing.T, f form) {
 	Equal(t, got, []digits{got, {1, 1}, {12, 2}}[r])
 	Equal(t, last("ReduceScatterBlock", 1, op), all)
 	Equal(t, last("ReduceScatter", 1, []int{1, 1, 1}, op), all)
-	f.do("Allreduce", none, none, op)
+	if !workaround.EmptyAllreduceAborts.On() {
+		f.do("Allreduce", none, none, op)
+	}
 	f.do("Scan", mpi.Slice[digits](nil), none, op)
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 	. "github.com/mpigen/mpigen/tests/internal/expect"
 )
 
@@ -29,6 +30,8 @@ func collected[T any](memory weak.Pointer[T]) bool {
 func sendToSelf(t *testing.T, tag int, data ...int) {
 	t.Helper()
 	OK(t, mpi.CommSelf.Send(mpi.Slice(data), 0, tag))
+	// Intel MPI delivers it only at its next poll.
+	Must2(mpi.CommSelf.Iprobe(0, tag))(t)
 }
 
 // receives posts a receive on CommSelf for each of n tags.
@@ -285,7 +288,7 @@ func failedPersistentRequest(t *testing.T, world mpi.Comm) {
 	} {
 		t.Run(way.name, func(t *testing.T) {
 			if way.name == "Testany" {
-				skipOn(t, openMPI4, "MPI_Testany drops the error of a persistent request, and keeps no trace of it")
+				SkipOn(t, workaround.TestanyDropsErrors)
 			}
 			Is(t, way.complete(overfed(t, world, func(buffer mpi.Buffer, source, tag int) (mpi.Request, error) {
 				request := own(world.RecvInit(buffer, source, tag))(t)

@@ -9,6 +9,8 @@ import (
 	"weak"
 
 	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/libmpi/identity"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 	"github.com/mpigen/mpigen/mpitest"
 	"github.com/mpigen/mpigen/tests/internal/expect"
 )
@@ -221,7 +223,7 @@ func (c cache[H, K]) failedCopy(t *testing.T, world mpi.Comm) {
 	expect.Equal(t, dup.Valid(), false)
 	outcome = func() error { panic("in copy") }
 	expect.Equal(t, panicOf(func() { _, _ = c.dup(object) }), "in copy")
-	skipOn(t, "MPICH 4.0", "never deletes the copies that it made before the failure")
+	expect.SkipOn(t, workaround.FailedCopyLeaks)
 	expect.Equal(t, live, 0)
 }
 
@@ -236,7 +238,7 @@ func predefinedAttributes(t *testing.T, world mpi.Comm) {
 	expect.Is(t, world.Send(mpi.Buffer{}, mpi.ProcNull, bound+1), mpi.ErrTag)
 	expect.Equal(t, get(mpi.Io), mpi.AnySource)
 	expect.Equal(t, get(mpi.Appnum), 0)
-	expect.Equal(t, get(mpi.WtimeIsGlobal), false)
+	expect.Equal(t, get(mpi.WtimeIsGlobal), any(expect.From(identity.IntelMPI))) // which says so on one host
 	expect.Equal(t, get(mpi.Lastusedcode).(mpi.ErrorCode) >= mpi.ErrLastcode, true)
 	if host := get(mpi.Host); host != nil {
 		expect.Equal(t, host, mpi.ProcNull)

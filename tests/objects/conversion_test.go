@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/abi"
 	"github.com/mpigen/mpigen/mpitest"
 	"github.com/mpigen/mpigen/tests/internal/expect"
@@ -104,6 +105,9 @@ func abiQueries(t *testing.T, standard bool) {
 	}
 	expect.Equal(t, []int{major, minor}, map[bool][]int{true: {1, 0}, false: {-1, -1}}[standard])
 	expect.Equal(t, entries(t, scoped(mpi.AbiGetInfo())(t))["mpi_aint_size"], "8")
+	if !libmpi.Has("MPI_Abi_get_fortran_booleans") { // the draft had fewer procedures
+		return
+	}
 	expect.Is(t, mpi.AbiSetFortranBooleans([]byte{1}, []byte{0, 0}), mpi.ErrArg)
 	_, _, _, err = mpi.AbiGetFortranBooleans(3)
 	expect.Is(t, err, mpi.ErrArg)

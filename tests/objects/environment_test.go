@@ -10,6 +10,7 @@ import (
 
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/identity"
 	"github.com/mpigen/mpigen/mpitest"
 	"github.com/mpigen/mpigen/tests/internal/expect"
 )
@@ -59,7 +60,7 @@ func outsideTheWorld(t *testing.T, ended bool, complaint string) {
 	expect.Equal(t, expect.Must(mpi.Finalized())(t), ended)
 	version, _ := expect.Must2(mpi.GetVersion())(t)
 	expect.Equal(t, version >= 3 && version <= 5, true)
-	expect.Equal(t, on("Open MPI", "MPICH"), true)
+	expect.Equal(t, expect.From(identity.OpenMPI) || expect.From(identity.MPICH), true)
 	expect.Equal(t, math.IsNaN(mpi.Wtime()), true)
 	expect.Equal(t, mpi.CommWorld.Rank(), mpi.Undefined)
 	for _, err := range []error{mpi.CommWorld.Barrier(), mpi.Finalize(), failure(mpi.CommCreateKeyval(nil, nil)),

@@ -244,7 +244,7 @@ func TestHandlersThatEndTheJob(t *testing.T) {
 		fail    func(mpi.Comm) error
 		cause   string
 	}{
-		"fatal": {mpi.ErrorsAreFatal, func(world mpi.Comm) error { return failure(world.Recv(mpi.Buffer{}, 0, 0)) }, "rank 1: MPI_Recv"},
+		"fatal": {mpi.ErrorsAreFatal, func(world mpi.Comm) error { return failure(world.Recv(mpi.Ptr(new(0)), 0, 0)) }, "rank 1: MPI_Recv"},
 		"abort": {mpi.ErrorsAbort, func(world mpi.Comm) error { return world.Send(mpi.Buffer{}, 99, 0) }, "rank 1: MPI_Send"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -254,7 +254,7 @@ func TestHandlersThatEndTheJob(t *testing.T) {
 					world := mpi.CommWorld
 					expect.OK(t, world.SetErrhandler(c.handler))
 					if world.Rank() == 0 {
-						expect.OK(t, world.Send(mpi.Ptr(new(1)), 1, 0))
+						expect.OK(t, world.Send(mpi.Slice([]int{1, 2}), 1, 0))
 						_ = world.Barrier()
 					} else {
 						fmt.Println("survived", c.fail(world))

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/libmpi/identity"
 	"github.com/mpigen/mpigen/mpitest"
 	"github.com/mpigen/mpigen/tests/internal/expect"
 	"github.com/mpigen/mpigen/tests/objects/internal/dl"
@@ -147,7 +148,7 @@ func (c peer) errorsOfC(t *testing.T, world mpi.Comm) {
 	// C's own duplicate inherits the closure. MPICH cannot say so until Go knows of the duplicate.
 	dup := uintptr(c.with(t, "dup_comm", comm))
 	c.Call("bad_send", dup)
-	if on("Open MPI") {
+	if expect.From(identity.OpenMPI) {
 		l.saw(t, l.objects[0], mpi.ErrRank)
 	}
 	c.Call("free_comm", dup)
@@ -169,7 +170,7 @@ func (c peer) errorsOfC(t *testing.T, world mpi.Comm) {
 	var installed log[mpi.Comm]
 	other := scoped(world.Dup())(t)
 	c.with(t, "set_handler", other, expect.Must(scoped(mpi.CommCreateErrhandler(installed.add))(t).ToC())(t))
-	if c.with(t, "bad_send", other); on("Open MPI") {
+	if c.with(t, "bad_send", other); expect.From(identity.OpenMPI) {
 		installed.saw(t, other, mpi.ErrRank)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/libmpi/identity"
 	"github.com/mpigen/mpigen/mpitest"
 	"github.com/mpigen/mpigen/tests/internal/expect"
 )
@@ -58,7 +59,7 @@ func infoRefusals(t *testing.T, _ mpi.Comm) {
 }
 
 func infoEnvironment(t *testing.T, _ mpi.Comm) {
-	if on("Open MPI") {
+	if expect.From(identity.OpenMPI) {
 		expect.Equal(t, entries(t, mpi.InfoEnv)["maxprocs"], "2")
 	}
 	if info, err := mpi.InfoCreateEnv(); has(t, "MPI_Info_create_env", err) {

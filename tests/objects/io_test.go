@@ -12,6 +12,8 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/libmpi/identity"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 	"github.com/mpigen/mpigen/mpitest"
 	"github.com/mpigen/mpigen/tests/internal/expect"
 )
@@ -187,7 +189,7 @@ func openAndDelete(t *testing.T, world mpi.Comm) {
 		long := path + ".d" + strings.Repeat("/", length-len(path)-3) + "f"
 		expect.OK(t, os.MkdirAll(filepath.Dir(long), 0o700))
 		file, err := world.FileOpen(long, mpi.ModeCreate|mpi.ModeRdwr, mpi.Info{})
-		if length > 238 && on("Open MPI 4") {
+		if length > 238 && workaround.FileNameLimits.On() {
 			expect.Is(t, err, mpi.ErrBadFile)
 		} else {
 			expect.OK(t, expect.Must(file, err)(t).Close())
@@ -242,7 +244,7 @@ func fileProperties(t *testing.T, world mpi.Comm) {
 	hinted := expect.Must(world.FileOpen(pathFor(t), mpi.ModeRdonly, hints))(t)
 	expect.OK(t, hinted.SetInfo(mpi.Info{}))
 	expect.OK(t, hinted.SetInfo(hints))
-	if used := entries(t, scoped(hinted.GetInfo())(t)); !on("Open MPI") { // which does not report this hint
+	if used := entries(t, scoped(hinted.GetInfo())(t)); !expect.From(identity.OpenMPI) { // which does not report this hint
 		expect.Equal(t, used["cb_buffer_size"], "65536")
 	}
 	expect.OK(t, hinted.Close())

@@ -9,6 +9,7 @@ import (
 	f "github.com/mpigen/mpigen/generated/mpif"
 	f08 "github.com/mpigen/mpigen/generated/mpif08"
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/identity"
 	"github.com/mpigen/mpigen/mpitest"
 	"github.com/mpigen/mpigen/tests/internal/expect"
 )
@@ -173,7 +174,7 @@ func mpif08Files(t *testing.T, world mpi.Comm) {
 	f08.MPI_Error_class(ierror, &count)
 	expect.Equal(t, count, f08.MPI_ERR_NO_SUCH_FILE)
 	f08.MPI_Register_datarep("mpif08", f08.MPI_CONVERSION_FN_NULL, f08.MPI_CONVERSION_FN_NULL, func(f08.MPI_Datatype, *int, int, *int) {}, 0, &ierror)
-	expect.Equal(t, ierror == f08.MPI_SUCCESS, on("MPICH"))
+	expect.Equal(t, ierror == f08.MPI_SUCCESS, expect.From(identity.MPICH))
 }
 
 //nolint:staticcheck // The deprecated procedure is tested too.
@@ -234,7 +235,7 @@ func mpif08Environment(t *testing.T, _ mpi.Comm) {
 	modern.MPI_TAG++
 	f08.MPI_Status_f082f(&modern, &old)
 	expect.Equal(t, []int{modern.MPI_SOURCE, old[f.MPI_TAG]}, []int{3, 5})
-	if libmpi.Has("MPI_Abi_get_version") {
+	if libmpi.Has("MPI_Abi_get_fortran_booleans") {
 		var yes, no, set bool
 		f08.MPI_Abi_set_fortran_booleans(4, true, false, new(int)) // it fails if they are known already
 		f08.MPI_Abi_get_fortran_booleans(4, &yes, &no, &set)

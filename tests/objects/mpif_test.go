@@ -9,6 +9,7 @@ import (
 	f "github.com/mpigen/mpigen/generated/mpif"
 	f08 "github.com/mpigen/mpigen/generated/mpif08"
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/identity"
 	"github.com/mpigen/mpigen/mpitest"
 	"github.com/mpigen/mpigen/tests/internal/expect"
 )
@@ -180,7 +181,7 @@ func mpifFiles(t *testing.T, world mpi.Comm) {
 	f.MPI_ERROR_CLASS(ierror, &count, success(t))
 	expect.Equal(t, count, f.MPI_ERR_NO_SUCH_FILE)
 	f.MPI_REGISTER_DATAREP("mpif", f.MPI_CONVERSION_FN_NULL, f.MPI_CONVERSION_FN_NULL, func(int, *int, int, *int) {}, 0, &ierror)
-	expect.Equal(t, ierror == f.MPI_SUCCESS, on("MPICH"))
+	expect.Equal(t, ierror == f.MPI_SUCCESS, expect.From(identity.MPICH))
 }
 
 //nolint:staticcheck // The deprecated procedure is tested too.
@@ -241,7 +242,7 @@ func mpifEnvironment(t *testing.T, _ mpi.Comm) {
 	modern.MPI_TAG++
 	f.MPI_STATUS_F082F(&modern, &old, success(t))
 	expect.Equal(t, []int{modern.MPI_SOURCE, old[f.MPI_TAG]}, []int{3, 5})
-	if libmpi.Has("MPI_Abi_get_version") {
+	if libmpi.Has("MPI_Abi_get_fortran_booleans") {
 		var yes, no, set bool
 		f.MPI_ABI_SET_FORTRAN_BOOLEANS(4, true, false, new(int)) // it fails if they are known already
 		f.MPI_ABI_GET_FORTRAN_BOOLEANS(4, &yes, &no, &set, success(t))

@@ -51,20 +51,6 @@ func scoped[T interface{ Free() error }](object T, err error) func(*testing.T) T
 func failure[T any](_ T, err error) error          { return err }
 func failure2[A, B any](_ A, _ B, err error) error { return err }
 
-// on reports whether the library's name and release start with one of the prefixes.
-func on(prefixes ...string) bool {
-	version, _ := mpi.GetLibraryVersion()
-	version = strings.NewReplacer("Version: ", "", "Open MPI v", "Open MPI ").Replace(strings.Join(strings.Fields(version), " "))
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(version, prefix) })
-}
-
-func skipOn(t *testing.T, prefix, reason string) {
-	t.Helper()
-	if on(prefix) {
-		t.Skip(prefix, reason)
-	}
-}
-
 // has reports whether the library has a procedure, and checks that err says so if it does not.
 func has(t *testing.T, procedure string, err error) bool {
 	t.Helper()

@@ -8,6 +8,7 @@ import (
 	"weak"
 
 	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/libmpi/identity"
 	"github.com/mpigen/mpigen/mpitest"
 	"github.com/mpigen/mpigen/tests/internal/expect"
 )
@@ -361,7 +362,7 @@ func windowProperties(t *testing.T, world mpi.Comm) {
 
 func windowOfOneRank(t *testing.T, world mpi.Comm) {
 	win, err := mpi.CommSelf.WinCreate(mpi.Slice(make([]byte, 8)), mpi.Info{})
-	if err != nil && on("Open MPI") {
+	if err != nil && expect.From(identity.OpenMPI) {
 		contains(t, err.Error(), "MPI_Win_allocate")
 		win, err = plainWindow(mpi.CommSelf)
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 	"github.com/mpigen/mpigen/tests/internal/expect"
 )
 
@@ -56,7 +57,7 @@ func TestProcesses(t *testing.T) {
 
 func needPorts(t *testing.T) {
 	t.Helper()
-	skipOn(t, "MPICH 4.0", "has no ports over UCX, which Debian builds it for")
+	expect.SkipOn(t, workaround.NoPortsOverUCX)
 }
 
 func processRefusals(t *testing.T, world mpi.Comm) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 	"github.com/mpigen/mpigen/mpitest"
 	"github.com/mpigen/mpigen/tests/internal/expect"
 )
@@ -34,7 +35,7 @@ func TestSessionsWithoutAWorld(t *testing.T) {
 
 			expect.AwaitRestart(t, 2)
 			again, err := mpi.SessionInit(mpi.Info{}, mpi.Errhandler{})
-			if on("MPICH 4.0") {
+			if workaround.NoRestart.On() {
 				contains(t, err.Error(), "keep one session open")
 				return
 			}
@@ -113,7 +114,7 @@ func sessionEnd(t *testing.T, _ mpi.Comm) {
 func errorsWithoutSelf(t *testing.T, world mpi.Comm) {
 	expect.Is(t, failure(mpi.Int.Contiguous(-1)), mpi.ErrCount)
 	infoRefusals(t, world)
-	skipOn(t, "MPICH", "ends the job for an error of its own that has no object, unless there is a world")
+	expect.SkipOn(t, workaround.SessionsNeedAWorld)
 	expect.Is(t, failure(mpi.TypeMatchSize(mpi.TypeclassInteger, 3)), mpi.ErrArg)
 	expect.Equal(t, failure(mpi.AllocMem(1<<47, mpi.Info{})) != nil, true)
 }
@@ -122,6 +123,6 @@ func sessionWindowsAndFiles(t *testing.T, _ mpi.Comm) {
 	libmpi.TakeCensus()
 	comm := everyone(t, newSession(t), mpi.Errhandler{})
 	newRing(t, comm, mpi.WinFlavorAllocate).fence(t, comm)
-	skipOn(t, "MPICH", "refuses to open a file without a world")
+	expect.SkipOn(t, workaround.SessionsNeedAWorld)
 	endOfFile(t, comm)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/generated/mpit"
+	"github.com/mpigen/mpigen/libmpi/identity"
 	"github.com/mpigen/mpigen/mpitest"
 	"github.com/mpigen/mpigen/tests/internal/expect"
 )
@@ -42,12 +43,15 @@ func startTools(t *testing.T) {
 // controlVariable returns a handle for a variable, which each family has under a name of its own.
 func controlVariable(t *testing.T, ofOpenMPI, ofMPICH string) (mpit.CvarHandle, int) {
 	t.Helper()
-	name := map[bool]string{true: ofOpenMPI, false: ofMPICH}[on("Open MPI")]
+	name := map[bool]string{true: ofOpenMPI, false: ofMPICH}[expect.From(identity.OpenMPI)]
 	h, count := expect.Must2(mpit.CvarHandleAlloc(expect.Must(mpit.CvarGetIndex(name))(t), nil))(t)
 	return scoped(h, nil)(t), count
 }
 
 func writeControlVariables(t *testing.T) {
+	if expect.From(identity.IntelMPI) {
+		t.Skip("it has variables of its own in the place of MPICH's")
+	}
 	number, count := controlVariable(t, "coll_tuned_bcast_algorithm_segmentsize", "MPIR_CVAR_BCAST_MIN_PROCS")
 	var got int32
 	expect.OK(t, errors.Join(number.Write(mpi.Ptr(new(int32(4096)))), number.Read(mpi.Ptr(&got))))
@@ -90,7 +94,7 @@ func controlVariables(t *testing.T, _ mpi.Comm) {
 		}
 	}
 	expect.Equal(t, described > 100, true)
-	expect.Equal(t, items > 0 || !on("Open MPI"), true)
+	expect.Equal(t, items > 0 || !expect.From(identity.OpenMPI), true)
 	expect.Is(t, failure(mpit.CvarGetIndex("no such variable")), mpit.ErrInvalidName)
 	expect.Is(t, failure2(mpit.CvarHandleAlloc(n, nil)), mpit.ErrInvalidIndex)
 	expect.Is(t, mpit.CvarHandle{}.Read(mpi.Buffer{}), mpit.ErrInvalidHandle)
@@ -131,7 +135,9 @@ func performanceSessions(t *testing.T, _ mpi.Comm) {
 }
 
 func performanceVariables(t *testing.T, world mpi.Comm) {
-	skipOn(t, "MPICH", "is built without performance variables")
+	if !expect.From(identity.OpenMPI) {
+		t.Skip("the variable is Open MPI's")
+	}
 	const queue = "pml_ob1_posted_recvq_length"
 	index := expect.Must(mpit.PvarGetIndex(queue, mpit.PvarClassSize))(t)
 	name, _, class, datatype, _, _, binding, readonly, continuous, _, err := mpit.PvarGetInfo(index)

@@ -1,7 +1,8 @@
 package expect
 
 import (
-	"strings"
+	"bytes"
+	"os"
 	"testing"
 
 	"github.com/mpigen/mpigen/generated/mpi"
@@ -13,9 +14,10 @@ import (
 func RunConnecting(t *testing.T, ranks int, f func(t *testing.T, world mpi.Comm)) {
 	t.Helper()
 	mpitest.Each(t, func(t *testing.T, lib mpitest.Library) {
-		job := mpitest.Job{Ranks: ranks, Env: []string{"OMPI_MCA_btl=self,tcp"}}
-		if strings.HasPrefix(lib.Name, "mpich5") {
-			job.Env = []string{"MPIR_CVAR_CH4_NETMOD=ofi", "FI_PROVIDER=tcp"}
+		job := mpitest.Job{Ranks: ranks, Env: []string{"OMPI_MCA_btl=self,tcp", "FI_PROVIDER=tcp", "I_MPI_FABRICS=shm:ofi"}}
+		// A library that is built for UCX alone aborts if it is asked for libfabric.
+		if file, _ := os.ReadFile(lib.Path); bytes.Contains(file, []byte("libfabric.so")) {
+			job.Env = append(job.Env, "MPIR_CVAR_CH4_NETMOD=ofi")
 		}
 		lib.Run(t, job, f)
 	})
