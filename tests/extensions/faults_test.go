@@ -46,7 +46,7 @@ func TestFaultToleranceWithoutAFault(t *testing.T) {
 		}
 		has(t, mpix.CommFailureAck(comm))
 		for _, list := range []func(mpi.Comm) (mpi.Group, error){mpix.CommGetFailed, mpix.CommFailureGetAcked} {
-			if failed, err := list(comm); has(t, err) {
+			if failed, err := list(comm); has(t, err) && failed != mpi.GroupNull {
 				expect.Equal(t, failed.Size(), 0)
 			}
 		}

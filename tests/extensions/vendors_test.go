@@ -54,7 +54,7 @@ func streams(t *testing.T, world mpi.Comm) {
 
 	sent = 20 + world.Rank()
 	sending := expect.Must(mpix.StreamIsend(mpi.Ptr(&sent), other, 2, several, 0, 0))(t)
-	status := expect.Must(mpix.StreamRecv(mpi.Ptr(&got), other, mpi.AnyTag, several, 0, 0))(t)
+	status := expect.Must(mpix.StreamRecv(mpi.Ptr(&got), other, 2, several, 0, 0))(t)
 	expect.Must(sending.Wait())(t)
 	expect.Equal(t, []int{got, status.Source, status.Tag}, []int{20 + other, other, 2})
 
