@@ -1,6 +1,7 @@
 package libmpi
 
 import (
+	"errors"
 	"sync"
 	"sync/atomic"
 
@@ -48,7 +49,7 @@ func ErrorsPanic() Handle { return Handle{&errorsPanic.Object} }
 
 func init() {
 	errorsPanic.run = func(_ *Object, err *errs.Error) { panic(err.Err()) }
-	As[errhandler](predefined["MPI_ERRORS_ARE_FATAL"]).run = func(_ *Object, err *errs.Error) { abortJob(commWorld, err.String()) }
+	errorsAreFatal.run = func(_ *Object, err *errs.Error) { abortJob(commWorld, err.String()) }
 	As[errhandler](predefined["MPI_ERRORS_ABORT"]).run = func(on *Object, err *errs.Error) {
 		switch on.Kind {
 		case KindComm:
@@ -174,8 +175,31 @@ func (c *Call) HandlerFor(k Kind) *errhandler {
 		return nullFile.currentHandler()
 	case k == KindComm && c.Subject.Is(KindComm):
 		return As[Scope](c.Subject).currentHandler()
+	case k == KindWin && fatalWindows.Load():
+		return errorsAreFatal
 	}
 	return errorsReturn
+}
+
+var (
+	errorsAreFatal = As[errhandler](predefined["MPI_ERRORS_ARE_FATAL"])
+	fatalWindows   atomic.Bool
+)
+
+// MakeErrorsFatal gives the world that Go has just started the standard's default handlers,
+// unless the launcher has chosen one.
+func MakeErrorsFatal() error {
+	lifecycle.Lock()
+	foreign := lifecycle.foreign
+	lifecycle.Unlock()
+	if foreign {
+		return nil
+	}
+	fatalWindows.Store(true)
+	if Library.InitialErrhandler() != "" {
+		return nil
+	}
+	return errors.Join(commWorld.Install(errorsAreFatal), commSelf.Install(errorsAreFatal))
 }
 
 // countDefaultHandler takes the reference that older MPICH forgets when a new file

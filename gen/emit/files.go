@@ -48,6 +48,11 @@ func Files(p *plan.Plan, root string) ([]output.File, error) {
 		e.declare(pkg)
 		names := maps.Clone(e.paths)
 		names["package"], names["exampletest"] = pkg, Module+"/internal/exampletest"
+		for _, w := range e.Wrappers {
+			if w.Package == pkg {
+				names[w.Covers[0]] = w.Name
+			}
+		}
 		if !e.own {
 			names["whole"] = Module + "/generated/" + plan.Typed
 		}

@@ -33,7 +33,7 @@ var attributes = []Rule{
 	},
 	{
 		Name: "get an attribute", Match: "K, >void* kind=attribute, >bool*", When: attributed, FortranTypes: ", *Aint", In: list(handle(0, "$H")),
-		Out: list(Value{"$1", "any", "err = fortran.SetAttr($1, #0, #1, fortran.Handle(libmpi.Kind$O, $on))"}, result(2, 1, "bool")),
+		Out: list(Value{"$1", "any", "err = fortran.SetAttr($1, #0, #1, fortran.Handle(libmpi.Kind$O, $on), fortran.Handle(libmpi.Kind$H, $0))"}, result(2, 1, "bool")),
 		Put: askForAttr, Get: "$1, $2 = attribute.GotAttr[api.WinFlavor, api.MemoryModel](c, @1, libmpi.Handle($0)), c.GotBool(@2)",
 	},
 	{

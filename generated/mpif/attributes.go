@@ -26,7 +26,7 @@ func MPI_ATTR_DELETE(comm, keyval int, ierror *int) {
 func MPI_ATTR_GET(comm, keyval int, attributeVal *Aint, flag *bool, ierror *int) {
 	gotValue, gotFound, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AttrGet(mpi.CommKeyval(fortran.Handle(libmpi.KindCommKeyval, keyval)))
 	if err == nil {
-		err = fortran.SetAttr(attributeVal, gotValue, gotFound, fortran.Handle(libmpi.KindComm, comm))
+		err = fortran.SetAttr(attributeVal, gotValue, gotFound, fortran.Handle(libmpi.KindComm, comm), fortran.Handle(libmpi.KindCommKeyval, keyval))
 		fortran.Set(flag, gotFound)
 	}
 	fortran.Report(err, ierror)
@@ -76,7 +76,7 @@ func MPI_COMM_FREE_KEYVAL(commKeyval, ierror *int) {
 func MPI_COMM_GET_ATTR(comm, commKeyval int, attributeVal *Aint, flag *bool, ierror *int) {
 	gotValue, gotFound, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GetAttr(mpi.CommKeyval(fortran.Handle(libmpi.KindCommKeyval, commKeyval)))
 	if err == nil {
-		err = fortran.SetAttr(attributeVal, gotValue, gotFound, fortran.Handle(libmpi.KindComm, comm))
+		err = fortran.SetAttr(attributeVal, gotValue, gotFound, fortran.Handle(libmpi.KindComm, comm), fortran.Handle(libmpi.KindCommKeyval, commKeyval))
 		fortran.Set(flag, gotFound)
 	}
 	fortran.Report(err, ierror)
@@ -148,7 +148,7 @@ func MPI_TYPE_FREE_KEYVAL(typeKeyval, ierror *int) {
 func MPI_TYPE_GET_ATTR(datatype, typeKeyval int, attributeVal *Aint, flag *bool, ierror *int) {
 	gotValue, gotFound, err := mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)).GetAttr(mpi.TypeKeyval(fortran.Handle(libmpi.KindTypeKeyval, typeKeyval)))
 	if err == nil {
-		err = fortran.SetAttr(attributeVal, gotValue, gotFound, fortran.Handle(libmpi.KindDatatype, datatype))
+		err = fortran.SetAttr(attributeVal, gotValue, gotFound, fortran.Handle(libmpi.KindDatatype, datatype), fortran.Handle(libmpi.KindTypeKeyval, typeKeyval))
 		fortran.Set(flag, gotFound)
 	}
 	fortran.Report(err, ierror)
@@ -196,7 +196,7 @@ func MPI_WIN_FREE_KEYVAL(winKeyval, ierror *int) {
 func MPI_WIN_GET_ATTR(win, winKeyval int, attributeVal *Aint, flag *bool, ierror *int) {
 	gotValue, gotFound, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).GetAttr(mpi.WinKeyval(fortran.Handle(libmpi.KindWinKeyval, winKeyval)))
 	if err == nil {
-		err = fortran.SetAttr(attributeVal, gotValue, gotFound, fortran.Handle(libmpi.KindWin, win))
+		err = fortran.SetAttr(attributeVal, gotValue, gotFound, fortran.Handle(libmpi.KindWin, win), fortran.Handle(libmpi.KindWinKeyval, winKeyval))
 		fortran.Set(flag, gotFound)
 	}
 	fortran.Report(err, ierror)

@@ -6,10 +6,10 @@
 //	var rank, ierror int
 //	mpif.MPI_COMM_RANK(mpif.MPI_COMM_WORLD, &rank, &ierror)
 //
-// Outputs are pointers. A buffer is a slice, a pointer, or an unsafe.Pointer to raw memory;
-// the data of MPI_INTEGER is int32, since Go's int is twice as wide. Attributes are
-// address-sized integers, and the indices of requests count from 1. Calls go through the
-// typed API, with all its checks, and errors are returned by default.
+// Outputs are pointers. A buffer is a slice, a pointer, a slice of rows, text, or an unsafe.Pointer
+// to raw memory. The data of MPI_INTEGER is int or int32, and that of MPI_LOGICAL is bool or int32.
+// Attributes are address-sized integers, and the indices of requests count from 1. Calls go through
+// the typed API, with all its checks. If this package starts MPI, errors end the job by default.
 //
 // The handles are not those of the library's own Fortran bindings. [ToComm] and [FromComm],
 // and their kin, convert to and from package mpi.
@@ -34,8 +34,9 @@ type (
 	Offset = int64
 )
 
-// The sizes of those kinds in bytes.
+// The sizes of the kinds in bytes, as the library has them.
 const (
+	MPI_INTEGER_KIND = 4
 	MPI_ADDRESS_KIND = 8
 	MPI_COUNT_KIND   = 8
 	MPI_OFFSET_KIND  = 8
@@ -89,3 +90,87 @@ var MPI_CONVERSION_FN_NULL fortran.ConversionFunction[int]
 
 // MPI_ERRORS_PANIC is [mpi.ErrorsPanic].
 const MPI_ERRORS_PANIC = libmpi.ErrorsPanicNumber
+
+// MPI_SIZEOF gives the size in bytes of x, or of its elements. That of Go's int is 8.
+func MPI_SIZEOF(x any, size, ierror *int) {
+	bytes, err := fortran.Sizeof(x)
+	fortran.Set(size, bytes)
+	fortran.Report(err, ierror)
+}
+
+// MPI_F_SYNC_REG does nothing: Go keeps no copy of a buffer in a register across a call.
+func MPI_F_SYNC_REG[Buf any](Buf) {}
+
+// MPI_ADDRESS is the name that MPI-1 had for [MPI_GET_ADDRESS].
+//
+// Deprecated: MPI 3.0 removed it.
+func MPI_ADDRESS[Location any](location Location, address, ierror *int) {
+	MPI_GET_ADDRESS(location, address, ierror)
+}
+
+// MPI_TYPE_HVECTOR is the name that MPI-1 had for [MPI_TYPE_CREATE_HVECTOR].
+//
+// Deprecated: MPI 3.0 removed it.
+func MPI_TYPE_HVECTOR(count, blocklength, stride, oldtype int, newtype, ierror *int) {
+	MPI_TYPE_CREATE_HVECTOR(count, blocklength, stride, oldtype, newtype, ierror)
+}
+
+// MPI_TYPE_HINDEXED is the name that MPI-1 had for [MPI_TYPE_CREATE_HINDEXED].
+//
+// Deprecated: MPI 3.0 removed it.
+func MPI_TYPE_HINDEXED(count int, blocklengths, displacements []int, oldtype int, newtype, ierror *int) {
+	MPI_TYPE_CREATE_HINDEXED(count, blocklengths, displacements, oldtype, newtype, ierror)
+}
+
+// MPI_TYPE_STRUCT is the name that MPI-1 had for [MPI_TYPE_CREATE_STRUCT].
+//
+// Deprecated: MPI 3.0 removed it.
+func MPI_TYPE_STRUCT(count int, blocklengths, displacements, types []int, newtype, ierror *int) {
+	MPI_TYPE_CREATE_STRUCT(count, blocklengths, displacements, types, newtype, ierror)
+}
+
+// MPI_TYPE_EXTENT is the name that MPI-1 had for part of [MPI_TYPE_GET_EXTENT].
+//
+// Deprecated: MPI 3.0 removed it.
+func MPI_TYPE_EXTENT(datatype int, extent, ierror *int) {
+	var lb Aint
+	MPI_TYPE_GET_EXTENT(datatype, &lb, extent, ierror)
+}
+
+// MPI_TYPE_LB is the name that MPI-1 had for part of [MPI_TYPE_GET_EXTENT].
+//
+// Deprecated: MPI 3.0 removed it.
+func MPI_TYPE_LB(datatype int, displacement, ierror *int) {
+	var extent Aint
+	MPI_TYPE_GET_EXTENT(datatype, displacement, &extent, ierror)
+}
+
+// MPI_TYPE_UB is the name that MPI-1 had for part of [MPI_TYPE_GET_EXTENT].
+//
+// Deprecated: MPI 3.0 removed it.
+func MPI_TYPE_UB(datatype int, displacement, ierror *int) {
+	var lb, extent Aint
+	MPI_TYPE_GET_EXTENT(datatype, &lb, &extent, ierror)
+	fortran.Set(displacement, lb+extent)
+}
+
+// MPI_ERRHANDLER_CREATE is the name that MPI-1 had for [MPI_COMM_CREATE_ERRHANDLER].
+//
+// Deprecated: MPI 3.0 removed it.
+func MPI_ERRHANDLER_CREATE(function fortran.ErrorFunction[int], errhandler, ierror *int) {
+	MPI_COMM_CREATE_ERRHANDLER(function, errhandler, ierror)
+}
+
+// MPI_ERRHANDLER_GET is the name that MPI-1 had for [MPI_COMM_GET_ERRHANDLER].
+//
+// Deprecated: MPI 3.0 removed it.
+func MPI_ERRHANDLER_GET(comm int, errhandler, ierror *int) {
+	MPI_COMM_GET_ERRHANDLER(comm, errhandler, ierror)
+}
+
+// MPI_ERRHANDLER_SET is the name that MPI-1 had for [MPI_COMM_SET_ERRHANDLER].
+//
+// Deprecated: MPI 3.0 removed it.
+func MPI_ERRHANDLER_SET(comm, errhandler int, ierror *int) {
+	MPI_COMM_SET_ERRHANDLER(comm, errhandler, ierror)
+}

@@ -42,7 +42,7 @@ func MPI_Comm_free_keyval(commKeyval *int, ierror ...*int) {
 func MPI_Comm_get_attr(comm MPI_Comm, commKeyval int, attributeVal *Aint, flag *bool, ierror ...*int) {
 	gotValue, gotFound, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GetAttr(mpi.CommKeyval(fortran.Handle(libmpi.KindCommKeyval, commKeyval)))
 	if err == nil {
-		err = fortran.SetAttr(attributeVal, gotValue, gotFound, fortran.Handle(libmpi.KindComm, comm))
+		err = fortran.SetAttr(attributeVal, gotValue, gotFound, fortran.Handle(libmpi.KindComm, comm), fortran.Handle(libmpi.KindCommKeyval, commKeyval))
 		fortran.Set(flag, gotFound)
 	}
 	fortran.Report(err, ierror...)
@@ -90,7 +90,7 @@ func MPI_Type_free_keyval(typeKeyval *int, ierror ...*int) {
 func MPI_Type_get_attr(datatype MPI_Datatype, typeKeyval int, attributeVal *Aint, flag *bool, ierror ...*int) {
 	gotValue, gotFound, err := mpi.Datatype(fortran.Handle(libmpi.KindDatatype, datatype)).GetAttr(mpi.TypeKeyval(fortran.Handle(libmpi.KindTypeKeyval, typeKeyval)))
 	if err == nil {
-		err = fortran.SetAttr(attributeVal, gotValue, gotFound, fortran.Handle(libmpi.KindDatatype, datatype))
+		err = fortran.SetAttr(attributeVal, gotValue, gotFound, fortran.Handle(libmpi.KindDatatype, datatype), fortran.Handle(libmpi.KindTypeKeyval, typeKeyval))
 		fortran.Set(flag, gotFound)
 	}
 	fortran.Report(err, ierror...)
@@ -138,7 +138,7 @@ func MPI_Win_free_keyval(winKeyval *int, ierror ...*int) {
 func MPI_Win_get_attr(win MPI_Win, winKeyval int, attributeVal *Aint, flag *bool, ierror ...*int) {
 	gotValue, gotFound, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).GetAttr(mpi.WinKeyval(fortran.Handle(libmpi.KindWinKeyval, winKeyval)))
 	if err == nil {
-		err = fortran.SetAttr(attributeVal, gotValue, gotFound, fortran.Handle(libmpi.KindWin, win))
+		err = fortran.SetAttr(attributeVal, gotValue, gotFound, fortran.Handle(libmpi.KindWin, win), fortran.Handle(libmpi.KindWinKeyval, winKeyval))
 		fortran.Set(flag, gotFound)
 	}
 	fortran.Report(err, ierror...)

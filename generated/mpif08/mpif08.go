@@ -2,15 +2,15 @@
 
 // Package mpif08 is MPI in the style of Fortran's USE mpi_f08, for line-by-line ports:
 // Fortran's names and argument order, typed handles, and an optional last argument
-// ierror. Without it, an error panics.
+// ierror. Without it, an error that the handler returns panics.
 //
 //	var rank int
 //	mpif08.MPI_Comm_rank(mpif08.MPI_COMM_WORLD, &rank)
 //
-// Outputs are pointers. A buffer is a slice, a pointer, or an unsafe.Pointer to raw memory;
-// the data of MPI_INTEGER is int32, since Go's int is twice as wide. Attributes are
-// address-sized integers, and the indices of requests count from 1. Calls go through the
-// typed API, with all its checks, and errors are returned by default.
+// Outputs are pointers. A buffer is a slice, a pointer, a slice of rows, text, or an unsafe.Pointer
+// to raw memory. The data of MPI_INTEGER is int or int32, and that of MPI_LOGICAL is bool or int32.
+// Attributes are address-sized integers, and the indices of requests count from 1. Calls go through
+// the typed API, with all its checks. If this package starts MPI, errors end the job by default.
 //
 // The handles are not those of the library's own Fortran bindings. [ToComm] and [FromComm],
 // and their kin, convert to and from package mpi.
@@ -35,8 +35,9 @@ type (
 	Offset = int64
 )
 
-// The sizes of those kinds in bytes.
+// The sizes of the kinds in bytes, as the library has them.
 const (
+	MPI_INTEGER_KIND = 4
 	MPI_ADDRESS_KIND = 8
 	MPI_COUNT_KIND   = 8
 	MPI_OFFSET_KIND  = 8
@@ -81,3 +82,13 @@ var MPI_CONVERSION_FN_NULL fortran.ConversionFunction[MPI_Datatype]
 
 // MPI_ERRORS_PANIC is [mpi.ErrorsPanic].
 var MPI_ERRORS_PANIC = MPI_Errhandler{MPI_VAL: libmpi.ErrorsPanicNumber}
+
+// MPI_Sizeof gives the size in bytes of x, or of its elements. That of Go's int is 8.
+func MPI_Sizeof(x any, size *int, ierror ...*int) {
+	bytes, err := fortran.Sizeof(x)
+	fortran.Set(size, bytes)
+	fortran.Report(err, ierror...)
+}
+
+// MPI_F_sync_reg does nothing: Go keeps no copy of a buffer in a register across a call.
+func MPI_F_sync_reg[Buf any](Buf) {}

@@ -117,7 +117,8 @@ var procCommFailureGetAcked = proc.Proc{Name: "MPIX_Comm_failure_get_acked", Loc
 //
 // CommGetFailed asks no other rank, so the ranks may know of different failures. A
 // later group starts with the members of an earlier one. Release it with
-// [mpi.Group.Free].
+// [mpi.Group.Free]. Where none has failed, MPICH gives the null group for the empty
+// one.
 //
 //   - comm: The communicator.
 //   - failed: The failed ranks, in the order that they became known.

@@ -65,7 +65,7 @@ func Copy[T, K libmpi.AnyHandle, H AnyHandle](k libmpi.Kind, f CopyAttr[H], extr
 		var copied int
 		var flag bool
 		err := failure(func(ierror *int) {
-			f(Number[H](k, libmpi.Handle(object)), attribute.KeyNumber(libmpi.Handle(key)), extraState, Attr(value), &copied, &flag, ierror)
+			f(Number[H](k, libmpi.Handle(object)), attribute.KeyNumber(libmpi.Handle(key)), extraState, attrOf(object, key, value), &copied, &flag, ierror)
 		})
 		return attribute.RawAttr(copied), flag, err
 	}
@@ -78,14 +78,14 @@ func Delete[T, K libmpi.AnyHandle, H AnyHandle](k libmpi.Kind, f DeleteAttr[H], 
 	}
 	return func(object T, key K, value any) error {
 		return failure(func(ierror *int) {
-			f(Number[H](k, libmpi.Handle(object)), attribute.KeyNumber(libmpi.Handle(key)), Attr(value), extraState, ierror)
+			f(Number[H](k, libmpi.Handle(object)), attribute.KeyNumber(libmpi.Handle(key)), attrOf(object, key, value), extraState, ierror)
 		})
 	}
 }
 
-// Attr returns an attribute as the integer that Fortran sees.
-func Attr(value any) int {
-	switch v := reflect.ValueOf(value); {
+// attrOf returns an attribute as the integer that Fortran sees.
+func attrOf[T, K libmpi.AnyHandle](object T, key K, value any) int {
+	switch v := reflect.ValueOf(attribute.AsFortran(libmpi.Handle(object), libmpi.Handle(key), value)); {
 	case v.CanInt():
 		return int(v.Int())
 	case v.Kind() == reflect.Bool && v.Bool():
@@ -97,14 +97,14 @@ func Attr(value any) int {
 }
 
 // SetAttr stores an attribute that was found, and fails for a Go value that is no integer.
-func SetAttr(to *int, value any, found bool, on libmpi.Handle) error {
+func SetAttr(to *int, value any, found bool, on, key libmpi.Handle) error {
 	if !found {
 		return nil
 	}
 	if v := reflect.ValueOf(value); !v.CanInt() && v.Kind() != reflect.Bool && v.Kind() != reflect.UnsafePointer {
 		return libmpi.Refuse("get attribute", on, errs.ErrKeyval, "the attribute is a Go value of type %T, not an integer", value)
 	}
-	Set(to, Attr(value))
+	Set(to, attrOf(on, key, value))
 	return nil
 }
 
@@ -113,7 +113,7 @@ func Handler[T libmpi.AnyHandle, H AnyHandle](k libmpi.Kind, f ErrorFunction[H])
 	if f == nil {
 		return nil
 	}
-	return func(object T, err error) { f(Number[H](k, libmpi.Handle(object)), int(errs.CodeOf(err))) }
+	return func(object T, err error) { f(Number[H](k, libmpi.Handle(object)), codeOf(err)) }
 }
 
 // Reduction adapts a user's reduction.

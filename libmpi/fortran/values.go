@@ -8,16 +8,6 @@ import (
 	"github.com/mpigen/mpigen/libmpi/errs"
 )
 
-// Report stores the code of err in ierror. Without an ierror, an error panics.
-func Report(err error, ierror ...*int) {
-	switch {
-	case len(ierror) > 0 && ierror[0] != nil:
-		*ierror[0] = int(errs.CodeOf(err))
-	case err != nil:
-		panic(err)
-	}
-}
-
 // Enough checks that arrays of the given lengths each hold count elements.
 func Enough(procedure string, on libmpi.Handle, count int, lengths ...int) error {
 	for _, length := range lengths {

@@ -3,4 +3,8 @@
 package std
 
 // The values of the standard ABI.
-const ()
+const (
+	ErrLastcode    = 16383 // MPI_ERR_LASTCODE
+	ThreadMultiple = 4096  // MPI_THREAD_MULTIPLE
+	MaxErrorString = 512   // MPI_MAX_ERROR_STRING
+)
