@@ -40,12 +40,6 @@ func newGrid(n int) grid {
 
 func (g grid) row(i int) []float64 { return g.cells[i*g.width:][:g.width] }
 
-// neighbours returns slices of one length, so that the compiler drops the checks of their bounds.
-func (g grid) neighbours(i int) (up, down, left, right []float64) {
-	n := g.width - 2
-	return g.row(i - 1)[1:][:n], g.row(i + 1)[1:][:n], g.row(i)[:n], g.row(i)[2:][:n]
-}
-
 func (g grid) exchange() {
 	above, below := rank-1, rank+1
 	if above < 0 {
@@ -79,16 +73,47 @@ func heat(n int) func() float64 {
 		for range steps {
 			u.exchange()
 			for i := 1; i <= u.rows; i++ {
-				up, down, left, right := u.neighbours(i)
-				out := next.row(i)[1:][:len(up)]
-				for j := range up {
-					out[j] = 0.25 * (up[j] + down[j] + left[j] + right[j])
-				}
+				average(next.row(i), u.row(i-1), u.row(i), u.row(i+1))
 			}
 			u, next = next, u
 		}
 		return sum(u.own())
 	}
+}
+
+// Go's compiler does not vectorize. So the loops over a row keep what they have loaded, and
+// cut their slices to one length, which drops the checks of bounds.
+
+func average(out, up, here, down []float64) {
+	left, middle, ahead := here[0], here[1], here[2:]
+	out, up, down = out[1:][:len(ahead)], up[1:][:len(ahead)], down[1:][:len(ahead)]
+	for j, right := range ahead {
+		out[j] = 0.25 * (up[j] + down[j] + left + right)
+		left, middle = middle, right
+	}
+}
+
+// laplacian returns the product of the row with its result.
+func laplacian(out, up, here, down []float64) (product float64) {
+	left, middle, ahead := here[0], here[1], here[2:]
+	out, up, down = out[1:][:len(ahead)], up[1:][:len(ahead)], down[1:][:len(ahead)]
+	for j, right := range ahead {
+		out[j] = 4*middle - up[j] - down[j] - left - right
+		product += middle * out[j]
+		left, middle = middle, right
+	}
+	return product
+}
+
+// descend returns the square of the new residual.
+func descend(x, r, p, q []float64, alpha float64) (rr float64) {
+	x, r, q = x[:len(p)], r[:len(p)], q[:len(p)]
+	for k := range p {
+		x[k] += alpha * p[k]
+		r[k] -= alpha * q[k]
+		rr += r[k] * r[k]
+	}
+	return rr
 }
 
 // conjugateGradients iterates on Poisson's equation, on n by n points.
@@ -106,20 +131,10 @@ func conjugateGradients(n int) func() float64 {
 			direction.exchange()
 			pq := 0.0
 			for i := 1; i <= direction.rows; i++ {
-				up, down, left, right := direction.neighbours(i)
-				here, out := direction.row(i)[1:][:len(up)], q[(i-1)*direction.width+1:][:len(up)]
-				for j := range up {
-					out[j] = 4*here[j] - up[j] - down[j] - left[j] - right[j]
-					pq += here[j] * out[j]
-				}
+				pq += laplacian(q[(i-1)*direction.width:], direction.row(i-1), direction.row(i), direction.row(i+1))
 			}
-			alpha, next := rr/get(plain.Allreduce(world, pq, mpi.Sum)), 0.0
-			for k := range p {
-				x[k] += alpha * p[k]
-				r[k] -= alpha * q[k]
-				next += r[k] * r[k]
-			}
-			next = get(plain.Allreduce(world, next, mpi.Sum))
+			alpha := rr / get(plain.Allreduce(world, pq, mpi.Sum))
+			next := get(plain.Allreduce(world, descend(x, r, p, q, alpha), mpi.Sum))
 			beta := next / rr
 			for k := range p {
 				p[k] = r[k] + beta*p[k]
@@ -225,21 +240,29 @@ func search(scale int) func() float64 {
 	}
 	return func() (answer float64) {
 		visited, outgoing, reached := make([]bool, n), make([][]int32, ranks), new(plain.Parts[int32])
+		fresh := make([]bool, n)
 		if rank == 0 {
 			outgoing[0] = []int32{0}
 		}
 		for level := 0; ; level++ {
 			parts := map[int][]int32{}
 			for to, vertices := range outgoing {
-				parts[to], outgoing[to] = vertices, vertices[:0]
+				parts[to] = vertices
+			}
+			clear(fresh)
+			for _, v := range get(plain.Exchange(world, parts, reached)).Data {
+				fresh[int(v)&(n-1)] = true
+			}
+			for to := range outgoing {
+				outgoing[to] = slices.Grow(outgoing[to][:0], min(len(reached.Data), n)*degree/ranks)
 			}
 			found := 0
-			for _, v := range get(plain.Exchange(world, parts, reached)).Data {
-				if v := int(v) & (n - 1); !visited[v] {
+			for v := range fresh { // in order, which reads the edges in order
+				if fresh[v] && !visited[v] {
 					visited[v] = true
 					found++
 					for _, w := range edges[v*degree:][:degree] {
-						outgoing[w>>scale] = append(outgoing[w>>scale], w)
+						outgoing[w>>(scale&31)] = append(outgoing[w>>(scale&31)], w)
 					}
 				}
 			}

@@ -190,7 +190,7 @@ static void make_graph(void) {
 
 static void search(void) {
 	int n = 1 << size, counts[ranks], at[ranks];
-	char *visited = calloc(n, 1);
+	char *visited = calloc(n, 1), *fresh = malloc(n);
 	int32_t *outgoing = malloc(4 * (size_t)ranks * n * DEGREE);
 	for (int to = 0; to < ranks; to++) counts[to] = 0, at[to] = to * n * DEGREE;
 	if (rank == 0) outgoing[counts[0]++] = 0;
@@ -199,16 +199,17 @@ static void search(void) {
 		int32_t *reached = shuffle(outgoing, counts, at, MPI_INT32_T, &total);
 		memset(counts, 0, sizeof counts);
 		found = 0;
-		for (int k = 0; k < total; k++) {
-			int v = reached[k] & (n - 1);
-			if (visited[v]) continue;
+		memset(fresh, 0, n);
+		for (int k = 0; k < total; k++) fresh[reached[k] & (n - 1)] = 1;
+		for (int v = 0; v < n; v++) {
+			if (!fresh[v] || visited[v]) continue;
 			visited[v] = 1, found++;
 			for (int32_t *w = edges + v * DEGREE; w < edges + (v + 1) * DEGREE; w++) outgoing[at[*w >> size] + counts[*w >> size]++] = *w;
 		}
 		answer += (double)level * found;
 		free(reached);
 	}
-	free(visited), free(outgoing);
+	free(visited), free(fresh), free(outgoing);
 }
 
 const struct work programs[] = {
