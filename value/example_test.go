@@ -5,78 +5,80 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"testing"
 	"time"
 
 	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/internal/exampletest"
 	"github.com/mpigen/mpigen/value"
 )
+
+func TestMain(m *testing.M) { exampletest.Main(m) }
+
+func TestExamples(t *testing.T) { exampletest.Run(t) }
+
+// check stands for a program's own handling of errors.
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
 
 func Example() {
 	type job struct {
 		Name   string
 		Params map[string]float64
 	}
-	mpi.Main(func(world mpi.Comm) error {
-		ctx := context.Background()
-		switch world.Rank() {
-		case 0:
-			return value.Send(ctx, world, job{"anneal", map[string]float64{"beta": 0.5}}, 1, 0)
-		case 1:
-			j, status, err := value.Recv[job](ctx, world, mpi.AnySource, 0)
-			fmt.Println(j.Name, "from rank", status.Source)
-			return err
-		}
-		return nil
-	})
+	ctx, world := context.Background(), mpi.CommWorld
+	other := 1 - world.Rank()
+	go func() { check(value.Send(ctx, world, job{"anneal", map[string]float64{"beta": 0.5}}, other, 0)) }()
+	j, status, err := value.Recv[job](ctx, world, mpi.AnySource, 0)
+	check(err)
+	fmt.Println(j, status.Source == other)
+	// Output: {anneal map[beta:0.5]} true
 }
 
 func ExampleRecv_timeout() {
-	mpi.Main(func(world mpi.Comm) error {
-		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
-		defer cancel()
-		_, _, err := value.Recv[string](ctx, world, mpi.AnySource, mpi.AnyTag)
-		if errors.Is(err, context.DeadlineExceeded) {
-			fmt.Println("nothing yet; a later Recv gets whatever comes")
-			return nil
-		}
-		return err
-	})
+	const tag = 1
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Millisecond)
+	defer cancel()
+	_, _, err := value.Recv[string](ctx, mpi.CommWorld, mpi.AnySource, tag)
+	if errors.Is(err, context.DeadlineExceeded) {
+		fmt.Println("nothing yet; a later Recv gets whatever comes")
+	}
+	// Output: nothing yet; a later Recv gets whatever comes
 }
 
 func ExampleBcast() {
-	mpi.Main(func(world mpi.Comm) error {
-		var settings map[string]string
-		if world.Rank() == 0 {
-			settings = map[string]string{"grid": "fine"}
-		}
-		settings, err := value.Bcast(context.Background(), world, settings, 0)
-		fmt.Println(settings["grid"])
-		return err
-	})
+	var settings map[string]string
+	if mpi.CommWorld.Rank() == 0 {
+		settings = map[string]string{"grid": "fine"}
+	}
+	settings, err := value.Bcast(context.Background(), mpi.CommWorld, settings, 0)
+	check(err)
+	fmt.Println(settings["grid"])
+	// Output: fine
 }
 
-func ExampleGather() {
-	mpi.Main(func(world mpi.Comm) error {
-		greetings, err := value.Gather(context.Background(), world, fmt.Sprint("hello from ", world.Rank()), 0)
-		for _, greeting := range greetings {
-			fmt.Println(greeting)
-		}
-		return err
-	})
+func ExampleAllgather() {
+	world := mpi.CommWorld
+	greetings, err := value.Allgather(context.Background(), world, fmt.Sprint("hello from ", world.Rank()))
+	check(err)
+	fmt.Printf("%q\n", greetings)
+	// Output: ["hello from 0" "hello from 1"]
 }
 
 func ExampleAllreduce() {
-	mpi.Main(func(world mpi.Comm) error {
-		counts := map[string]int{"ranks": 1}
-		total, err := value.Allreduce(context.Background(), world, counts, func(a, b map[string]int) map[string]int {
-			for word, count := range b {
-				a[word] += count
-			}
-			return a
-		})
-		fmt.Println(total["ranks"])
-		return err
+	counts := map[string]int{"ranks": 1}
+	total, err := value.Allreduce(context.Background(), mpi.CommWorld, counts, func(a, b map[string]int) map[string]int {
+		for word, count := range b {
+			a[word] += count
+		}
+		return a
 	})
+	check(err)
+	fmt.Println(total)
+	// Output: map[ranks:2]
 }
 
 func ExampleRegister() {

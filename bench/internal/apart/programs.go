@@ -240,7 +240,7 @@ func search(scale int) func() float64 {
 	}
 	return func() (answer float64) {
 		visited, outgoing, reached := make([]bool, n), make([][]int32, ranks), new(plain.Parts[int32])
-		fresh := make([]bool, n)
+		fresh, frontier := make([]bool, n), make([]int32, 0, n)
 		if rank == 0 {
 			outgoing[0] = []int32{0}
 		}
@@ -253,22 +253,30 @@ func search(scale int) func() float64 {
 			for _, v := range get(plain.Exchange(world, parts, reached)).Data {
 				fresh[int(v)&(n-1)] = true
 			}
-			for to := range outgoing {
-				outgoing[to] = slices.Grow(outgoing[to][:0], min(len(reached.Data), n)*degree/ranks)
-			}
-			found := 0
+			frontier = frontier[:0]
 			for v := range fresh { // in order, which reads the edges in order
 				if fresh[v] && !visited[v] {
-					visited[v] = true
-					found++
-					for _, w := range edges[v*degree:][:degree] {
-						outgoing[w>>(scale&31)] = append(outgoing[w>>(scale&31)], w)
-					}
+					visited[v], frontier = true, append(frontier, int32(v))
 				}
 			}
+			expand(outgoing, frontier, edges, scale)
+			found := len(frontier)
 			if answer += float64(level * found); get(plain.Allreduce(world, found, mpi.Sum)) == 0 {
 				return answer
 			}
+		}
+	}
+}
+
+// expand sorts the ends of the frontier's edges by their rank.
+func expand(outgoing [][]int32, frontier, edges []int32, scale int) {
+	for to := range outgoing {
+		outgoing[to] = slices.Grow(outgoing[to][:0], len(frontier)*degree/ranks*9/8)
+	}
+	for _, v := range frontier {
+		for _, w := range edges[v*degree:][:degree] {
+			part := &outgoing[w>>(scale&31)]
+			*part = append(*part, w)
 		}
 	}
 }
