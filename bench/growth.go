@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"strings"
 	"time"
@@ -70,12 +71,11 @@ func (o options) printKeyvals(ctx context.Context, in launcher.Installation, pee
 	return nil
 }
 
-// printTraffic compares value's collectives with the library's own. Only Open MPI can count what those send.
+// printTraffic compares value's collectives with the library's own. Only Open MPI 5 can count what those send.
 func (o options) printTraffic(ctx context.Context, in launcher.Installation, peers []peer, w io.Writer) error {
 	if in.Family != abi.OpenMPI || !o.hasSide(protocol.Ours) {
 		return nil
 	}
-	fmt.Fprintf(w, "## %s, through the busiest rank\n\n| Collective | A rank's part | Ranks | Messages: value | library | Bytes: value | library |\n|---|--:|--:|--:|--:|--:|--:|\n", in.Name)
 	lines := map[string]string{}
 	var order []string
 	for ranks := 4; ranks <= max(o.growth, 4); ranks *= 4 {
@@ -89,7 +89,7 @@ func (o options) printTraffic(ctx context.Context, in launcher.Installation, pee
 		}
 		env := append(launcher.LocalEnv(), "OMPI_MCA_pml=ob1,monitoring", "OMPI_MCA_pml_monitoring_enable=1")
 		got, err := o.launchApart(ctx, in, launcher.Job{Ranks: ranks, Env: env}, peers[0], cases)
-		if err != nil {
+		if err != nil || math.IsNaN(got[0].Times[0]) {
 			return err
 		}
 		for k := 0; k < len(cases); k += 4 {
@@ -100,6 +100,7 @@ func (o options) printTraffic(ctx context.Context, in launcher.Installation, pee
 			lines[row] += fmt.Sprintf("| %s | %d | %.0f | %.0f | %.0f | %.0f |\n", row, ranks, got[k].Times[0], got[k+1].Times[0], got[k+2].Times[0], got[k+3].Times[0])
 		}
 	}
+	fmt.Fprintf(w, "## %s, through the busiest rank\n\n| Collective | A rank's part | Ranks | Messages: value | library | Bytes: value | library |\n|---|--:|--:|--:|--:|--:|--:|\n", in.Name)
 	for _, row := range order {
 		fmt.Fprint(w, lines[row])
 	}

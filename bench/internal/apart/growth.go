@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -53,7 +55,8 @@ func figureOf(name string, size int) (figure float64, ok bool) {
 }
 
 // traffic returns the messages ("count") or bytes ("size") that the busiest rank sends and
-// receives in a collective of a package. Open MPI's monitor counts those within the library too.
+// receives in a collective of a package. Open MPI 5's monitor counts those within the
+// library too. Without it the figure is NaN.
 func traffic(pkg, collective, counter string, size int) float64 {
 	ctx, block, all := context.Background(), make([]byte, size), make([]byte, ranks*size)
 	operation := map[string]func(){
@@ -67,8 +70,13 @@ func traffic(pkg, collective, counter string, size int) float64 {
 	operation() // the first of value's duplicates the communicator
 
 	get(mpit.InitThread(mpi.ThreadMultiple))
+	defer func() { must(mpit.Finalize()) }()
+	index, err := mpit.PvarGetIndex("pml_monitoring_messages_"+counter, mpit.PvarClassSize)
+	if errors.Is(err, mpit.ErrInvalidName) {
+		return math.NaN()
+	}
 	session := get(mpit.PvarSessionCreate())
-	handle, _, err := session.HandleAlloc(get(mpit.PvarGetIndex("pml_monitoring_messages_"+counter, mpit.PvarClassSize)), world)
+	handle, _, err := session.HandleAlloc(get(index, err), world)
 	must(err)
 	before, sent := make([]uint64, ranks), make([]uint64, ranks)
 	must(session.Start(handle))
@@ -76,7 +84,6 @@ func traffic(pkg, collective, counter string, size int) float64 {
 	operation()
 	must(session.Read(handle, mpi.Slice(sent)))
 	must(session.Free())
-	must(mpit.Finalize())
 
 	through := make([]uint64, ranks)
 	for to := range sent {
