@@ -35,7 +35,7 @@ func gives(t *testing.T, f *future, want int) {
 }
 
 func naturals(yield func(int) bool) {
-	for n := 0; yield(n); n++ { //nolint:revive // the condition is the work
+	for n := 0; yield(n); n++ {
 	}
 }
 
@@ -223,7 +223,7 @@ func testEnding(t *testing.T, comm mpi.Comm) {
 		time.AfterFunc(20*time.Millisecond, cancel)
 	}
 	err = pool.Run(ctx, comm, square, pool.Options{}, func(e *executor) error {
-		for range e.Feed(naturals) { //nolint:revive // it must end by itself
+		for range e.Feed(naturals) {
 		}
 		return nil
 	})
