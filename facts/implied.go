@@ -126,6 +126,9 @@ func implyFromType(p *ir.Procedure, i int) {
 		if _, size, ok := strings.Cut(strings.TrimSuffix(param.CType, "]"), "["); ok && size != "" {
 			suppose(&param.Facts, ir.Limit, size)
 		}
+		if param.Direction == ir.Out && param.Name == "key" {
+			suppose(&param.Facts, ir.Limit, "MPI_MAX_INFO_KEY")
+		}
 	case "MPI_T_cb_safety":
 		suppose(&param.Facts, ir.Enum, "CallbackSafety")
 	case "MPI_T_source_order":
@@ -146,6 +149,9 @@ func implyFromType(p *ir.Procedure, i int) {
 		suppose(&param.Facts, ir.Kind, "matched-tag")
 	default:
 		suppose(&param.Facts, habits[k].name, habits[k].value)
+	}
+	if i > 0 && param.Name == "resultlen" && p.Params[i-1].Base() == "char" {
+		suppose(&p.Params[i-1].Facts, ir.Limit, "MPI_MAX_LIBRARY_VERSION_STRING") // the longest of the standard
 	}
 }
 

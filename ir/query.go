@@ -15,7 +15,9 @@ func (p *Procedure) Index(name string) int {
 
 // MakesRequest reports whether a request is among the outputs.
 func (p *Procedure) MakesRequest() bool {
-	return slices.ContainsFunc(p.Params, func(param Param) bool { return param.Base() == "MPI_Request" && param.Writable() && param.Direction == Out })
+	return slices.ContainsFunc(p.Params, func(param Param) bool {
+		return param.Base() == "MPI_Request" && param.Writable() && param.Direction == Out
+	})
 }
 
 // Counterparts returns, for each C parameter of p, the argument of s in its

@@ -62,7 +62,7 @@ func runGenerate(args []string, stdout, stderr io.Writer) error {
 		return err
 	}
 	if added := result.Plan.Added; added != nil && !*check {
-		_, _ = fmt.Fprintf(stdout, "mpigen: added %d procedures, which start MPI or make, use and free the objects that the pages name:\n%s\n", len(added), strings.Join(added, " "))
+		_, _ = fmt.Fprintf(stdout, "mpigen: added these, to start MPI and to make, use and free the objects that the pages name:\n%s\n", strings.Join(added, " "))
 	}
 	if result.Unchecked != nil {
 		_, _ = fmt.Fprintf(stderr, "mpigen: warning: the code was not type-checked: %v\n", result.Unchecked)

@@ -37,7 +37,7 @@ func (p *planner) addBasics() {
 	}
 	add(everyProgram)
 	add(Tools)
-	for i := 0; i < len(p.bound); i++ { // the list grows
+	for i := 0; i < len(p.bound); i++ { //nolint:intrange // The list grows.
 		f := p.bound[i].binding.Func
 		vars := slices.Concat(f.Params, f.Results)
 		if f.Receiver != nil {

@@ -170,6 +170,7 @@ func TestExtensions(t *testing.T) {
 		{"int MPIX_Bcast_init(void *b, int n, MPI_Datatype t, int r, MPI_Comm c, MPI_Info i, MPI_Request *q)", "", "mpix.BcastInit(Buffer, int, Comm, Info) Request, error"},
 		{"int MPIX_Query_fpga_support(void)", "", "mpix.QueryFpgaSupport() int, error"},
 		{"int MPIX_Comm_agree(MPI_Comm comm, int *flag)", outputs("flag`: The bits."), "mpix.CommAgree(Comm, int) int, error"},
+		{"int MPIX_Get_rack_name(char *rack, int *resultlen)", outputs("rack`: The name.\n* `resultlen`: Its length."), "mpix.GetRackName() string, error"},
 		{"int MPI_Win_polish(MPI_Win win, int type, int func)", "", "mpi.Win.Polish(int, int) error"},
 
 		{"int MPIX_Spray(void *buf, int count, MPI_Datatype type, MPI_Comm comm)", "", "how much of its buffers"},

@@ -61,7 +61,7 @@ func match(general, exceptions []*compiled, params []Param, about ir.Facts) ([]U
 		}
 	}
 	slices.SortStableFunc(taking, func(a, b Use) int { return a.Takes[0] - b.Takes[0] })
-	uses := append(taking, adding...)
+	uses := slices.Concat(taking, adding)
 	if err := eachClaimedOnce(uses, params); err != nil {
 		return nil, err
 	}

@@ -111,6 +111,8 @@ func (e *Error) String() string {
 var fileErrors = map[Code]error{ErrNoSuchFile: fs.ErrNotExist, ErrFileExists: fs.ErrExist, ErrAccess: fs.ErrPermission}
 
 // Matches reports whether target is the error's class or code, or that class's counterpart.
+//
+//nolint:errorlint // This is the Is method of the public type, which compares one link of a chain.
 func (e *Error) Matches(target error) bool {
 	code, ok := target.(Code)
 	return ok && (code == e.Class || code == e.Code) || target != nil && target == fileErrors[e.Class]

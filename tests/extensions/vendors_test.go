@@ -121,7 +121,7 @@ func queries(t *testing.T, _ mpi.Comm) {
 	}
 	info := expect.Must(mpi.InfoCreate())(t)
 	if has(t, mpix.InfoSetHex(info, "bytes", []byte{0x01, 0xab})) {
-		value, _ := expect.Must2(info.Get("bytes"))(t)
+		value, _ := expect.Must2(info.GetString("bytes"))(t)
 		expect.Equal(t, len(value), 4)
 	}
 	expect.OK(t, info.Free())
