@@ -154,7 +154,7 @@ func sensible(p *ir.Procedure, param ir.Param, fact ir.Fact, m *meaning) error {
 		if !has(func(q ir.Param) bool { return q.Name == fact.Value && integerType.MatchString(q.CType) }) {
 			lacks = "an integer parameter of that name"
 		}
-	case fact.Name == ir.Significant:
+	case fact.Name == ir.Significant && fact.Value == "root":
 		if !has(func(q ir.Param) bool { return q.Name == "root" || q.Facts.Get(ir.Kind) == "root" }) {
 			lacks = "a root"
 		}

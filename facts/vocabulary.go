@@ -72,6 +72,7 @@ var parameterTerms = []term{
 	{"may be negative", ir.Allows, "negative", integers},
 	{"may stand for all the variables of the session", ir.Allows, "all", `MPI_T_pvar_handle`},
 	{"significant only at the root", ir.Significant, "root", ""},
+	{"not significant at rank 0", ir.Significant, "not-first", memory},
 	{"valid after an error", ir.AfterError, "valid", pointers},
 	{"called %s in Go", ir.GoName, "", ""},
 
@@ -146,6 +147,7 @@ var procedureTerms = []term{
 	{"locks all targets", ir.Epoch, "lock-all", ""},
 	{"unlocks all targets", ir.Epoch, "unlock-all", ""},
 	{"flushes all targets", ir.Epoch, "flush-all", ""},
+	{"synchronizes the window's memory", ir.Epoch, "sync", ""},
 	{"closes one epoch and opens the next", ir.Epoch, "fence", ""},
 	{"opens an access epoch", ir.Epoch, "open-access", ""},
 	{"closes an access epoch", ir.Epoch, "close-access", ""},

@@ -17,7 +17,7 @@ type Buffer struct {
 	ptr   unsafe.Pointer
 	count int
 	// bounds holds the room below and the slack above roomBits, since the compiler keeps a
-	// struct in registers only up to four words.
+	// struct in registers only up to four words. If it is negative, a tag of bools replaces the slack.
 	bounds int
 	typ    *Datatype
 }
@@ -38,7 +38,7 @@ func (b Buffer) reach() int {
 	if b.bounds == Unbounded {
 		return 1
 	}
-	return b.room() + b.bounds>>roomBits
+	return b.room() + max(b.bounds>>roomBits, 0)
 }
 
 // Slice is the buffer of a slice's elements.
@@ -75,10 +75,21 @@ func (b Buffer) as(count int, h Handle) Buffer {
 	case b.typ != nil && b.typ.Fault != nil:
 	case h.obj == nil || h.obj.Kind != KindDatatype:
 		b.typ = nullType
+	case !CanHold(b, As[Datatype](h.obj)) && count*As[Datatype](h.obj).Size <= b.room(): // else it is too short, which says more
+		b.typ = unfitType
 	default:
 		b.typ = As[Datatype](h.obj)
 	}
 	return b
+}
+
+// CanHold reports whether the memory of b, as Slice made it, has the numbers of t or may stand for them.
+func CanHold(b Buffer, t *Datatype) bool {
+	if b.typ == nil || b.typ == t || t == ByteType || b.bounds == Unbounded || b.room() == 0 {
+		return true
+	}
+	have, want := b.typ.mapIfRunning(), t.mapIfRunning()
+	return have == nil || want == nil || have.Kinds.Hold(want.Kinds)
 }
 
 // Len returns the buffer's count.
@@ -111,8 +122,12 @@ var (
 	inPlace   = faultyType(errs.ErrBuffer, "MPI_IN_PLACE is not allowed here")
 	automatic = faultyType(errs.ErrBuffer, "MPI_BUFFER_AUTOMATIC is not allowed here")
 	nullType  = faultyType(errs.ErrType, "the buffer's datatype is null")
-	ByteType  = As[Datatype](predefined["MPI_BYTE"])
+	unfitType = faultyType(errs.ErrType, "the datatype has numbers of another kind or width than the slice's elements; "+
+		"Go's int is MPI_INT64_T, MPI_INT is int32, and a slice of bytes holds anything")
 )
+
+// ByteType is MPI_BYTE.
+var ByteType = As[Datatype](predefined["MPI_BYTE"])
 
 // InPlace is MPI_IN_PLACE.
 func InPlace() Buffer { return Buffer{typ: inPlace} }
@@ -176,6 +191,8 @@ func (c *Call) Holds(b Buffer, t *Datatype, offset, count int) bool {
 		c.Fail(errs.ErrBuffer, "the call needs bytes %d to %d of a buffer that has %d", low, high, b.room())
 	case b.ptr == nil && low < MinAddress:
 		c.Fail(errs.ErrBuffer, "the buffer's address is nil")
+	default:
+		c.noteBools(b, t, offset, count)
 	}
 	return c.Err == nil
 }
@@ -251,7 +268,8 @@ func WithUnit(b Buffer, size, unit int) Buffer {
 	if unit < 1 {
 		return Faulty(errs.ErrDisp, "the displacement unit %d is not positive", unit)
 	}
-	t := &Datatype{Size: 1, Extent: 1, TrueExtent: 1, DispUnit: unit}
+	t := &Datatype{Size: 1, Extent: 1, DispUnit: unit}
+	t.typemap.Store(anyByte)
 	t.Stride.Store(1)
 	return Buffer{b.ptr, size, b.bounds, t}
 }
@@ -265,12 +283,15 @@ func BoundOf(b Buffer) int { return b.room() }
 // IsAutomatic reports whether b is MPI_BUFFER_AUTOMATIC.
 func IsAutomatic(b Buffer) bool { return b.typ == automatic }
 
-// EmptyLike returns a buffer of no elements with the datatype of b.
-func EmptyLike(b Buffer) Buffer { return Buffer{typ: b.typ} }
+// WithCount returns b with another count.
+func WithCount(b Buffer, count int) Buffer {
+	b.count = count
+	return b
+}
 
 // PlainlyHolds reports whether count elements of t, from a byte offset, lie within b, if one product can tell.
 func PlainlyHolds(b Buffer, t *Datatype, offset, count int) bool {
-	return b.ptr != nil && t.PlainlyFits(b.room(), offset, count)
+	return b.ptr != nil && b.bounds >= 0 && t.PlainlyFits(b.room(), offset, count)
 }
 
 // PlainlyFits is PlainlyHolds for memory of the given size.

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/mpigen/mpigen/libmpi/bools"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/phase"
 	"github.com/mpigen/mpigen/libmpi/pin"
@@ -39,6 +40,8 @@ type Call struct {
 	// Pins keeps the memory of a nonblocking call in place.
 	Pins   pin.Set
 	Claims ClaimSet
+	// bools are the parts of the buffers that hold some.
+	bools bools.Regions
 	// StatusArray is the address of the array of OutStatuses.
 	StatusArray uintptr
 	scratch
@@ -212,6 +215,7 @@ func (c *Call) EndInternal() error {
 	if c.observed {
 		observer.After(c)
 	}
+	c.normalizeBools()
 	c.release()
 	for _, cleanup := range c.cleanups {
 		cleanup()

@@ -65,7 +65,6 @@ func SendShort(comm Handle, bytes []byte, dest, tag int) (request Handle, err er
 		c.Fn, c.Arg[9], c.Arg[10] = sendAndTest, c.Fn, Resolve(&ProcTest)
 	}
 	if c.Invoke() && !c.GotBool(7) {
-		c.Flavor = Cancellable
 		request = c.GotRequest(6)
 	}
 	return request, c.End()
@@ -111,15 +110,15 @@ var (
 	procTypeTrueExtent = proc.Proc{Name: "MPI_Type_get_true_extent_x"}
 )
 
-// measure asks for t's size, extent and true bounds.
-func (t *Datatype) measure() error {
+// measure asks for a datatype's size, extent and true bounds.
+func measure(raw uintptr) (size, extent, trueLB, trueExtent int, err error) {
 	c := BeginInternal(&procTypeSize)
-	c.Arg[0] = t.Raw
+	c.Arg[0] = raw
 	for i := 1; i <= 5; i++ {
 		c.Out(i)
 	}
 	c.Fn, c.Arg[6], c.Arg[7], c.Arg[8] = measureType, c.Fn, Resolve(&procTypeExtent), Resolve(&procTypeTrueExtent)
 	c.Invoke()
-	t.Size, t.Extent, t.TrueLB, t.TrueExtent = int(c.Cell[1]), int(c.Cell[3]), int(c.Cell[4]), int(c.Cell[5])
-	return c.EndInternal()
+	size, extent, trueLB, trueExtent = int(c.Cell[1]), int(c.Cell[3]), int(c.Cell[4]), int(c.Cell[5])
+	return size, extent, trueLB, trueExtent, c.EndInternal()
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/typemap"
 )
 
 // goTypes maps each Go element type to its datatype. A small table in front of
@@ -23,6 +24,8 @@ type goTypeEntry struct {
 	size       int
 	typ        *Datatype
 	kind       reflect.Kind
+	// A Buffer has at most maxSlack, and the tag of the bools in its elements, if there are any.
+	maxSlack, tag int
 	// element is set for slices and pointers that a Fortran-style call was given.
 	element atomic.Pointer[goTypeEntry]
 }
@@ -52,7 +55,11 @@ func entryFor(t reflect.Type) *goTypeEntry {
 	e, ok := goTypes.Load(t)
 	if !ok {
 		descriptor := descriptorOf(reflect.Zero(reflect.PointerTo(t)).Interface())
-		e, _ = goTypes.LoadOrStore(t, &goTypeEntry{descriptor: descriptor, size: int(t.Size()), typ: derive(t), kind: t.Kind()})
+		made := &goTypeEntry{descriptor: descriptor, size: int(t.Size()), typ: derive(t), kind: t.Kind(), maxSlack: maxSlack}
+		if made.typ.Fault == nil {
+			made.tagBools(t)
+		}
+		e, _ = goTypes.LoadOrStore(t, made)
 	}
 	return e.(*goTypeEntry)
 }
@@ -73,7 +80,7 @@ func Elements(address unsafe.Pointer, n int, element reflect.Type) Buffer {
 }
 
 func (e *goTypeEntry) buffer(address unsafe.Pointer, n, capacity int) Buffer {
-	return Buffer{address, n, n*e.size | min((capacity-n)*e.size, maxSlack)<<roomBits, e.typ}
+	return Buffer{address, n, n*e.size | min((capacity-n)*e.size, e.maxSlack)<<roomBits | e.tag, e.typ}
 }
 
 // Pointee is the buffer of what a slice or a pointer refers to. at holds that, and
@@ -191,36 +198,18 @@ func (t *Datatype) build() error {
 	defer initializing.Unlock()
 	if c.Err == nil && t.State() == uninitialized {
 		t.Raw = c.Compose(parts, 0, int(t.GoType.Size()))
-		t.Summarize(parts)
 	}
 	if c.Err == nil && t.State() == uninitialized {
 		c.FailWith(t.Describe())
+		blocks := make([]typemap.Part, len(parts))
+		for k, p := range parts {
+			blocks[k] = p.Type.Map().Block(p.Offset, p.Count)
+		}
+		t.setMap(typemap.New(t.Extent, blocks...))
 		Publish(&t.Object)
 	}
 	return c.EndInternal()
 }
-
-// Summarize records what the parts of a struct have in common.
-func (t *Datatype) Summarize(parts []Part) {
-	for k, p := range parts {
-		switch {
-		case k == 0, p.Type.Basic == t.Basic:
-			t.Basic = p.Type.Basic
-		case isInt32(t.Basic) && isInt32(p.Type.Basic):
-			t.Basic = int32Type
-		default:
-			t.Mixed = true
-		}
-		t.Mixed, t.Paired = t.Mixed || p.Type.Mixed, t.Paired || p.Type.Paired
-	}
-	if t.Mixed {
-		t.Basic = nil
-	}
-}
-
-var int32Type = As[Datatype](predefined["MPI_INT32_T"])
-
-func isInt32(basic *Datatype) bool { return basic == int32Type || basic == TwoInts }
 
 // Compose makes a committed datatype of parts, with the given lower bound and extent.
 func (c *Call) Compose(parts []Part, lb, extent int) uintptr {
@@ -272,13 +261,8 @@ func MismatchedWidth(b Buffer, h Handle) bool {
 	if b.typ == nil || h.obj == &b.typ.Object || b.typ.Fault != nil {
 		return false
 	}
-	if !b.typ.Is(KindDatatype) || !h.obj.Is(KindDatatype) {
-		c := Begin(&procConvert)
-		c.Usable(KindDatatype, Handle{&b.typ.Object})
-		c.Usable(KindDatatype, h)
-		if c.EndInternal() != nil {
-			return false
-		}
+	if h.obj == nil || h.obj.Kind != KindDatatype || b.typ.mapIfRunning() == nil || As[Datatype](h.obj).mapIfRunning() == nil {
+		return false
 	}
 	const numbers = Integers | Floats | Logicals
 	have, want := b.typ.Basic, As[Datatype](h.obj).Basic

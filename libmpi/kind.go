@@ -1,6 +1,7 @@
 package libmpi
 
 import (
+	"reflect"
 	"sync"
 	"unsafe"
 
@@ -58,6 +59,8 @@ type Hooks struct {
 	Describe func(*Object) error
 	// Export hears that C or Fortran code is given an object that is not predefined.
 	Export func(*Object)
+	// Freeing hears that the program is about to free an object.
+	Freeing func(*Object)
 	// Discard drops what Go kept for an object that the library no longer has.
 	Discard func(*Object)
 }
@@ -177,12 +180,14 @@ func (k Kind) bind() {
 	}
 }
 
-// Implement sets the hooks of a kind, as a package is initialized. Without New, the kind keeps its own.
+// Implement sets some hooks of a kind, as a package is initialized, and leaves the others.
 func (k Kind) Implement(hooks Hooks) {
-	if hooks.New == nil {
-		hooks.New = kinds[k].hooks.New
+	to, from := reflect.ValueOf(&kinds[k].hooks).Elem(), reflect.ValueOf(hooks)
+	for i := range from.NumField() {
+		if !from.Field(i).IsNil() {
+			to.Field(i).Set(from.Field(i))
+		}
 	}
-	kinds[k].hooks = hooks
 }
 
 func (k Kind) has(t traits) bool { return kinds[k].traits&t != 0 }

@@ -228,8 +228,18 @@ func (c *Call) inherit(o *Object) {
 	if o.Kind.has(hasHandler) {
 		c.FailWith(As[Scope](o).Install(c.HandlerFor(o.Kind)))
 	}
-	if o.Kind == KindDatatype && c.Subject.Is(KindDatatype) {
-		t, from := As[Datatype](o), As[Datatype](c.Subject)
-		t.Basic, t.Paired, t.Mixed = from.Basic, from.Paired, from.Mixed
+}
+
+// OnNamed is On for an object whose name the call writes to the next two arguments. Null has one too.
+func (c *Call) OnNamed(i int, k Kind, h Handle) {
+	if h.obj != nil {
+		c.On(i, k, h)
+		return
 	}
+	c.Arg[i] = k.Null()
+	c.Substitute(func(c *Call) bool {
+		c.Cell[i+2] = Cell(len(nullNames[k]))
+		copy(ArrayAt[byte](c, i+1, stringRoom), nullNames[k]+"\x00")
+		return true
+	})
 }

@@ -108,7 +108,7 @@ func (c *Call) InvokeFree() bool {
 		c.Fail(kinds[o.Kind].class, "a predefined %s cannot be freed", noun)
 	case !SetFreeing(o, true):
 		c.Fail(kinds[o.Kind].class, "the %s has been freed", noun)
-	case !c.Invoke():
+	case !c.invokeToFree(o):
 		SetFreeing(o, false)
 	case o.Kind == KindErrhandler && As[errhandler](o).refs.Add(-1) > 0:
 		SetFreeing(o, false)
@@ -207,3 +207,10 @@ func PredefinedName(o *Object) string { return predefinedNames[o] }
 
 // PredefinedObject is [Predefined] for the run time's own use.
 func PredefinedObject(name string) *Object { return predefined[name] }
+
+func (c *Call) invokeToFree(o *Object) bool {
+	if hook := kinds[o.Kind].hooks.Freeing; hook != nil {
+		hook(o)
+	}
+	return c.Invoke()
+}

@@ -1,8 +1,10 @@
 package libmpi
 
 import (
+	"cmp"
 	"sync/atomic"
 
+	"github.com/mpigen/mpigen/libmpi/bools"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/pin"
 	"github.com/mpigen/mpigen/libmpi/proc"
@@ -31,7 +33,7 @@ type Request struct {
 	// Owner is the object whose handler gets the request's errors.
 	Owner  *Object
 	Pins   [3]*pin.Pin
-	More   atomic.Pointer[requestExtras]
+	More   atomic.Pointer[RequestExtras]
 	Flavor requestFlavor
 	// Active says that a persistent request has been started and not completed.
 	Active bool
@@ -43,8 +45,10 @@ type Request struct {
 
 type requestFlavor uint8
 
+// The flavours of request.
 const (
 	Persistent requestFlavor = 1 << iota
+	// Cancellable is a plain send or receive, or a generalized request.
 	Cancellable
 	PartitionedSend
 	PartitionedRecv
@@ -52,31 +56,62 @@ const (
 	FromElsewhere
 	// SingleUse is a persistent request that the library cannot start twice.
 	SingleUse
+	// NoPartner is a partitioned request with MPI_PROC_NULL, which the library takes for a plain one.
+	NoPartner
 	// counted is among the collectives of its owner.
 	counted
 )
 
-// requestExtras is what few requests need.
-type requestExtras struct {
+// RequestExtras is what few requests need.
+type RequestExtras struct {
+	bools      bools.Regions
 	pins       []*pin.Pin
 	Partitions int
-	// completed runs when the request has completed.
-	completed func()
-	General   *GeneralRequest
-	// Arguments made a request that is singleUse.
+	// The hooks of OnStart and OnCompletion. Those of the latter are due from a start to its completion.
+	onStart, onCompletion []func() error
+	due                   bool
+	General               *GeneralRequest
+	// Arguments made a request that is SingleUse.
 	Arguments []uintptr
 	// Done is the channel of Done, while the poller is watching.
 	Done atomic.Pointer[chan struct{}]
 }
 
-func (r *Request) Extras() *requestExtras {
+// Extras returns what few requests need, and makes it if need be.
+func (r *Request) Extras() *RequestExtras {
 	if r.More.Load() == nil {
-		r.More.CompareAndSwap(nil, new(requestExtras))
+		r.More.CompareAndSwap(nil, new(RequestExtras))
 	}
 	return r.More.Load()
 }
 
-func WhenComplete(h Handle, f func()) { As[Request](h.obj).Extras().completed = f }
+// OnStart runs f before each start of a persistent request. Its error refuses the start.
+func OnStart(request Handle, f func() error) {
+	more := As[Request](request.obj).Extras()
+	more.onStart = append(more.onStart, f)
+}
+
+// OnCompletion runs f each time that a new request completes. Its error becomes that of the wait or test.
+func OnCompletion(request Handle, f func() error) {
+	r := As[Request](request.obj)
+	more := r.Extras()
+	more.onCompletion, more.due = append(more.onCompletion, f), r.Flavor&Persistent == 0
+}
+
+func runAll(hooks []func() error) (err error) {
+	for _, hook := range hooks {
+		err = cmp.Or(err, hook())
+	}
+	return err
+}
+
+func (more *RequestExtras) complete() error {
+	if !more.due {
+		return nil
+	}
+	more.due = false
+	return runAll(more.onCompletion)
+}
 
 // requestBatch is how many requests are allocated at once.
 const requestBatch = 16
@@ -99,9 +134,13 @@ func (c *Call) GotRequest(i int) Handle {
 	r.Transfer = wait.BeginTransfer(c.largest)
 	if c.Subject != nil && c.Subject.Kind == KindMessage {
 		r.Owner, r.Flavor = As[Request](c.Subject).Owner, Cancellable
-	}
-	if r.Flavor&Cancellable == 0 {
+	} else if c.Proc.Collective {
 		r.countAsCollective()
+	} else if r.Owner.Is(KindComm) && r.Flavor&(PartitionedSend|PartitionedRecv) == 0 {
+		r.Flavor |= Cancellable
+	}
+	if len(c.bools) > 0 {
+		r.Extras().bools = c.TakeBools(nil)
 	}
 	if len(c.Pins.Held) > len(r.Pins) {
 		r.Extras().pins = c.Pins.Take(nil)
@@ -123,8 +162,9 @@ func (c *Call) GotPersistent(i int) Handle {
 // The set, if there is one, keeps the pins for later use.
 func (r *Request) Release(spare *pin.Set) {
 	more := r.More.Load()
-	if more != nil && more.completed != nil {
-		more.completed()
+	if more != nil {
+		r.Arrived()
+		_ = more.complete() // no call is left to hear of a failure
 	}
 	for k, p := range r.Pins {
 		if p != nil {
@@ -139,7 +179,7 @@ func (r *Request) Release(spare *pin.Set) {
 	}
 	if more != nil {
 		more.pins = pin.ReleaseAll(more.pins)
-		more.completed = nil
+		more.onStart, more.onCompletion, more.bools = nil, nil, nil
 	}
 }
 
@@ -199,5 +239,48 @@ func (c *Call) LateInt(i int, value *int) {
 // DeliverInt stores the int of LateInt when the request completes.
 func (c *Call) DeliverInt(i int, value *int, request Handle) {
 	storage := PointerTo[int32](c.Arg[i])
-	WhenComplete(request, func() { *value = int(*storage) })
+	OnCompletion(request, func() error {
+		*value = int(*storage)
+		return nil
+	})
+}
+
+// Arrived makes what r has received fit for the program, which is about to hear that it may look.
+func (r *Request) Arrived() {
+	if more := r.More.Load(); more != nil {
+		more.bools.Normalize()
+	}
+}
+
+// Starting runs the hooks of OnStart.
+func (r *Request) Starting() error {
+	if more := r.More.Load(); more != nil {
+		return runAll(more.onStart)
+	}
+	return nil
+}
+
+// Activate records that r has been started.
+func (r *Request) Activate() {
+	if more := r.More.Load(); more != nil {
+		more.due = true
+	}
+	r.Active = true
+}
+
+// Deactivate records that r has completed, and runs the hooks of OnCompletion.
+func (r *Request) Deactivate() error {
+	more, wasActive := r.More.Load(), r.Active
+	r.Active = false
+	if more == nil {
+		return nil
+	}
+	return more.deactivate(wasActive)
+}
+
+func (more *RequestExtras) deactivate(wasActive bool) error {
+	if wasActive {
+		more.bools.Normalize()
+	}
+	return more.complete()
 }

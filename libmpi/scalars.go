@@ -132,13 +132,13 @@ func (c *Call) Tag(i, tag int) {
 	if uint(tag) > tagBound {
 		c.badTag(tag)
 	}
-	c.Arg[i], c.Flavor = uintptr(tag), c.Flavor|Cancellable
+	c.Arg[i] = uintptr(tag)
 }
 
 // RecvTag is Tag that also allows MPI_ANY_TAG.
 func (c *Call) RecvTag(i, tag int) {
 	if tag == AnyTag {
-		c.Arg[i], c.Flavor = uintptr(Native.anyTag), c.Flavor|Cancellable
+		c.Arg[i] = uintptr(Native.anyTag)
 		return
 	}
 	c.Tag(i, tag)

@@ -86,3 +86,16 @@ func Array[T any](c *Call, i, n int) []T {
 
 // ArrayAt is the array that argument i points to.
 func ArrayAt[T any](c *Call, i, n int) []T { return unsafe.Slice(PointerTo[T](c.Arg[i]), n) }
+
+// ScratchLike returns a buffer in scratch memory with the count and datatype of b. It uses argument i.
+func (c *Call) ScratchLike(i int, b Buffer) Buffer {
+	t := c.TypeOf(b)
+	if t == nil || !c.Holds(b, t, 0, b.count) || b.bounds == Unbounded && b.ptr == nil {
+		return Buffer{}
+	}
+	low, high, _ := t.Span(0, b.count)
+	if low < 0 {
+		return Buffer{}
+	}
+	return Buffer{unsafe.Pointer(unsafe.SliceData(Array[byte](c, i, high))), b.count, high, t}
+}

@@ -3,6 +3,7 @@ package libmpi
 import (
 	"bytes"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/mpigen/mpigen/libmpi/errs"
 )
@@ -25,12 +26,21 @@ func (c *Call) String(i int, s string) {
 }
 
 // Name passes a string that is shorter than the library's value of limit, such
-// as MPI_MAX_OBJECT_NAME. Libraries would cut it short, or overrun.
+// as MPI_MAX_PORT_NAME. Libraries would cut it short, or overrun. Only an object's
+// name is cut short, as the standard has it, and then between two characters.
 func (c *Call) Name(i int, s, limit string, class errs.Code) {
 	if c.Err != nil {
 		return
 	}
-	if most, ok := Library.Constant(limit); ok && len(s) >= most {
+	switch most, ok := Library.Constant(limit); {
+	case !ok || len(s) < most:
+	case limit == "MPI_MAX_OBJECT_NAME":
+		end := most - 1
+		for end > most-utf8.UTFMax && !utf8.RuneStart(s[end]) {
+			end--
+		}
+		s = s[:end]
+	default:
 		c.Fail(class, "the string %.40q... has %d bytes, and this library's %s allows %d", s, len(s), limit, most-1)
 	}
 	c.String(i, s)

@@ -1,7 +1,6 @@
 package libmpi
 
 import (
-	"strings"
 	"sync/atomic"
 
 	"github.com/mpigen/mpigen/libmpi/proc"
@@ -17,7 +16,7 @@ func (c *Call) RetainType(raw uintptr, t *Datatype) {
 }
 
 func (c *Call) retainIfPersistent(raw uintptr) {
-	if c.Err == nil && workaround.CollectivesDropDatatypes.On() && strings.HasSuffix(c.Proc.Name, "_init") {
+	if c.Err == nil && workaround.CollectivesDropDatatypes.On() && c.Proc.Persistent {
 		c.KeepType(raw)
 	}
 }

@@ -45,7 +45,7 @@ func (p *procedure) describe() *Descriptor {
 			{"In", s.Direction != ir.Out},
 			{"Out", s.Direction != ir.In},
 			{"Array", strings.HasPrefix(s.Suffix, "[")},
-			{"RootOnly", s.Facts.Get(ir.Significant) != ""},
+			{"RootOnly", s.Facts.Get(ir.Significant) == "root"},
 			{"Kept", s.Facts.Get(ir.Kept) != ""},
 		} {
 			if flag.set {

@@ -83,6 +83,10 @@ var collectives = []Rule{
 		Put: "collective.Reduce(c, @0, $0, $1, libmpi.Handle($4), $5)",
 	},
 	{Name: "reduction on all ranks", When: collectively, Match: operands, In: reduced, Put: "collective.Allreduce(c, @0, $0, $1, libmpi.Handle($4))"},
+	{
+		Name: "reduction on all ranks but the first", When: collectively, Match: strings.Replace(operands, ", N", " significant=not-first, N", 1), In: reduced,
+		Put: "collective.Exscan(c, @0, $0, $1, libmpi.Handle($4))",
+	},
 	{Name: "local reduction", When: "scope=local", Match: operands, In: reduced, Put: "collective.ReduceLocal(c, @0, $0, $1, libmpi.Handle($4))"},
 	{
 		Name: "reduction into equal shares", When: collectively, Match: "void* per=member, void*, N, Datatype, Op",

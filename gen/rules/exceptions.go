@@ -103,13 +103,12 @@ var Exceptions = []Exception{
 	except("MPI_Psend_init", "the buffer is divided into partitions", partitioned("true")),
 	except("MPI_Precv_init", "the buffer is divided into partitions", partitioned("false")),
 	except("MPI_Pready", "partitions are checked against the request", Rule{Match: "_int", Put: "pointtopoint.Partitions(c, true, $0)"}),
-	except("MPI_Parrived", "partitions are checked against the request", Rule{Match: "_int", Put: "pointtopoint.Partitions(c, false, $0)"}),
+	except("MPI_Parrived", "partitions are checked against the request",
+		input("", "Request", handle(0, "Request"), "pointtopoint.OnArrival(c, @0, libmpi.Handle($0))"), Rule{Match: "_int", Put: "pointtopoint.Partitions(c, false, $0)"}),
 	except("MPI_Pready_range", "partitions are checked against the request", Rule{Match: "_int, _int", Put: "pointtopoint.Partitions(c, true, $0, $1)\npointtopoint.Ascending(c, $0, $1)"}),
 	except("MPI_Pready_list", "partitions are checked against the request", Rule{Match: "_int[]", Put: "pointtopoint.Partitions(c, true, $0...)"}),
 
 	// Collectives.
-	except("MPI_Ineighbor_alltoall", "some libraries need a workaround", Rule{Invoke: "collective.InvokeNeighborAlltoall(c, false)"}),
-	except("MPI_Neighbor_alltoall_init", "some libraries need a workaround", Rule{Invoke: "collective.InvokeNeighborAlltoall(c, true)"}),
 	except("MPI_Op_free", "reductions under way keep the operation", Rule{Invoke: "reduction.InvokeOpFree(c)"}),
 	except("MPI_Op_create", "the function is a generic closure", Rule{
 		Match: "User_function*, bool, Op*", TypeParams: []string{"T"},
@@ -127,10 +126,7 @@ var Exceptions = []Exception{
 	except("MPI_Type_create_hindexed", "its extent must not overflow", Rule{Match: "_wide[], _Aint[]", Put: "datatypes.Scattered(c, $0, $1, true)"}),
 	except("MPI_Type_create_indexed_block", "its extent must not overflow", Rule{Match: "_wide, _wide[]", Put: "datatypes.Scattered(c, []int{$0}, $1, false)"}),
 	except("MPI_Type_create_hindexed_block", "its extent must not overflow", Rule{Match: "_wide, _Aint[]", Put: "datatypes.Scattered(c, []int{$0}, $1, true)"}),
-	except("MPI_Type_create_struct", "its extent must not overflow, and reductions ask what its fields are", Rule{
-		Match: "_wide[], _Aint[], _Datatype[], >Datatype*", Out: list(newHandle(3, 0, "Datatype")),
-		Put: "datatypes.Fields(c, $0, $1, libmpi.Handles($2))\nc.OutHandle(@3, libmpi.KindDatatype)", Get: "$3 = api.Datatype(datatypes.GotStruct(c, @3, libmpi.Handles($2)))",
-	}),
+	except("MPI_Type_create_struct", "its extent must not overflow", Rule{Match: "_wide[], _Aint[], _Datatype[]", Put: "datatypes.Fields(c, $0, $1, libmpi.Handles($2))"}),
 	except("MPI_Type_create_subarray", "the part must lie within the array", Rule{Match: "_wide[], _wide[], _wide[]", Put: "datatypes.Subarray(c, $0, $1, $2)"}),
 	except("MPI_Type_create_darray", "the distribution must suit the grid", Rule{
 		Match: "int, int, length, wide[], int[], int[], int[]", Need: []string{"$2, len($3), len($4), len($5), len($6)"},

@@ -2,6 +2,7 @@ package rules
 
 var handles = []Rule{
 	input("receiver", "H receiver", handle(0, "$H"), "c.On(@0, libmpi.Kind$H, libmpi.Handle($0))"),
+	input("named object or null", "Comm|Win|Datatype receiver allows=null, _>char* limit=MPI_MAX_OBJECT_NAME", handle(0, "$H"), "c.OnNamed(@0, libmpi.Kind$H, libmpi.Handle($0))"),
 	input("request as receiver", "Request receiver", handle(0, "Request"), "c.OnRequest(@0, libmpi.Handle($0))"),
 	input("handle", "H !receiver", handle(0, "$H"), "c.Handle(@0, libmpi.Kind$H, libmpi.Handle($0))"),
 	input("handle or null", "H !receiver allows=null", handle(0, "$H"), "c.HandleOrNull(@0, libmpi.Kind$H, libmpi.Handle($0))"),

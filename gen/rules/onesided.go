@@ -22,6 +22,14 @@ func target(k int) string {
 	return fmt.Sprintf("onesided.Target{Rank: $%d, Displacement: $%d, Count: $%d, Datatype: libmpi.Handle($%d)}", k, k+1, k+2, k+3)
 }
 
+// transfer is the rule for an operation that only reads its origin, or only writes it.
+func transfer(name, direction string) Rule {
+	return Rule{
+		Name: "transfer: " + name, When: onWindow, Match: direction + originRun + ", " + targetRun, In: slices.Concat(list(triple(0)), targetValues(3)),
+		Put: "onesided." + name + "(c, @0, $0, " + target(3) + ")",
+	}
+}
+
 // synchronizes is the rule for a step of an epoch, which concerns one target or all.
 func synchronizes(epoch, step, rank string) Rule {
 	r := Rule{Name: "epoch: " + epoch, When: onWindow + " epoch=" + epoch, Invoke: fmt.Sprintf("onesided.InvokeSync(c, onesided.%s, %s)", step, rank)}
@@ -34,10 +42,8 @@ func synchronizes(epoch, step, rank string) Rule {
 // oneSided covers access to windows and its synchronization.
 func oneSided() []Rule {
 	return []Rule{
-		{
-			Name: "transfer", When: onWindow, Match: originRun + ", " + targetRun, In: slices.Concat(list(triple(0)), targetValues(3)),
-			Put: "c.Buffer(@0, $0)\nonesided.PassTarget(c, @3, " + target(3) + ", $0)",
-		},
+		transfer("Put", "<"),
+		transfer("Get", ">"),
 		{
 			Name: "accumulate", When: onWindow, Match: originRun + ", " + targetRun + ", Op", In: slices.Concat(list(triple(0)), targetValues(3), list(handle(7, "Op"))),
 			Put: "onesided.Accumulate(c, @0, $0, " + target(3) + ", libmpi.Handle($7))",
@@ -67,6 +73,7 @@ func oneSided() []Rule {
 		synchronizes("flush-all", "Flush", allTargets),
 		synchronizes("lock-all", "LockAll", allTargets),
 		synchronizes("unlock-all", "UnlockAll", allTargets),
+		synchronizes("sync", "SyncMemory", allTargets),
 		synchronizes("fence", "Fence", allTargets),
 		synchronizes("open-access", "Start", allTargets),
 		synchronizes("close-access", "Complete", allTargets),

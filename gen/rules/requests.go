@@ -95,6 +95,10 @@ var requests = []Rule{
 		Put: "c.OutStatus(@0)", Get: "*libmpi.StatusOf(&$0) = c.GotWholeStatus()",
 	},
 
+	{
+		Name: "a send and a receive at once", Put: "c.DisjointMessages($0, $3, $5, $8)",
+		Match: "_<void*, _N, _Datatype, _int kind=destination, _int, _>void*, _N, _Datatype, _int kind=source",
+	},
 	made("matched message", ">Message*", "c.GotMessage(@0)"),
 	{
 		Name: "receive a matched message", Match: "Message* receiver role=received", In: list(handleAt(0, "Message")),

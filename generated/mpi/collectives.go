@@ -613,7 +613,7 @@ var procBcastInit = proc.Proc{Name: "MPI_Bcast_init", Large: "MPI_Bcast_init_c",
 func (comm Comm) Exscan(sendbuf, recvbuf Buffer, op Op) error {
 	c := libmpi.Begin(&procExscan)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Allreduce(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), libmpi.Handle(op))
+	collective.Exscan(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), libmpi.Handle(op))
 	c.Intra()
 	c.Invoke()
 	return c.End()
@@ -649,7 +649,7 @@ var procExscan = proc.Proc{Name: "MPI_Exscan", Large: "MPI_Exscan_c", Collective
 func (comm Comm) ExscanInit(sendbuf, recvbuf Buffer, op Op, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procExscanInit)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Allreduce(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), libmpi.Handle(op))
+	collective.Exscan(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), libmpi.Handle(op))
 	c.HandleOrNull(6, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(7, libmpi.KindRequest)
 	c.Intra()
@@ -1177,7 +1177,7 @@ var procIbcast = proc.Proc{Name: "MPI_Ibcast", Large: "MPI_Ibcast_c", Async: tru
 func (comm Comm) Iexscan(sendbuf, recvbuf Buffer, op Op) (request Request, err error) {
 	c := libmpi.Begin(&procIexscan)
 	c.On(5, libmpi.KindComm, libmpi.Handle(comm))
-	collective.Allreduce(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), libmpi.Handle(op))
+	collective.Exscan(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf), libmpi.Handle(op))
 	c.OutHandle(6, libmpi.KindRequest)
 	c.Intra()
 	if c.Invoke() {
@@ -1405,7 +1405,7 @@ func (comm Comm) IneighborAlltoall(sendbuf, recvbuf Buffer) (request Request, er
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
 	collective.NeighborAlltoall(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf))
 	c.OutHandle(7, libmpi.KindRequest)
-	if collective.InvokeNeighborAlltoall(c, false) {
+	if c.Invoke() {
 		request = Request(c.GotRequest(7))
 	}
 	return request, c.End()
@@ -2011,7 +2011,7 @@ func (comm Comm) NeighborAlltoallInit(sendbuf, recvbuf Buffer, info Info) (reque
 	collective.NeighborAlltoall(c, 0, libmpi.Buffer(sendbuf), libmpi.Buffer(recvbuf))
 	c.HandleOrNull(7, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(8, libmpi.KindRequest)
-	if collective.InvokeNeighborAlltoall(c, true) {
+	if c.Invoke() {
 		request = Request(c.GotPersistent(8))
 	}
 	return request, c.End()

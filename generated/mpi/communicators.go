@@ -240,7 +240,7 @@ var procCommGetInfo = proc.Proc{Name: "MPI_Comm_get_info", Local: true, Params: 
 // This is MPI_Comm_get_name.
 func (comm Comm) GetName() (commName string, err error) {
 	c := libmpi.Begin(&procCommGetName)
-	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
+	c.OnNamed(0, libmpi.KindComm, libmpi.Handle(comm))
 	c.OutString(1)
 	c.Out(2)
 	if c.Invoke() {

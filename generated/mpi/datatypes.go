@@ -609,10 +609,10 @@ func TypeCreateStruct(blocklengths, displacements []int, types []Datatype) (newt
 	c.Counts(1, blocklengths)
 	c.Words(2, displacements)
 	c.Handles(3, libmpi.KindDatatype, libmpi.Handles(types))
-	datatypes.Fields(c, blocklengths, displacements, libmpi.Handles(types))
 	c.OutHandle(4, libmpi.KindDatatype)
+	datatypes.Fields(c, blocklengths, displacements, libmpi.Handles(types))
 	if c.Invoke() {
-		newtype = Datatype(datatypes.GotStruct(c, 4, libmpi.Handles(types)))
+		newtype = Datatype(c.GotHandle(4, libmpi.KindDatatype))
 	}
 	return newtype, c.End()
 }
@@ -812,7 +812,7 @@ var procTypeGetExtent = proc.Proc{Name: "MPI_Type_get_extent", Large: "MPI_Type_
 // This is MPI_Type_get_name.
 func (datatype Datatype) GetName() (typeName string, err error) {
 	c := libmpi.Begin(&procTypeGetName)
-	c.On(0, libmpi.KindDatatype, libmpi.Handle(datatype))
+	c.OnNamed(0, libmpi.KindDatatype, libmpi.Handle(datatype))
 	c.OutString(1)
 	c.Out(2)
 	if c.Invoke() {

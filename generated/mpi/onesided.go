@@ -182,8 +182,7 @@ var procFreeMem = proc.Proc{Name: "MPI_Free_mem", Local: true, Params: []proc.Pa
 func (win Win) Get(origin Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype) error {
 	c := libmpi.Begin(&procGet)
 	c.On(7, libmpi.KindWin, libmpi.Handle(win))
-	c.Buffer(0, libmpi.Buffer(origin))
-	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Buffer(origin))
+	onesided.Get(c, 0, libmpi.Buffer(origin), onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)})
 	onesided.InvokeInEpoch(c, targetRank)
 	return c.End()
 }
@@ -263,8 +262,7 @@ var procGetAccumulate = proc.Proc{Name: "MPI_Get_accumulate", Large: "MPI_Get_ac
 func (win Win) Put(origin Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype) error {
 	c := libmpi.Begin(&procPut)
 	c.On(7, libmpi.KindWin, libmpi.Handle(win))
-	c.Buffer(0, libmpi.Buffer(origin))
-	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Buffer(origin))
+	onesided.Put(c, 0, libmpi.Buffer(origin), onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)})
 	onesided.InvokeInEpoch(c, targetRank)
 	return c.End()
 }
@@ -348,8 +346,7 @@ var procRaccumulate = proc.Proc{Name: "MPI_Raccumulate", Large: "MPI_Raccumulate
 func (win Win) Rget(origin Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype) (request Request, err error) {
 	c := libmpi.Begin(&procRget)
 	c.On(7, libmpi.KindWin, libmpi.Handle(win))
-	c.Buffer(0, libmpi.Buffer(origin))
-	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Buffer(origin))
+	onesided.Get(c, 0, libmpi.Buffer(origin), onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)})
 	c.OutHandle(8, libmpi.KindRequest)
 	if onesided.InvokeWithRequest(c, targetRank) {
 		request = Request(c.GotRequest(8))
@@ -441,8 +438,7 @@ var procRgetAccumulate = proc.Proc{Name: "MPI_Rget_accumulate", Large: "MPI_Rget
 func (win Win) Rput(origin Buffer, targetRank, targetDisp, targetCount int, targetDatatype Datatype) (request Request, err error) {
 	c := libmpi.Begin(&procRput)
 	c.On(7, libmpi.KindWin, libmpi.Handle(win))
-	c.Buffer(0, libmpi.Buffer(origin))
-	onesided.PassTarget(c, 3, onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)}, libmpi.Buffer(origin))
+	onesided.Put(c, 0, libmpi.Buffer(origin), onesided.Target{Rank: targetRank, Displacement: targetDisp, Count: targetCount, Datatype: libmpi.Handle(targetDatatype)})
 	c.OutHandle(8, libmpi.KindRequest)
 	if onesided.InvokeWithRequest(c, targetRank) {
 		request = Request(c.GotRequest(8))
@@ -878,7 +874,7 @@ var procWinGetInfo = proc.Proc{Name: "MPI_Win_get_info", Local: true, Params: []
 // This is MPI_Win_get_name.
 func (win Win) GetName() (winName string, err error) {
 	c := libmpi.Begin(&procWinGetName)
-	c.On(0, libmpi.KindWin, libmpi.Handle(win))
+	c.OnNamed(0, libmpi.KindWin, libmpi.Handle(win))
 	c.OutString(1)
 	c.Out(2)
 	if c.Invoke() {
@@ -1088,7 +1084,7 @@ var procWinStart = proc.Proc{Name: "MPI_Win_start", Params: []proc.Param{
 func (win Win) Sync() error {
 	c := libmpi.Begin(&procWinSync)
 	c.On(0, libmpi.KindWin, libmpi.Handle(win))
-	c.Invoke()
+	onesided.InvokeSync(c, onesided.SyncMemory, onesided.AllTargets)
 	return c.End()
 }
 

@@ -591,6 +591,7 @@ func (comm Comm) Isendrecv(sendbuf Buffer, dest, sendtag int, recvbuf Buffer, so
 	c.Source(8, source)
 	c.RecvTag(9, recvtag)
 	c.OutHandle(11, libmpi.KindRequest)
+	c.DisjointMessages(libmpi.Buffer(sendbuf), dest, libmpi.Buffer(recvbuf), source)
 	if pointtopoint.InvokeIsendrecv(c, 5, 8) {
 		request = Request(c.GotRequest(11))
 	}
@@ -774,7 +775,7 @@ var procMrecv = proc.Proc{Name: "MPI_Mrecv", Large: "MPI_Mrecv_c", Params: []pro
 // This is MPI_Parrived.
 func (request Request) Parrived(partition int) (arrived bool, err error) {
 	c := libmpi.Begin(&procParrived)
-	c.OnRequest(0, libmpi.Handle(request))
+	pointtopoint.OnArrival(c, 0, libmpi.Handle(request))
 	c.Int(1, partition)
 	c.Out(2)
 	pointtopoint.Partitions(c, false, partition)
@@ -1231,6 +1232,7 @@ func (comm Comm) Sendrecv(sendbuf Buffer, dest, sendtag int, recvbuf Buffer, sou
 	c.Source(8, source)
 	c.RecvTag(9, recvtag)
 	c.OutStatus(11)
+	c.DisjointMessages(libmpi.Buffer(sendbuf), dest, libmpi.Buffer(recvbuf), source)
 	c.Invoke()
 	if c.Answered() {
 		c.ReadStatus(libmpi.StatusOf(&status))

@@ -52,12 +52,12 @@ func ownBlock(c *libmpi.Call, i int, b libmpi.Buffer, r role) int {
 	return -1
 }
 
-// blocks passes a buffer of n equal blocks, and returns the size of one in bytes.
-// Where that size is known already, the buffer may be longer; otherwise it is -1.
-func blocks(c *libmpi.Call, i int, b libmpi.Buffer, n, bytes int) int {
+// blocks passes a buffer of n equal blocks, and returns the part of it that they take, and the size of
+// one in bytes. Where that size is known already, the buffer may be longer; otherwise it is -1.
+func blocks(c *libmpi.Call, i int, b libmpi.Buffer, n, bytes int) (used libmpi.Buffer, size int) {
 	t := c.TypeOf(b)
 	if t == nil {
-		return 0
+		return used, 0
 	}
 	count := b.Len() / max(n, 1)
 	switch {
@@ -77,14 +77,7 @@ func blocks(c *libmpi.Call, i int, b libmpi.Buffer, n, bytes int) int {
 		c.CountAndType(i+1, count, t)
 		c.RetainType(c.Arg[i+2], t)
 	}
-	return count * t.Size
-}
-
-// disjoint refuses one buffer in two roles, which libraries answer with anything from an error to an abort.
-func disjoint(c *libmpi.Call, send, recv libmpi.Buffer) {
-	if libmpi.AddressOf(send) == libmpi.AddressOf(recv) && libmpi.AddressOf(send) != nil && libmpi.BoundOf(send) > 0 && libmpi.BoundOf(recv) > 0 {
-		c.Fail(errs.ErrBuffer, "the send and receive buffers are the same; use MPI_IN_PLACE")
-	}
+	return libmpi.WithCount(b, count*n), count * t.Size
 }
 
 // matching is the size that blocks from other ranks must have, given the caller's
@@ -122,11 +115,15 @@ func Gather(c *libmpi.Call, i int, send, recv libmpi.Buffer, root int) {
 func Allgather(c *libmpi.Call, i int, send, recv libmpi.Buffer) { gather(c, i, send, recv, everyRank) }
 
 func gather(c *libmpi.Call, i int, send, recv libmpi.Buffer, r role) {
-	if bytes := ownBlock(c, i, send, r); r.isRoot {
-		disjoint(c, send, recv)
-		blocks(c, i+3, recv, c.NumPeers, matching(c, bytes))
-	} else {
+	bytes := ownBlock(c, i, send, r)
+	if !r.isRoot {
 		c.Unused(i+3, 0)
+		return
+	}
+	all, _ := blocks(c, i+3, recv, c.NumPeers, matching(c, bytes))
+	if bytes > 0 {
+		c.Disjoint(send, all)
+		sameTypes(c, libmpi.DatatypeOf(send), libmpi.DatatypeOf(recv), bytes)
 	}
 }
 
@@ -138,51 +135,84 @@ func Scatter(c *libmpi.Call, i int, send, recv libmpi.Buffer, root int) {
 		c.Unused(i, 0)
 		return
 	}
-	disjoint(c, send, recv)
-	ownBlockFits(c, blocks(c, i, send, c.NumPeers, -1), room, libmpi.DatatypeOf(recv))
+	all, bytes := blocks(c, i, send, c.NumPeers, -1)
+	if room >= 0 {
+		own := ownBlockFits(c, block{libmpi.DatatypeOf(send), bytes}, block{libmpi.DatatypeOf(recv), room}, true)
+		c.Disjoint(all, libmpi.WithCount(recv, own))
+	}
 }
 
-// ownBlockFits checks the block that a rank sends to itself, which libraries copy without a look.
-// Its place may be longer only by whole elements of a plain buffer, given as spare.
-func ownBlockFits(c *libmpi.Call, bytes, room int, spare *libmpi.Datatype) {
-	if room < 0 || bytes < 0 || bytes == room || matching(c, 0) != 0 {
-		return
+// sameTypes checks the block that a rank sends to itself. Between two groups there is none.
+func sameTypes(c *libmpi.Call, send, recv *libmpi.Datatype, bytes int) {
+	if send != recv && bytes > 0 && matching(c, 0) == 0 {
+		c.Matching(send, recv, bytes, "the send and receive buffers")
 	}
-	if bytes > room || spare == nil || (room-bytes)%spare.Size != 0 {
-		c.Fail(errs.ErrBuffer, "this rank's own block has %d bytes, and its place %d", bytes, room)
+}
+
+// A block is some bytes of elements of a datatype.
+type block struct {
+	of    *libmpi.Datatype
+	bytes int
+}
+
+// ownBlockFits checks the block that a rank sends to itself, which libraries copy without a look. If
+// mayBeLonger, its place may have whole elements to spare, and the result is the number of those that it takes.
+func ownBlockFits(c *libmpi.Call, sent, place block, mayBeLonger bool) (count int) {
+	if matching(c, 0) != 0 || sent.bytes == 0 && (place.bytes == 0 || mayBeLonger) {
+		return 0
 	}
+	if sent.bytes > place.bytes || sent.bytes < place.bytes && (!mayBeLonger || sent.bytes%place.of.Size != 0) {
+		c.Fail(errs.ErrBuffer, "this rank's own block has %d bytes, and its place %d", sent.bytes, place.bytes)
+		return 0
+	}
+	sameTypes(c, sent.of, place.of, sent.bytes)
+	if !mayBeLonger {
+		return 0
+	}
+	return sent.bytes / place.of.Size
 }
 
 // Alltoall passes two buffers with a block for each rank.
 func Alltoall(c *libmpi.Call, i int, send, recv libmpi.Buffer) {
-	bytes := -1
 	if inPlace(c, send, everyRank) {
 		c.Unused(i, libmpi.Native.InPlace)
-	} else {
-		disjoint(c, send, recv)
-		bytes = matching(c, blocks(c, i, send, c.NumPeers, -1))
+		blocks(c, i+3, recv, c.NumPeers, -1)
+		return
 	}
-	blocks(c, i+3, recv, c.NumPeers, bytes)
+	sent, bytes := blocks(c, i, send, c.NumPeers, -1)
+	received, _ := blocks(c, i+3, recv, c.NumPeers, matching(c, bytes))
+	c.Disjoint(sent, received)
+	sameTypes(c, libmpi.DatatypeOf(send), libmpi.DatatypeOf(recv), bytes)
 }
 
 // NeighborAllgather passes the caller's block and a buffer with one from each neighbour.
 func NeighborAllgather(c *libmpi.Call, i int, send, recv libmpi.Buffer) {
 	t := topology.Of(c, 0)
-	disjoint(c, send, recv)
-	ownBlock(c, i, send, role{contributes: true})
-	blocks(c, i+3, recv, t.In, -1)
+	bytes := ownBlock(c, i, send, role{contributes: true})
+	received, room := blocks(c, i+3, recv, t.In, -1)
+	betweenNeighbors(c, t, send, received, min(bytes, room))
 	matchUnusedDirection(c, i, t)
 }
 
 // NeighborAlltoall passes two buffers with a block for each neighbour.
 func NeighborAlltoall(c *libmpi.Call, i int, send, recv libmpi.Buffer) {
 	t := topology.Of(c, 0)
-	disjoint(c, send, recv)
-	blocks(c, i, send, t.Out, -1)
-	blocks(c, i+3, recv, t.In, -1)
+	sent, bytes := blocks(c, i, send, t.Out, -1)
+	received, room := blocks(c, i+3, recv, t.In, -1)
+	betweenNeighbors(c, t, sent, received, min(bytes, room))
 	matchUnusedDirection(c, i, t)
 	if swapsBlocks(c, t, withEqualBlocks) {
 		c.Substitute(invokeWithDisplacements)
+	}
+}
+
+// betweenNeighbors checks two buffers of equal blocks. Only on a grid must a rank send what it receives.
+func betweenNeighbors(c *libmpi.Call, t *libmpi.TopologyInfo, send, recv libmpi.Buffer, bytes int) {
+	if t.Out > 0 {
+		c.Disjoint(send, recv)
+	}
+	if t.NumDims > 0 {
+		sameTypes(c, libmpi.DatatypeOf(send), libmpi.DatatypeOf(recv), bytes)
 	}
 }
 

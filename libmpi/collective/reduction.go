@@ -6,7 +6,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi/reduction"
 )
 
-// The methods here pass the two addresses, the count, the datatype and the
+// The functions here pass the two addresses, the count, the datatype and the
 // operation of a reduction.
 
 // operands passes the two addresses, and returns the buffer whose count and
@@ -24,7 +24,7 @@ func operands(c *libmpi.Call, i int, send, recv libmpi.Buffer, r role) (lead lib
 		}
 	case libmpi.DatatypeOf(send) != nil && libmpi.DatatypeOf(send).Fault == nil:
 		// A bystander on an intercommunicator has no data, but its type must suit the operation.
-		lead = libmpi.EmptyLike(send)
+		lead = libmpi.WithCount(send, 0)
 	}
 	t = c.TypeOf(lead)
 	if t == nil || !c.Holds(lead, t, 0, lead.Len()) {
@@ -35,7 +35,6 @@ func operands(c *libmpi.Call, i int, send, recv libmpi.Buffer, r role) (lead lib
 	}
 	if r.isRoot {
 		if sends {
-			disjoint(c, send, recv)
 			c.SameType(t, recv)
 		}
 		c.Lend(i+1, recv)
@@ -58,12 +57,12 @@ func placeholders(c *libmpi.Call, i int, both bool) {
 	}
 }
 
-// plainReduce is reduce for the usual case: numbers, a predefined operation, and two
-// buffers that count. If it is false, only reduce can tell.
+// plainReduce is checkedReduce for the usual case: numbers, a predefined operation, and two
+// buffers that count. If it is false, only that can tell.
 func plainReduce(c *libmpi.Call, i int, send, recv libmpi.Buffer, op *libmpi.Object) bool {
 	t := libmpi.DatatypeOf(send)
-	if t == nil || libmpi.DatatypeOf(recv) != t || t.Stride.Load() == 0 || t.Basic != t || !op.Is(libmpi.KindOp) || op.Origin != libmpi.Permanent || t.Family&reduction.Families[op.Number] == 0 ||
-		send.Len() < 1 || send.Len() > min(recv.Len(), libmpi.IntLimit) || libmpi.AddressOf(send) == libmpi.AddressOf(recv) ||
+	if t == nil || libmpi.DatatypeOf(recv) != t || t.Stride.Load() == 0 || t.Basic != t || !op.Is(libmpi.KindOp) || op.Origin != libmpi.Permanent || !reduction.Applies(op, t) ||
+		send.Len() < 1 || send.Len() > min(recv.Len(), libmpi.IntLimit) || libmpi.MayOverlap(send, recv) ||
 		!libmpi.PlainlyHolds(send, t, 0, send.Len()) || !libmpi.PlainlyHolds(recv, t, 0, send.Len()) {
 		return false
 	}
@@ -74,14 +73,25 @@ func plainReduce(c *libmpi.Call, i int, send, recv libmpi.Buffer, op *libmpi.Obj
 }
 
 func reduce(c *libmpi.Call, i int, send, recv libmpi.Buffer, op libmpi.Handle, r role) {
-	if r == everyRank && plainReduce(c, i, send, recv, op.Object()) {
-		return
+	if r != everyRank || !plainReduce(c, i, send, recv, op.Object()) {
+		checkedReduce(c, i, send, recv, op, r)
 	}
+}
+
+// receives checks that a result of count elements of t fits recv, and that what is sent lies elsewhere.
+func receives(c *libmpi.Call, send, recv libmpi.Buffer, t *libmpi.Datatype, count int) {
+	c.Receives(recv, t, count)
+	c.Disjoint(send, libmpi.WithCount(recv, count))
+}
+
+func checkedReduce(c *libmpi.Call, i int, send, recv libmpi.Buffer, op libmpi.Handle, r role) {
 	lead, t := operands(c, i, send, recv, r)
 	if t == nil {
 		return
 	}
-	if r.isRoot {
+	if r == everyRank {
+		receives(c, send, recv, t, lead.Len())
+	} else if r.isRoot {
 		c.Receives(recv, t, lead.Len())
 	}
 	scale := reduction.Pass(c, i+3, op, t, lead.Len())
@@ -98,6 +108,15 @@ func Reduce(c *libmpi.Call, i int, send, recv libmpi.Buffer, op libmpi.Handle, r
 
 // Allreduce serves the scans too.
 func Allreduce(c *libmpi.Call, i int, send, recv libmpi.Buffer, op libmpi.Handle) {
+	reduce(c, i, send, recv, op, everyRank)
+}
+
+// Exscan is Allreduce where rank 0 receives nothing. Libraries may use its buffer all the
+// same, so scratch memory stands in for an empty one.
+func Exscan(c *libmpi.Call, i int, send, recv libmpi.Buffer, op libmpi.Handle) {
+	if m := c.SubjectComm(); m != nil && m.Rank == 0 && recv.Len() == 0 && send.Len() > 0 && !libmpi.IsInPlace(recv) {
+		recv = c.ScratchLike(i+1, send)
+	}
 	reduce(c, i, send, recv, op, everyRank)
 }
 
@@ -118,7 +137,7 @@ func ReduceScatterBlock(c *libmpi.Call, i int, send, recv libmpi.Buffer, op libm
 	if lead.Len()%size != 0 {
 		c.Fail(errs.ErrBuffer, "a buffer of %d elements does not divide into %d blocks", lead.Len(), size)
 	}
-	c.Receives(recv, t, lead.Len()/size)
+	receives(c, send, recv, t, lead.Len()/size)
 	scale := reduction.Pass(c, i+3, op, t, lead.Len())
 	// Libraries add the shares up in an int.
 	c.Widen(lead.Len() * scale)
@@ -141,7 +160,7 @@ func ReduceScatter(c *libmpi.Call, i int, send, recv libmpi.Buffer, counts []int
 		}
 		total += count
 	}
-	c.Receives(recv, t, counts[m.Rank])
+	receives(c, libmpi.WithCount(send, min(send.Len(), total)), recv, t, counts[m.Rank])
 	scale := reduction.Pass(c, i+3, op, t, total)
 	c.Widen(total * scale)
 	c.ScaledWides(i+2, counts, scale)

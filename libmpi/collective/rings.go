@@ -1,7 +1,6 @@
 package collective
 
 import (
-	"strings"
 	"sync"
 
 	"github.com/mpigen/mpigen/libmpi"
@@ -123,9 +122,6 @@ func swapBackVarying(c *libmpi.Call, i int, t *libmpi.TopologyInfo, l layout) {
 	}
 }
 
-// InvokeNeighborAlltoall is Invoke.
-func InvokeNeighborAlltoall(c *libmpi.Call, _ bool) bool { return c.Invoke() }
-
 // invokeWithDisplacements stands in for a form of MPI_Neighbor_alltoall that swaps blocks.
 func invokeWithDisplacements(c *libmpi.Call) bool {
 	t, given := topology.Of(c, 0), c.Arg
@@ -146,7 +142,7 @@ func invokeWithDisplacements(c *libmpi.Call) bool {
 		swapBack[int32](c, 6, t)
 	}
 	switch {
-	case strings.HasSuffix(c.Proc.Name, "_init"):
+	case c.Proc.Persistent:
 		c.Fn = libmpi.Resolve(&procNeighborAlltoallvInit)
 	case c.Proc.Async:
 		c.Fn = libmpi.Resolve(&procIneighborAlltoallv)

@@ -4,6 +4,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/topology"
+	"github.com/mpigen/mpigen/libmpi/typemap"
 	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
@@ -21,76 +22,106 @@ type layout struct {
 	typed, wordDispls bool
 }
 
-// varying passes an address, counts, displacements and a datatype or datatypes, for
-// n blocks. It returns the size in bytes of block own.
-func varying(c *libmpi.Call, i int, b libmpi.Buffer, v Varying, n int, l layout, own int) (bytes int) {
-	if bytes, ok := plainVarying(c, i, b, &v, n, l, own); ok {
-		return bytes
+// varying passes an address, counts, displacements and a datatype or datatypes, for n blocks.
+func varying(c *libmpi.Call, i int, b libmpi.Buffer, v *Varying, n int, l layout) {
+	if !plainVarying(c, i, b, v, n, l) {
+		checkedVarying(c, i, b, v, n, l)
 	}
+}
+
+func checkedVarying(c *libmpi.Call, i int, b libmpi.Buffer, v *Varying, n int, l layout) {
 	if !c.Enough("the slice of counts", len(v.Counts), n) ||
 		v.Displacements != nil && !c.Enough("the slice of displacements", len(v.Displacements), n) ||
 		l.typed && !c.Enough("the slice of datatypes", len(v.Types), n) {
-		return 0
+		return
 	}
-	var t *libmpi.Datatype
 	var types libmpi.HandleArray
 	if l.typed {
 		types = c.HandleArray(i+3, libmpi.KindDatatype, n)
-	} else if t = c.TypeOf(b); t != nil {
+	} else if t := c.TypeOf(b); t != nil {
 		c.Arg[i+3] = t.Raw
 		c.RetainType(t.Raw, t)
 	}
 	c.Address(i, b)
 	c.Counts(i+1, v.Counts[:n])
 	displacements := displacementArray(c, i+2, n, l)
-	next := 0
-	for k := 0; k < n && c.Err == nil; k++ {
-		count, unit := v.Counts[k], 1
+	v.each(c, b, n, l, func(k int, t *libmpi.Datatype, displacement, offset int) {
 		if l.typed {
-			t = blockType(c, v.Types[k], count)
-			if t == nil {
-				return 0
-			}
 			types.Set(k, t.Raw)
 			c.RetainType(t.Raw, t)
-		} else {
-			unit = t.Extent
+		}
+		if l.typed && v.Counts[k] > 0 && !libmpi.CanHold(b, t) {
+			c.Fail(errs.ErrType, "the datatype of block %d has numbers of another kind or width than the slice's elements", k)
+		}
+		c.Holds(b, t, offset, v.Counts[k])
+		displacements[k] = int64(displacement)
+		if !l.wordDispls {
+			c.Widen(displacement)
+		}
+	})
+}
+
+// each visits n blocks until the call fails, with the displacement of each and its offset in bytes.
+func (v *Varying) each(c *libmpi.Call, b libmpi.Buffer, n int, l layout, visit func(k int, t *libmpi.Datatype, displacement, offset int)) {
+	next := 0
+	for k, count := range v.Counts[:n] {
+		t := v.typeOf(c, b, k, l)
+		if t == nil {
+			return
+		}
+		unit, length := t.Extent, count
+		if l.typed {
+			unit, length = 1, count*t.Extent
 		}
 		if v.Displacements != nil {
 			next = v.Displacements[k]
 		}
-		offset, ok := libmpi.Multiply(next, unit)
-		if !ok {
+		displacement := next
+		if count == 0 && (next < 0 || next > libmpi.IntLimit) { // an empty block may lie anywhere
+			displacement = 0
+		}
+		offset, ok := libmpi.Multiply(displacement, unit)
+		if !ok && count != 0 {
 			c.Fail(errs.ErrDisp, "the displacement %d is more than memory can hold", next)
 		}
-		c.Holds(b, t, offset, count)
-		displacements[k] = int64(next)
-		if !l.wordDispls {
-			c.Widen(next)
-		}
-		if k == own {
-			bytes = count * t.Size
-		}
-		if l.typed {
-			count *= t.Extent
-		}
-		next += count
+		visit(k, t, displacement, offset)
+		next += length
 	}
-	return bytes
 }
 
-// plainVarying is varying for the usual case, in one pass. If it is not ok, only varying can tell.
-func plainVarying(c *libmpi.Call, i int, b libmpi.Buffer, v *Varying, n int, l layout, own int) (bytes int, ok bool) {
+// typeOf lets an empty block go without a datatype.
+func (v *Varying) typeOf(c *libmpi.Call, b libmpi.Buffer, k int, l layout) *libmpi.Datatype {
+	switch {
+	case !l.typed:
+		return c.TypeOf(b)
+	case v.Types[k].Object() == nil && v.Counts[k] == 0:
+		return c.CommittedType(libmpi.ByteType)
+	}
+	return c.CommittedHandle(v.Types[k])
+}
+
+// own returns the checked block that the calling rank exchanges with itself. Between two groups there is none.
+func (v *Varying) own(c *libmpi.Call, b libmpi.Buffer, l layout) block {
+	if m := c.SubjectComm(); m != nil && !m.Inter {
+		if t := v.typeOf(c, b, m.Rank, l); t != nil {
+			return block{t, v.Counts[m.Rank] * t.Size}
+		}
+	}
+	return block{}
+}
+
+// plainVarying is checkedVarying for the usual case, in one pass. If it is false, only that can tell.
+func plainVarying(c *libmpi.Call, i int, b libmpi.Buffer, v *Varying, n int, l layout) bool {
 	t := libmpi.DatatypeOf(b)
 	if l.typed || t == nil || t.Stride.Load() == 0 || c.Err != nil || len(v.Counts) < n || len(v.Displacements) < n || n == 0 {
-		return 0, false
+		return false
 	}
 	both := libmpi.Array[int64](c, i+1, 2*n)
 	counts, displacements := both[:n], both[n:]
 	for k, count := range v.Counts[:n] {
 		at := v.Displacements[k]
 		if uint(count|at) > uint(libmpi.IntLimit) || !libmpi.PlainlyHolds(b, t, at*t.Extent, count) {
-			return 0, false
+			return false
 		}
 		counts[k], displacements[k] = int64(count), int64(at)
 	}
@@ -99,10 +130,34 @@ func plainVarying(c *libmpi.Call, i int, b libmpi.Buffer, v *Varying, n int, l l
 	c.WideArrays[c.NumWide], c.WideArrays[c.NumWide+1] = counts, displacements
 	c.NumWide += 2
 	c.RetainType(t.Raw, t)
-	if own >= 0 && own < n {
-		bytes = v.Counts[own] * t.Size
+	return true
+}
+
+// A side is what a collective sends or receives: n varying blocks, or without those the whole buffer.
+type side struct {
+	blocks *Varying
+	n      int
+}
+
+// disjoint is Call.Disjoint for checked buffers with varying blocks.
+func disjoint(c *libmpi.Call, send libmpi.Buffer, from side, recv libmpi.Buffer, into side, l layout) {
+	if c.Err != nil || !libmpi.MayOverlap(send, recv) {
+		return
 	}
-	return bytes, true
+	o := typemap.NewOverlap()
+	add := func(which int, b libmpi.Buffer, s side) {
+		address := int(uintptr(libmpi.AddressOf(b)))
+		if s.blocks != nil {
+			s.blocks.each(c, b, s.n, l, func(k int, t *libmpi.Datatype, _, offset int) {
+				o.Add(which, t.Map().Block(address+offset, s.blocks.Counts[k]))
+			})
+		} else if b.Len() > 0 {
+			o.Add(which, libmpi.DatatypeOf(b).Map().Block(address, b.Len()))
+		}
+	}
+	add(0, send, from)
+	add(1, recv, into)
+	c.RefuseOverlap(o)
 }
 
 func displacementArray(c *libmpi.Call, i, n int, l layout) []int64 {
@@ -112,85 +167,83 @@ func displacementArray(c *libmpi.Call, i, n int, l layout) []int64 {
 	return c.WideArray(i, n)
 }
 
-// blockType lets an empty block go without a datatype.
-func blockType(c *libmpi.Call, h libmpi.Handle, count int) *libmpi.Datatype {
-	if h.Object() == nil && count == 0 {
-		return c.CommittedType(libmpi.ByteType)
-	}
-	return c.CommittedHandle(h)
-}
-
 func unusedVarying(c *libmpi.Call, i int) {
 	c.Arg[i], c.Arg[i+1], c.Arg[i+2], c.Arg[i+3] = 0, 0, 0, libmpi.ByteType.Raw
 }
 
-func ownRank(c *libmpi.Call) int {
-	if m := c.SubjectComm(); m != nil {
-		return m.Rank
-	}
-	return -1
-}
-
 // Gatherv is Gather with varying blocks.
 func Gatherv(c *libmpi.Call, i int, send, recv libmpi.Buffer, into Varying, root int) {
-	gatherv(c, i, send, recv, into, passRoot(c, i+7, root))
+	gatherv(c, i, send, recv, &into, passRoot(c, i+7, root))
 }
 
 // Allgatherv is Allgather with varying blocks.
 func Allgatherv(c *libmpi.Call, i int, send, recv libmpi.Buffer, into Varying) {
-	gatherv(c, i, send, recv, into, everyRank)
+	gatherv(c, i, send, recv, &into, everyRank)
 }
 
-func gatherv(c *libmpi.Call, i int, send, recv libmpi.Buffer, into Varying, r role) {
-	if bytes := ownBlock(c, i, send, r); r.isRoot {
-		disjoint(c, send, recv)
-		ownBlockFits(c, bytes, varying(c, i+3, recv, into, c.NumPeers, layout{}, ownRank(c)), nil)
-	} else {
+func gatherv(c *libmpi.Call, i int, send, recv libmpi.Buffer, into *Varying, r role) {
+	bytes := ownBlock(c, i, send, r)
+	if !r.isRoot {
 		unusedVarying(c, i+3)
+		return
+	}
+	varying(c, i+3, recv, into, c.NumPeers, layout{})
+	if bytes >= 0 {
+		ownBlockFits(c, block{libmpi.DatatypeOf(send), bytes}, into.own(c, recv, layout{}), false)
+		disjoint(c, send, side{}, recv, side{into, c.NumPeers}, layout{})
 	}
 }
 
 // Scatterv is Scatter with varying blocks.
 func Scatterv(c *libmpi.Call, i int, send libmpi.Buffer, from Varying, recv libmpi.Buffer, root int) {
 	r := passRoot(c, i+7, root)
-	if room := ownBlock(c, i+4, recv, r); r.isRoot {
-		disjoint(c, send, recv)
-		ownBlockFits(c, varying(c, i, send, from, c.NumPeers, layout{}, ownRank(c)), room, libmpi.DatatypeOf(recv))
-	} else {
+	room := ownBlock(c, i+4, recv, r)
+	if !r.isRoot {
 		unusedVarying(c, i)
+		return
+	}
+	varying(c, i, send, &from, c.NumPeers, layout{})
+	if room >= 0 {
+		own := ownBlockFits(c, from.own(c, send, layout{}), block{libmpi.DatatypeOf(recv), room}, true)
+		disjoint(c, send, side{&from, c.NumPeers}, libmpi.WithCount(recv, own), side{}, layout{})
 	}
 }
 
 // Alltoallv is Alltoall with varying blocks.
 func Alltoallv(c *libmpi.Call, i int, send libmpi.Buffer, from Varying, recv libmpi.Buffer, into Varying) {
-	alltoallv(c, i, send, from, recv, into, layout{})
+	alltoallv(c, i, send, &from, recv, &into, layout{})
 }
 
 // Alltoallw is Alltoallv with a datatype for each block.
 func Alltoallw(c *libmpi.Call, i int, send libmpi.Buffer, from Varying, recv libmpi.Buffer, into Varying) {
-	alltoallv(c, i, send, from, recv, into, layout{typed: true})
+	alltoallv(c, i, send, &from, recv, &into, layout{typed: true})
 }
 
-func alltoallv(c *libmpi.Call, i int, send libmpi.Buffer, from Varying, recv libmpi.Buffer, into Varying, l layout) {
-	room := varying(c, i+4, recv, into, c.NumPeers, l, ownRank(c))
+func alltoallv(c *libmpi.Call, i int, send libmpi.Buffer, from *Varying, recv libmpi.Buffer, into *Varying, l layout) {
+	varying(c, i+4, recv, into, c.NumPeers, l)
 	if inPlace(c, send, everyRank) {
 		copy(c.Arg[i:i+4], c.Arg[i+4:])
 		c.Arg[i] = libmpi.Native.InPlace
 		return
 	}
-	ownBlockFits(c, varying(c, i, send, from, c.NumPeers, l, ownRank(c)), room, nil)
+	varying(c, i, send, from, c.NumPeers, l)
+	ownBlockFits(c, from.own(c, send, l), into.own(c, recv, l), false)
+	disjoint(c, send, side{from, c.NumPeers}, recv, side{into, c.NumPeers}, l)
 }
 
 // NeighborAllgatherv is NeighborAllgather with varying blocks.
 func NeighborAllgatherv(c *libmpi.Call, i int, send, recv libmpi.Buffer, into Varying) {
 	t := topology.Of(c, 0)
 	ownBlock(c, i, send, role{contributes: true})
-	varying(c, i+3, recv, into, t.In, layout{}, -1)
+	varying(c, i+3, recv, &into, t.In, layout{})
+	if t.Out > 0 {
+		disjoint(c, send, side{}, recv, side{&into, t.In}, layout{})
+	}
 }
 
 // NeighborAlltoallv is NeighborAlltoall with varying blocks.
 func NeighborAlltoallv(c *libmpi.Call, i int, send libmpi.Buffer, from Varying, recv libmpi.Buffer, into Varying) {
-	exchange(c, i, send, from, recv, into, layout{})
+	exchange(c, i, send, &from, recv, &into, layout{})
 }
 
 // NeighborAlltoallw is NeighborAlltoallv with a datatype for each block.
@@ -198,13 +251,14 @@ func NeighborAlltoallw(c *libmpi.Call, i int, send libmpi.Buffer, from Varying, 
 	if workaround.NeighborCountsMixed.On() {
 		c.PreferLarge()
 	}
-	exchange(c, i, send, from, recv, into, layout{typed: true, wordDispls: true})
+	exchange(c, i, send, &from, recv, &into, layout{typed: true, wordDispls: true})
 }
 
-func exchange(c *libmpi.Call, i int, send libmpi.Buffer, from Varying, recv libmpi.Buffer, into Varying, l layout) {
+func exchange(c *libmpi.Call, i int, send libmpi.Buffer, from *Varying, recv libmpi.Buffer, into *Varying, l layout) {
 	t := topology.Of(c, 0)
-	varying(c, i, send, from, t.Out, l, -1)
-	varying(c, i+4, recv, into, t.In, l, -1)
+	varying(c, i, send, from, t.Out, l)
+	varying(c, i+4, recv, into, t.In, l)
+	disjoint(c, send, side{from, t.Out}, recv, side{into, t.In}, l)
 	if swapsBlocks(c, t, withDisplacements) {
 		swapBackVarying(c, i+4, t, l)
 	}

@@ -32,6 +32,7 @@ func ifFinished(r *libmpi.Request, then func()) (finished bool) {
 	defer r.SetState(uint32(libmpi.KindRequest))
 	finished = idle(r) || peek(r)
 	if finished {
+		r.Arrived()
 		r.TellFinished()
 		then()
 	}

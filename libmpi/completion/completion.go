@@ -18,13 +18,17 @@ func InvokeStart(c *libmpi.Call) bool {
 		case r.Flavor&libmpi.SingleUse != 0:
 			renew(c, k, r)
 		}
+		if c.Err == nil {
+			failIf(c, r.Starting())
+		}
 	}
 	if !c.Invoke() {
 		return false
 	}
 	for k, r := range c.Claims.List {
 		// Open MPI may replace a request that it has not yet finished with.
-		r.Active, r.Raw = true, c.Claims.Raw.Get(k)
+		r.Raw = c.Claims.Raw.Get(k)
+		r.Activate()
 	}
 	return true
 }
@@ -45,10 +49,20 @@ func Completed(c *libmpi.Call, flag bool) {
 	if c.Err != nil && several && c.Err.Class != errs.ErrInStatus || c.Err == nil && !flag {
 		return
 	}
+	var failure error
 	for k, r := range c.Claims.List {
 		if r != nil && (c.Err == nil || !several || statusAt(c, k).Error != errs.ErrPending) {
-			r.Active = false
+			if err := r.Deactivate(); err != nil {
+				failure = err
+			}
 		}
+	}
+	failIf(c, failure)
+}
+
+func failIf(c *libmpi.Call, err error) {
+	if err != nil {
+		c.FailWith(err)
 	}
 }
 
@@ -86,7 +100,7 @@ func GotIndices(c *libmpi.Call, i int) []int {
 func CompletedAt(c *libmpi.Call, indices ...int) {
 	for _, k := range indices {
 		if k != libmpi.Undefined && c.Claims.List[k] != nil {
-			c.Claims.List[k].Active = false
+			failIf(c, c.Claims.List[k].Deactivate())
 		}
 	}
 }

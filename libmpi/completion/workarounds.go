@@ -133,7 +133,13 @@ func InvokePeek(c *libmpi.Call, byValue bool) bool {
 		c.Arg[0] = set.Raw.Get(0)
 	}
 	defer showAll(c, func(*libmpi.Request) bool { return true })
-	return c.Invoke() || c.LibraryFailed
+	called := c.Invoke() || c.LibraryFailed
+	for _, r := range set.List {
+		if r != nil {
+			r.Arrived()
+		}
+	}
+	return called
 }
 
 // unfinished makes a request that completes when the call ends.

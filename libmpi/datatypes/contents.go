@@ -6,15 +6,27 @@ import (
 	"github.com/mpigen/mpigen/libmpi/proc"
 )
 
-// The combiners whose integers hold enumerations, by the standard's values.
+// The standard's values of the combiners, and of the enumerations among their integers.
 const (
-	combinerNamed      = 101
-	combinerSubarray   = 111
-	combinerDarray     = 112
-	combinerF90Real    = 113
-	combinerF90Integer = 115
-	distributeNone     = 16
-	defaultDarg        = 19
+	combinerNamed         = 101
+	combinerDup           = 102
+	combinerContiguous    = 103
+	combinerVector        = 104
+	combinerHvector       = 105
+	combinerIndexed       = 106
+	combinerHindexed      = 107
+	combinerIndexedBlock  = 108
+	combinerHindexedBlock = 109
+	combinerStruct        = 110
+	combinerSubarray      = 111
+	combinerDarray        = 112
+	combinerF90Real       = 113
+	combinerF90Integer    = 115
+	combinerResized       = 116
+	orderC                = 12
+	distributeNone        = 16
+	distributeCyclic      = 18
+	defaultDarg           = 19
 )
 
 // An Envelope says how a datatype was made, and how much Contents returns.
@@ -43,12 +55,12 @@ type Contents struct {
 
 var procTypeEnvelope = proc.Proc{Name: "MPI_Type_get_envelope", Large: "MPI_Type_get_envelope_c"}
 
-func envelope(c *libmpi.Call) Envelope {
+func envelope(c *libmpi.Call, raw uintptr) Envelope {
 	if c.Err != nil {
 		return Envelope{}
 	}
 	inner := libmpi.BeginInternal(&procTypeEnvelope)
-	inner.Arg[0] = c.Subject.Raw
+	inner.Arg[0] = raw
 	e, _ := InvokeEnvelope(inner)
 	c.FailWith(inner.EndInternal())
 	return e
@@ -56,10 +68,22 @@ func envelope(c *libmpi.Call) Envelope {
 
 // InvokeContents is Invoke for MPI_Type_get_contents, whose large form has one more array.
 func InvokeContents(c *libmpi.Call) (got Contents, ok bool) {
-	e := envelope(c)
+	e := envelope(c, c.Arg[0])
 	if e.Combiner == combinerNamed {
 		c.Fail(errs.ErrType, "a predefined datatype has no contents")
 	}
+	got, types := invokeContents(c, e)
+	if c.Err != nil {
+		return got, false
+	}
+	for _, raw := range types {
+		got.Datatypes = append(got.Datatypes, ownPart(c, raw))
+	}
+	return got, true
+}
+
+// invokeContents returns the library's own handles apart.
+func invokeContents(c *libmpi.Call, e Envelope) (got Contents, raws []uintptr) {
 	c.PreferLarge()
 	sizes := []int{e.Integers, e.Addresses, e.Datatypes}
 	if c.Large {
@@ -74,17 +98,17 @@ func InvokeContents(c *libmpi.Call) (got Contents, ok bool) {
 	counts := libmpi.Array[int](c, first+2, e.LargeCounts)
 	types := c.HandleArray(2*len(sizes), libmpi.KindDatatype, e.Datatypes)
 	if !c.Invoke() {
-		return got, false
+		return got, nil
 	}
 	got = Contents{Integers: c.GotInts(first), Addresses: append(got.Addresses, addresses...), LargeCounts: append(got.LargeCounts, counts...)}
 	for k := range e.Datatypes {
-		got.Datatypes = append(got.Datatypes, ownPart(c, types.Get(k)))
+		raws = append(raws, types.Get(k))
 	}
 	standardize(e.Combiner, got.Integers)
-	return got, true
+	return got, raws
 }
 
-// ownPart is own for a datatype that another was made from. That of a Go type gets
+// ownPart is Own for a datatype that another was made from. That of a Go type gets
 // a handle of its own, since the caller must free what is not predefined.
 func ownPart(c *libmpi.Call, raw uintptr) libmpi.Handle {
 	known := libmpi.As[libmpi.Datatype](libmpi.Lookup(libmpi.KindDatatype, raw))
@@ -92,7 +116,6 @@ func ownPart(c *libmpi.Call, raw uintptr) libmpi.Handle {
 		return c.Own(libmpi.KindDatatype, raw)
 	}
 	t := libmpi.As[libmpi.Datatype](libmpi.NewObject(libmpi.KindDatatype, raw, libmpi.Owned))
-	t.Basic = known.Basic
 	c.FailWith(t.Describe())
 	libmpi.Publish(&t.Object)
 	return t.Handle()

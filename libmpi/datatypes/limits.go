@@ -107,7 +107,7 @@ func whole(c *libmpi.Call, sizes []int) {
 
 // reach is at least the size and the span of count elements.
 func reach(t *libmpi.Datatype, count int) float64 {
-	return math.Abs(float64(count)) * float64(max(t.Size, t.Extent, -t.Extent, t.TrueExtent))
+	return math.Abs(float64(count)) * float64(max(t.Size, t.Extent, -t.Extent, t.ReportedExtent))
 }
 
 func reaches(c *libmpi.Call, bytes float64) {

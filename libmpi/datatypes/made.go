@@ -27,19 +27,6 @@ func GotPermanent(c *libmpi.Call, i int, like string) libmpi.Handle {
 	return t.Handle()
 }
 
-// GotStruct reads a new datatype that is made of the given ones.
-func GotStruct(c *libmpi.Call, i int, types []libmpi.Handle) libmpi.Handle {
-	parts := make([]libmpi.Part, len(types))
-	for k, h := range types {
-		parts[k].Type = libmpi.As[libmpi.Datatype](h.Object())
-	}
-	h := c.GotHandle(i, libmpi.KindDatatype)
-	if h.Object() != nil && h.Object().Origin == libmpi.Owned {
-		libmpi.As[libmpi.Datatype](h.Object()).Summarize(parts)
-	}
-	return h
-}
-
 // InvokeContiguous is Invoke for MPI_Type_contiguous, which needs no large form.
 func InvokeContiguous(c *libmpi.Call, count int) bool {
 	Blocks(c, 1, count, 0)

@@ -13,7 +13,8 @@ func Packed(c *libmpi.Call, address, position int, packed []byte, at int, data l
 	if at < 0 || at > len(packed) {
 		c.Fail(errs.ErrArg, "position %d is outside a buffer of %d bytes", at, len(packed))
 	}
-	if size := packedSize(c, data, external); size > len(packed)-at {
+	size := packedSize(c, data, external)
+	if size > len(packed)-at {
 		c.Fail(errs.ErrTruncate, "the data takes %d bytes, and the buffer has %d from position %d", size, len(packed)-at, at)
 	}
 	if len(packed) == 0 {
@@ -21,6 +22,11 @@ func Packed(c *libmpi.Call, address, position int, packed []byte, at int, data l
 		c.OutBytes(address, 1)
 	} else {
 		c.Lend(address, libmpi.Slice(packed))
+	}
+	if c.Err == nil && libmpi.MayOverlap(data, libmpi.Slice(packed)) {
+		used := libmpi.Slice(packed[at:][:size])
+		c.TypeOf(used)
+		c.Disjoint(data, used)
 	}
 	c.InOut(position, at)
 	if external {
@@ -40,7 +46,7 @@ func packedSize(c *libmpi.Call, data libmpi.Buffer, external bool) int {
 		return 0
 	}
 	size := t.Size
-	if external && workaround.ExternalMixedCrashes.On() && (t.Mixed || t.Paired) {
+	if external && workaround.ExternalMixedCrashes.On() && (t.Basic == nil && t.Size > 0 || t.Map().Paired) {
 		c.Fail(errs.ErrType, "%s crashes on the external form of a datatype that mixes types", libmpi.Library.Version)
 	} else if external {
 		inner := libmpi.BeginInternal(&procExternalSize)

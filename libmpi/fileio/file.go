@@ -17,6 +17,8 @@ type file struct {
 	split libmpi.KeptBuffer
 	// begun is the procedure that began it.
 	begun atomic.Pointer[proc.Proc]
+	// afterSplit is the hook of AfterSplit.
+	afterSplit atomic.Pointer[func()]
 
 	// unit is the size of the view's elementary type, and zero for the default view.
 	unit atomic.Int64
@@ -113,7 +115,16 @@ func SplitEnd(c *libmpi.Call, i int) {
 }
 
 // SplitEnded lets go of the buffer of the split collective.
-func SplitEnded(c *libmpi.Call) { libmpi.As[file](c.Subject).split.Take() }
+func SplitEnded(c *libmpi.Call) {
+	f := libmpi.As[file](c.Subject)
+	f.split.Take()
+	if then := f.afterSplit.Swap(nil); then != nil {
+		(*then)()
+	}
+}
+
+// AfterSplit runs then when the split collective that has just begun on a file ends.
+func AfterSplit(h libmpi.Handle, then func()) { libmpi.As[file](h.Object()).afterSplit.Store(&then) }
 
 // maxPath is the longest path that Linux accepts. Libraries copy one into arrays of this size.
 const maxPath = 4095

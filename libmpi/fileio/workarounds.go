@@ -67,7 +67,7 @@ func FileType(c *libmpi.Call, i int, b libmpi.Buffer) {
 	if c.Err != nil || libmpi.DatatypeOf(b) == nil {
 		return
 	}
-	if libmpi.DatatypeOf(b).Paired && workaround.PairsAbortFiles.On() {
+	if libmpi.DatatypeOf(b).Map().Paired && workaround.PairsAbortFiles.On() {
 		unpair(c, i, b)
 	}
 	if c.Proc.Async && workaround.FilesDropDatatypes.On() && (libmpi.DatatypeOf(b).Origin != libmpi.Permanent || c.Arg[i] != libmpi.DatatypeOf(b).Raw) {
@@ -84,7 +84,7 @@ func unpair(c *libmpi.Call, i int, b libmpi.Buffer) {
 	value := c.CommittedType(libmpi.As[libmpi.Datatype](libmpi.PredefinedObject(strings.TrimSuffix(libmpi.PredefinedName(&t.Object), "_INT"))))
 	index := c.CommittedType(libmpi.As[libmpi.Datatype](libmpi.PredefinedObject("MPI_INT")))
 	if c.Err == nil {
-		raw := c.Compose([]libmpi.Part{{Count: 1, Type: value}, {Offset: t.TrueExtent - index.Size, Count: 1, Type: index}}, 0, t.Extent)
+		raw := c.Compose([]libmpi.Part{{Count: 1, Type: value}, {Offset: t.Map().High - index.Size, Count: 1, Type: index}}, 0, t.Extent)
 		c.Defer(func() { _ = libmpi.AskByRef(&libmpi.ProcTypeFree, raw) })
 		c.CountAndType(i-1, b.Len(), &libmpi.Datatype{Object: libmpi.Object{Raw: raw}, Extent: t.Extent})
 	}

@@ -1,9 +1,11 @@
 package onesided
 
 import (
+	"sync"
 	"sync/atomic"
 
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/bools"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/pin"
 )
@@ -28,8 +30,11 @@ type epochs struct {
 // access is what a window has under way at one target.
 type access struct {
 	// pin holds all the origin and result buffers, and recent the latest of them.
-	pin            *pin.Pin
-	recent         [2]pin.Span
+	pin    *pin.Pin
+	recent [2]pin.Span
+	bools  bools.Regions
+	// then are the hooks of AfterLocalCompletion.
+	then           []func()
 	locked, listed bool
 }
 
@@ -52,7 +57,7 @@ func refuseEpoch(c *libmpi.Call, w *window, why string) {
 // checkAccess refuses an operation on a target outside an epoch.
 func checkAccess(c *libmpi.Call, w *window, rank int) {
 	if !w.fenced && !w.lockedAll && !w.started && !w.accessTo(rank).locked {
-		refuseEpoch(c, w, "no epoch is open at the target; call Fence, Lock, LockAll or Start first")
+		refuseEpoch(c, w, "no epoch is open at the target; call Lock, LockAll or Start first, or Fence without ModeNosucceed")
 	}
 }
 
@@ -98,12 +103,31 @@ func pinForEpoch(c *libmpi.Call, w *window, rank int) (syncs uint32) {
 		a.pin.Add(ptr)
 		a.recent[0], a.recent[1] = pin.Span{Start: address, End: address + uintptr(reach)}, a.recent[0]
 	}
-	if !a.listed {
-		a.listed, w.pending = true, append(w.pending, rank)
-	}
+	a.bools = c.TakeBools(a.bools)
+	w.list(rank)
 	syncs = w.syncs.Load()
 	w.mutex.Unlock()
 	return syncs
+}
+
+// AfterLocalCompletion runs f once the operations on a target that have begun have completed locally.
+func AfterLocalCompletion(win libmpi.Handle, rank int, f func()) {
+	if rank == libmpi.ProcNull {
+		f()
+		return
+	}
+	w := libmpi.As[window](win.Object())
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	a := w.accessTo(rank)
+	a.then = append(a.then, f)
+	w.list(rank)
+}
+
+func (w *window) list(rank int) {
+	if a := w.accessTo(rank); !a.listed {
+		a.listed, w.pending = true, append(w.pending, rank)
+	}
 }
 
 // A Sync is what a synchronizing procedure does to the epochs.
@@ -121,6 +145,7 @@ const (
 	Complete
 	Post
 	EndExposure
+	SyncMemory
 	FreeWindow
 )
 
@@ -147,19 +172,26 @@ func InvokeSync(c *libmpi.Call, s Sync, rank int) bool {
 		return c.InvokeFree()
 	}
 	ok := c.Invoke()
-	if ok && s == Flush {
+	if ok && s == Flush && !w.hasBools.Load() {
 		return true
 	}
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if ok {
 		w.record(s, rank)
+		// The assertion is the first argument of a fence.
+		w.fenced = w.fenced && (s != Fence || c.Arg[0]&noSucceed() == 0)
+		if rank == w.Rank || rank == AllTargets {
+			w.normalizeBools()
+		}
 	} else {
 		// Nothing says now when the library is done with them, so they last as long as the window.
-		w.exposed = append(w.exposed, region{pins: c.Pins.Take(nil)})
+		w.exposed = append(w.exposed, region{pins: c.Pins.Take(nil), bools: c.TakeBools(nil)})
 	}
 	return ok
 }
+
+var noSucceed = sync.OnceValue(func() uintptr { return uintptr(libmpi.Constant("MPI_MODE_NOSUCCEED")) })
 
 // InvokeWinTest is InvokeSync for MPI_Win_test, which ends the exposure only if its flag says so.
 func InvokeWinTest(c *libmpi.Call, flag int) bool {
@@ -230,8 +262,15 @@ func takeOrigins(c *libmpi.Call, w *window, rank int) {
 }
 
 func takeOrigin(c *libmpi.Call, w *window, a *access) {
+	for _, f := range a.then {
+		c.Defer(f)
+	}
+	a.then = nil
 	if a.pin != nil {
 		c.Pins.Held = append(c.Pins.Held, a.pin)
+		c.AddBools(a.bools...)
+		clear(a.bools)
+		a.bools = a.bools[:0]
 		a.pin, a.recent = nil, [2]pin.Span{}
 		w.syncs.Add(1)
 	}

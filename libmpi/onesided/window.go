@@ -3,10 +3,13 @@ package onesided
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/bools"
 	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/loader"
 	"github.com/mpigen/mpigen/libmpi/pin"
 	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/process"
@@ -25,10 +28,14 @@ type window struct {
 	flavor int
 	// targets holds the bounds of each rank's memory, where those are known.
 	targets []target
+	// own is the caller's. Its unit is zero in a window that Go did not make, or that is dynamic.
+	own target
 
 	mutex sync.Mutex
 	// exposed is the window's own memory and what has been attached to it.
 	exposed []region
+	// hasBools says that some of that memory holds bools.
+	hasBools atomic.Bool
 	epochs
 	// partners holds the latest groups that were found to lie within the window's.
 	partners [4]*libmpi.Object
@@ -40,10 +47,11 @@ type region struct {
 	start uintptr
 	size  int
 	pins  []*pin.Pin
+	bools bools.Regions
 }
 
-// CheckTargetsKey is the info key that, set to "false", stops the exchange of
-// bounds when a window is made. Ranks written in C would not take part in it.
+// CheckTargetsKey is the info key that says whether the ranks of a new window exchange their
+// bounds. Without it they do, unless some rank of the job is known not to be written in Go.
 const CheckTargetsKey = "mpigen_check_targets"
 
 var (
@@ -68,7 +76,7 @@ func (w *window) discard() {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	for _, r := range w.exposed {
-		pin.ReleaseAll(r.pins)
+		r.release()
 	}
 	for _, rank := range w.pending {
 		w.access[rank].pin.Release()
@@ -79,7 +87,11 @@ func (w *window) discard() {
 // Exposed passes the address and size of memory for a window.
 func Exposed(c *libmpi.Call, i int, b libmpi.Buffer) {
 	c.NotNegative(errs.ErrSize, b.Len())
-	c.Word(i+1, c.ExtentOf(b))
+	size := c.ExtentOf(b)
+	c.Word(i+1, size)
+	if c.Err == nil {
+		c.WritesBytes(b, 0, size)
+	}
 	c.Lend(i, b)
 }
 
@@ -116,12 +128,14 @@ func InvokeWinCreate(c *libmpi.Call) bool {
 func GotWindow(c *libmpi.Call, i, sizeAt int) libmpi.Handle {
 	h := c.GotHandle(i, libmpi.KindWin)
 	w := libmpi.As[window](h.Object())
-	w.exposed = []region{{pins: c.Pins.Take(nil)}}
-	if check, _ := libmpi.InfoValue(c.Arg[sizeAt+2], CheckTargetsKey); check == "false" || c.Err != nil {
+	w.exposed = []region{{pins: c.Pins.Take(nil), bools: c.TakeBools(nil)}}
+	w.hasBools.Store(w.exposed[0].bools != nil)
+	w.own = target{int(c.Arg[sizeAt]), int(c.Arg[sizeAt+1])}
+	if !exchangesBounds(c, c.Arg[sizeAt+2]) {
 		return h
 	}
 	targets := make([]target, w.Size)
-	targets[w.Rank] = target{int(c.Arg[sizeAt]), int(c.Arg[sizeAt+1])}
+	targets[w.Rank] = w.own
 	exchange := libmpi.BeginInternal(&procAllgather)
 	exchange.Unused(0, libmpi.Native.InPlace)
 	exchange.Lend(3, libmpi.Slice(targets))
@@ -131,6 +145,30 @@ func GotWindow(c *libmpi.Call, i, sizeAt int) libmpi.Handle {
 	}
 	c.FailWith(exchange.EndInternal())
 	return h
+}
+
+// exchangesBounds reports whether the ranks of a new window tell each other their bounds. All must come
+// to the same answer, and one that is not written in Go would not take part.
+func exchangesBounds(c *libmpi.Call, info uintptr) bool {
+	if c.Err != nil {
+		return false
+	}
+	if check, found := libmpi.InfoValue(info, CheckTargetsKey); found {
+		return check != "false"
+	}
+	return c.NumPeers == 1 || libmpi.Library.Peers() != loader.Mixed
+}
+
+func (r region) release() {
+	r.bools.Normalize()
+	pin.ReleaseAll(r.pins)
+}
+
+// normalizeBools is for the calls after which a rank may read what others have put into its memory.
+func (w *window) normalizeBools() {
+	for k := 0; w.hasBools.Load() && k < len(w.exposed); k++ {
+		w.exposed[k].bools.Normalize()
+	}
 }
 
 func subject(c *libmpi.Call) *window {
@@ -179,7 +217,10 @@ func InvokeAttach(c *libmpi.Call, i int, b libmpi.Buffer) bool {
 	if added.size > 0 && !c.Invoke() {
 		return false
 	}
-	added.pins = c.Pins.Take(nil)
+	added.pins, added.bools = c.Pins.Take(nil), c.TakeBools(nil)
+	if added.bools != nil {
+		w.hasBools.Store(true)
+	}
 	w.exposed = append(w.exposed, added)
 	return true
 }
@@ -206,7 +247,7 @@ func InvokeDetach(c *libmpi.Call, i int, b libmpi.Buffer) bool {
 	if c.Err != nil || w.exposed[k].size > 0 && !c.Invoke() {
 		return false
 	}
-	pin.ReleaseAll(w.exposed[k].pins)
+	w.exposed[k].release()
 	w.exposed = slices.Delete(w.exposed, k, k+1)
 	return true
 }

@@ -37,6 +37,9 @@ func Attach(c *libmpi.Call, i int, b libmpi.Buffer) {
 	if overhead := libmpi.Constant("MPI_BSEND_OVERHEAD"); size < overhead {
 		c.Fail(errs.ErrBuffer, "a buffer of %d bytes cannot hold a message, which takes %d besides its data", size, overhead)
 	}
+	if c.Err == nil {
+		c.WritesBytes(b, 0, size)
+	}
 	c.Lend(i, b)
 	c.Count(i+1, size)
 }

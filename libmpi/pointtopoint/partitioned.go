@@ -3,6 +3,7 @@ package pointtopoint
 import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
@@ -18,19 +19,52 @@ func Partitioned(c *libmpi.Call, i int, b libmpi.Buffer, partitions int) {
 	}
 }
 
-// Partner passes the peer of a partitioned send or receive. MPICH crashes on MPI_PROC_NULL.
+// Partner passes the peer of a partitioned send or receive. Where MPI_PROC_NULL would crash
+// the library, a persistent request to nobody stands in.
 func Partner(c *libmpi.Call, i, rank int) {
 	c.Peer(i, rank)
-	if c.Err == nil && rank == libmpi.ProcNull && workaround.NullPartnerCrashes.On() {
-		c.Fail(errs.ErrRank, "%s cannot partition a message for MPI_PROC_NULL", libmpi.Library.Version)
+	if rank == libmpi.ProcNull && workaround.NullPartnerCrashes.On() {
+		c.Substitute(func(c *libmpi.Call) bool {
+			tag, comm, request := c.Arg[i+1], c.Arg[i+2], c.Arg[i+4]
+			copy(c.Arg[:], []uintptr{0, 0, libmpi.ByteType.Raw, c.Arg[i], tag, comm, request})
+			c.Fn, c.Flavor = libmpi.Resolve(&procSendInit), libmpi.NoPartner
+			return c.Invoke()
+		})
 	}
+}
+
+var procSendInit = proc.Proc{Name: "MPI_Send_init"}
+
+// OnArrival is On for MPI_Parrived. All has arrived for a request that is null.
+func OnArrival(c *libmpi.Call, i int, h libmpi.Handle) {
+	if h.Object() == nil {
+		c.Arg[i] = libmpi.KindRequest.Null()
+		c.Substitute(allArrived)
+	} else {
+		c.OnRequest(i, h)
+	}
+}
+
+func allArrived(c *libmpi.Call) bool {
+	c.Cell[2] = 1
+	return true
+}
+
+func invokeArrived(c *libmpi.Call) bool {
+	r := c.SubjectRequest()
+	ok := c.Invoke()
+	if ok && c.GotBool(2) {
+		r.Arrived()
+	}
+	return ok
 }
 
 // GotPartitioned is GotPersistent for a partitioned send or receive.
 func GotPartitioned(c *libmpi.Call, i, partitions int, sends bool) libmpi.Handle {
-	c.Flavor = libmpi.PartitionedRecv
 	if sends {
-		c.Flavor = libmpi.PartitionedSend
+		c.Flavor |= libmpi.PartitionedSend
+	} else {
+		c.Flavor |= libmpi.PartitionedRecv
 	}
 	h := c.GotPersistent(i)
 	libmpi.As[libmpi.Request](h.Object()).Extras().Partitions = partitions
@@ -52,6 +86,10 @@ func Partitions(c *libmpi.Call, sends bool, partitions ...int) {
 		return
 	case sends && !r.Active:
 		c.Fail(errs.ErrRequest, "the request has not been started")
+	case r.Flavor&libmpi.NoPartner != 0, !r.Active:
+		c.Substitute(allArrived)
+	case !sends:
+		c.Substitute(invokeArrived)
 	}
 	for _, partition := range partitions {
 		if limit := r.Extras().Partitions; partition < 0 || partition >= limit {

@@ -34,13 +34,14 @@ func OutLateComm(c *libmpi.Call, i int) {
 // GotLateComm reads the communicator of OutLateComm, which becomes usable when the request completes.
 func GotLateComm(c *libmpi.Call, i int, request libmpi.Handle) libmpi.Handle {
 	o, storage, handler := libmpi.NewObject(libmpi.KindComm, 0, libmpi.Owned), libmpi.PointerTo[uintptr](c.Arg[i]), c.HandlerFor(libmpi.KindComm)
-	libmpi.WhenComplete(request, func() {
+	libmpi.OnCompletion(request, func() error {
 		o.Raw = libmpi.KindComm.Trim(*storage)
 		if o.Raw == libmpi.KindComm.Null() || libmpi.DescribeObject(o) != nil || libmpi.As[libmpi.Scope](o).Install(handler) != nil {
 			libmpi.Retire(o)
 		} else {
 			libmpi.Publish(o)
 		}
+		return nil
 	})
 	c.TellMade(o)
 	return o.Handle()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 // maxSpawned keeps an absurd request from costing memory for its error codes.
@@ -102,8 +103,11 @@ const maxService = 255
 // Service passes the name of a service or of the port that it stands for. MPICH's
 // protocol with its launcher has no way to quote a space.
 func Service(c *libmpi.Call, i int, name string, class errs.Code) {
-	if name == "" || class == errs.ErrService && len(name) > maxService || strings.ContainsFunc(name, unicode.IsSpace) {
-		c.Fail(class, "the name %.40q is empty, holds a space, or has more than %d bytes", name, maxService)
+	if name == "" {
+		c.Fail(class, "the name is empty")
+	}
+	if workaround.NamesBreakLauncher.On() && (class == errs.ErrService && len(name) > maxService || strings.ContainsFunc(name, unicode.IsSpace)) {
+		c.Fail(class, "%s cannot take the name %.40q, which holds a space or has more than %d bytes", libmpi.Library.Version, name, maxService)
 	}
 	c.Name(i, name, "MPI_MAX_PORT_NAME", class)
 }

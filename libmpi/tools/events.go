@@ -164,6 +164,7 @@ func EventData(c *libmpi.Call, i, element int, b libmpi.Buffer) {
 	if have := valueRoom(c, b, 0); have < need {
 		c.Fail(errs.ErrBuffer, "the data has %d bytes, and the buffer %d", need, have)
 	}
+	c.WritesBytes(b, 0, libmpi.BoundOf(b))
 	c.Lend(i, b)
 }
 

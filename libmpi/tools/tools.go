@@ -212,6 +212,7 @@ func Value(c *libmpi.Call, i int, variable libmpi.Handle, b libmpi.Buffer, write
 	if have < v.count*size {
 		c.Fail(errs.ErrBuffer, "the value has %d bytes, and the buffer %d", v.count*size, have)
 	}
+	c.WritesBytes(b, 0, have)
 	c.Lend(i, b)
 }
 

@@ -48,7 +48,7 @@ var (
 		Name:   "null-partner-crashes",
 		Fault:  "A partitioned send or receive with `ProcNull` crashes.",
 		In:     in(mpich),
-		Remedy: "It is refused with `ErrRank`.",
+		Remedy: "A persistent send to `ProcNull` stands in.",
 		Test:   "tests/messaging TestPointToPoint",
 	})
 	SwappedNeighbors = add(Row{

@@ -2,7 +2,7 @@ package workaround
 
 import "github.com/mpigen/mpigen/libmpi/abi"
 
-// The faults in attributes, error handlers and the tools interface.
+// The faults in attributes, error handlers, names and the tools interface.
 var (
 	DeleteUnsetFails = add(Row{
 		Name:   "delete-unset-fails",
@@ -17,6 +17,13 @@ var (
 		In:     in(mpich),
 		Remedy: "For a failed call from C, only a closure that Go has seen on the object runs.",
 		Test:   "tests/objects TestHandlesInC",
+	})
+	NamesBreakLauncher = add(Row{
+		Name:   "names-break-launcher",
+		Fault:  "The launcher cannot read a published name that is long or holds a space, and hangs.",
+		In:     in(mpich),
+		Remedy: "Such a name is refused.",
+		Test:   "tests/objects TestProcesses//refusals",
 	})
 	AllHandlesCrash = add(Row{
 		Name:   "all-handles-crash",

@@ -3,6 +3,7 @@ package messaging_test
 import (
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/mpigen/mpigen/generated/mpi"
 	. "github.com/mpigen/mpigen/tests/internal/expect"
@@ -115,7 +116,14 @@ func communicatorNames(t *testing.T, world mpi.Comm) {
 	dup := own(mpi.CommSelf.Dup())(t)
 	OK(t, dup.SetName("größe"))
 	Equal(t, Must(dup.GetName())(t), "größe")
-	Is(t, dup.SetName(strings.Repeat("x", 1000)), mpi.ErrArg)
+	for _, long := range []string{strings.Repeat("x", 1000), strings.Repeat("ö", 20_000)} {
+		OK(t, dup.SetName(long))
+		got := Must(dup.GetName())(t)
+		Equal(t, len(got) >= 62 && strings.HasPrefix(long, got) && utf8.ValidString(got), true)
+	}
+	Equal(t, Must(mpi.CommNull.GetName())(t), "MPI_COMM_NULL")
+	Equal(t, Must(mpi.DatatypeNull.GetName())(t), "MPI_DATATYPE_NULL")
+	Equal(t, Must(mpi.WinNull.GetName())(t), "MPI_WIN_NULL")
 	Is(t, dup.SetName("a\x00b"), mpi.ErrArg)
 }
 

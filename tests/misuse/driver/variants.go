@@ -42,7 +42,7 @@ func (f *fixture) variants(name string, t reflect.Type) (variants []variant) {
 		}
 	case reflect.String:
 		variants = []variant{odd("empty", ""), invalid("with NUL", "a\x00b"), odd("long", strings.Repeat("x", 300)),
-			odd("longer", strings.Repeat("x", 4000)), invalid("huge", strings.Repeat("x", 1<<20))}
+			odd("longer", strings.Repeat("x", 4000)), {"huge", func(*fixture) any { return strings.Repeat("x", 1<<20) }, !f.is("_set_name")}} // a name is cut short
 	case reflect.Slice:
 		variants = f.sliceVariants(t)
 	case reflect.Func, reflect.Pointer, reflect.Interface:
@@ -116,9 +116,11 @@ func (f *fixture) handleVariants(k libmpi.Kind, t reflect.Type) []variant {
 	fortran := strings.HasPrefix(f.Package, "mpif")
 	// Only a live communicator, window or file is sure to be needed; a completed request is as good as null.
 	needed := k <= libmpi.KindFile && t.Kind() != reflect.Pointer && !f.is("c2f|toint|Intercomm_create$|File_.et_errhandler")
+	// Null has a name, and a Fortran-style handle is null once it is freed.
+	named := f.is("_get_name")
 	variants := []variant{
-		{"null", func(*fixture) any { return object{kind: k} }, needed},
-		{"freed", func(f *fixture) any { return f.freed(k) }, needed},
+		{"null", func(*fixture) any { return object{kind: k} }, needed && !named},
+		{"freed", func(f *fixture) any { return f.freed(k) }, needed && !(named && fortran)},
 		{"of another kind", func(f *fixture) any {
 			if other := libmpi.KindGroup; k != other {
 				return object{other, f.handle(other, false).Handle}
