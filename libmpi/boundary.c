@@ -1,6 +1,7 @@
 #include "boundary.h"
 
 #include <pthread.h>
+#include <string.h>
 
 // The Go call that this thread is inside, or null where C or Fortran called MPI.
 static __thread mpigen_frame *current;
@@ -8,15 +9,37 @@ static __thread mpigen_frame *current;
 int mpigen_take_turns;
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
+enum { IN_REGISTERS = 8, ON_STACK = 8 };
+
+// Not variadic, since Apple would pass all but the first on the stack.
+typedef word procedure(word, word, word, word, word, word, word, word, word, word, word, word, word, word, word, word);
+
+#ifdef MPIGEN_PACKED_STACK
+// Gives each argument on the stack its own size and alignment, in words that are then passed as they are.
+static const word *on_stack(const mpigen_frame *frame, word *packed) {
+	size_t offset = 0;
+	for (int i = IN_REGISTERS; i < IN_REGISTERS + ON_STACK; i++) {
+		size_t size = frame->narrow >> i & 1 ? 4 : 8;
+		offset = (offset + size - 1) & -size;
+		memcpy((char *)packed + offset, &frame->arg[i], size);
+		offset += size;
+	}
+	return packed;
+}
+#else
+static const word *on_stack(const mpigen_frame *frame, word *unused) { return frame->arg + IN_REGISTERS; }
+#endif
+
 void mpigen_invoke(mpigen_frame *frame, char *a, char *b, char *c) {
 	mpigen_frame *outer = current;
-	const word *x = frame->arg;
+	word packed[ON_STACK];
+	const word *x = frame->arg, *y = on_stack(frame, packed);
 	// A call from inside a callback already has the turn.
 	int lock = mpigen_take_turns && !outer;
 	if (lock) pthread_mutex_lock(&turn);
 	current = frame;
-	frame->result = ((word(*)(word, ...))frame->fn)(x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7],
-	                                                x[8], x[9], x[10], x[11], x[12], x[13], x[14], x[15]);
+	frame->result = ((procedure *)frame->fn)(x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7],
+	                                         y[0], y[1], y[2], y[3], y[4], y[5], y[6], y[7]);
 	current = outer;
 	if (lock) pthread_mutex_unlock(&turn);
 }

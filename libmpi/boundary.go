@@ -10,6 +10,7 @@ import "unsafe"
 type Frame struct {
 	Fn             uintptr
 	Arg            [MaxParams]uintptr
+	narrow         uintptr
 	Result         uintptr
 	Noted          int32
 	CallbackFailed int32
@@ -27,6 +28,9 @@ const MaxParams = 16
 var _ = [1]struct{}{}[unsafe.Offsetof(Frame{}.Cell)-C.sizeof_mpigen_frame]
 
 func (c *Call) Cross() {
+	if packedStack {
+		c.narrow = narrowParamsOf(c.Fn)
+	}
 	C.mpigen_invoke((*C.mpigen_frame)(unsafe.Pointer(c.Frame)),
 		(*C.char)(c.lent[0]), (*C.char)(c.lent[1]), (*C.char)(c.lent[2]))
 }

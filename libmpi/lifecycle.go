@@ -84,7 +84,7 @@ func (c *Call) startWorld() (provided int) {
 	case lifecycle.world && !lifecycle.foreign:
 		c.Fail(errs.ErrOther, "MPI is already initialized")
 	case lifecycle.world:
-	case asks(&procInitialized):
+	case startedElsewhere():
 		c.FailWith(openWorld(true))
 	case startOnMainThread(func() bool { return Library.StartWorld(c.Invoke) }):
 		c.FailWith(openWorld(false))
@@ -104,11 +104,17 @@ func asks(p *proc.Proc) bool {
 	return err == nil && flag[0].Int() != 0
 }
 
+// startedElsewhere reports whether other code has initialized the world, given that we have not.
+func startedElsewhere() bool {
+	misleading := (lifecycle.sessions > 0 || lifecycle.cannotRestart) && workaround.SessionCountsAsInit.On()
+	return !misleading && asks(&procInitialized)
+}
+
 // joinForeignWorld reports whether a world is running, after looking for one that other code began.
 func joinForeignWorld() bool {
 	lifecycle.Lock()
 	defer lifecycle.Unlock()
-	return lifecycle.world || asks(&procInitialized) && !asks(&procFinalized) && openWorld(true) == nil
+	return lifecycle.world || startedElsewhere() && !asks(&procFinalized) && openWorld(true) == nil
 }
 
 func openWorld(foreign bool) error {

@@ -14,10 +14,19 @@ func Resolve(p *proc.Proc) uintptr {
 		return fn
 	}
 	if p.Large != "" {
-		p.LargeAddress.Store(Library.Symbol(p.Large))
+		p.LargeAddress.Store(find(p, p.Large))
 	}
-	p.Address.Store(Library.Symbol(p.Name))
+	p.Address.Store(find(p, p.Name))
 	return p.Address.Load()
+}
+
+// find looks up one of a procedure's two forms.
+func find(p *proc.Proc, name string) uintptr {
+	address := Library.Symbol(name)
+	if packedStack {
+		noteWidths(p, address, name == p.Large)
+	}
+	return address
 }
 
 // Unsupported is the error of a procedure that the library lacks.

@@ -63,7 +63,10 @@ func (m *Comm) dropKeeper() {
 }
 
 var (
-	procSendrecv      = proc.Proc{Name: "MPI_Sendrecv"}
+	procSendrecv = proc.Proc{Name: "MPI_Sendrecv", Params: proc.OfWidths(
+		proc.Word, proc.Widening, proc.OfHandle, proc.Int, proc.Int,
+		proc.Word, proc.Widening, proc.OfHandle, proc.Int, proc.Int,
+		proc.OfHandle, proc.Word)}
 	nullReceivePrimed atomic.Bool
 )
 

@@ -1,4 +1,4 @@
-//go:build cgo && linux && !android && (amd64 || arm64)
+//go:build cgo && (linux || darwin) && !android && !ios && (amd64 || arm64)
 
 package main
 

@@ -1,4 +1,4 @@
-//go:build !cgo || !linux || android || !(amd64 || arm64)
+//go:build !cgo || !(linux || darwin) || android || ios || !(amd64 || arm64)
 
 package main
 
@@ -8,5 +8,5 @@ import (
 )
 
 func runDoctor([]string, io.Writer, io.Writer) error {
-	return errors.New("doctor loads the MPI library, so it needs a build of mpigen with cgo (CGO_ENABLED=1), on linux/amd64 or linux/arm64")
+	return errors.New("doctor loads the MPI library, so it needs a build of mpigen with cgo (CGO_ENABLED=1), on Linux or macOS")
 }

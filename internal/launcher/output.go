@@ -16,7 +16,7 @@ func AwaitOutput() {
 func unread(fd int) (n int32) {
 	var stat syscall.Stat_t
 	if syscall.Fstat(fd, &stat) == nil && stat.Mode&syscall.S_IFMT == syscall.S_IFIFO {
-		_, _, _ = syscall.Syscall(syscall.SYS_IOCTL, uintptr(fd), syscall.TIOCINQ, uintptr(unsafe.Pointer(&n))) // FIONREAD
+		_, _, _ = syscall.Syscall(syscall.SYS_IOCTL, uintptr(fd), fionread, uintptr(unsafe.Pointer(&n)))
 	}
 	return n
 }

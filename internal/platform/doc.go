@@ -1,5 +1,5 @@
 // Package platform stops the build, with a message, where mpigen cannot run.
 //
-// Calls into the library pass every argument as a 64-bit word, which matches
-// the C calling convention of linux/amd64 and linux/arm64.
+// Calls into the library pass integers and pointers as 64-bit words, which matches
+// the C calling conventions of Linux and macOS on amd64 and arm64.
 package platform

@@ -1,4 +1,4 @@
-//go:build linux && !android && (amd64 || arm64) && !cgo
+//go:build (linux || darwin) && !android && !ios && (amd64 || arm64) && !cgo
 
 package platform
 

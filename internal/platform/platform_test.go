@@ -9,9 +9,9 @@ import (
 
 func TestOtherPlatformsAreRefused(t *testing.T) {
 	for settings, want := range map[string]string{
-		"GOOS=darwin GOARCH=arm64":  "linux/amd64 and linux/arm64 only",
-		"GOOS=windows GOARCH=amd64": "linux/amd64 and linux/arm64 only",
-		"GOARCH=386":                "linux/amd64 and linux/arm64 only",
+		"GOOS=freebsd GOARCH=arm64": "Linux and macOS only",
+		"GOOS=windows GOARCH=amd64": "Linux and macOS only",
+		"GOARCH=386":                "Linux and macOS only",
 		"CGO_ENABLED=0":             "needs cgo",
 	} {
 		cmd := exec.CommandContext(t.Context(), "go", "build", ".")

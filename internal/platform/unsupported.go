@@ -1,5 +1,5 @@
-//go:build !linux || android || !(amd64 || arm64)
+//go:build !(linux || darwin) || android || ios || !(amd64 || arm64)
 
 package platform
 
-var _ int = "mpigen runs on linux/amd64 and linux/arm64 only"
+var _ int = "mpigen runs on Linux and macOS only, on amd64 and arm64"

@@ -26,7 +26,9 @@ var (
 	procIneighborAlltoall     = proc.Proc{Name: "MPI_Ineighbor_alltoall"}
 	procNeighborAlltoallv     = proc.Proc{Name: "MPI_Neighbor_alltoallv"}
 	procIneighborAlltoallv    = proc.Proc{Name: "MPI_Ineighbor_alltoallv"}
-	procNeighborAlltoallvInit = proc.Proc{Name: "MPI_Neighbor_alltoallv_init"}
+	procNeighborAlltoallvInit = proc.Proc{Name: "MPI_Neighbor_alltoallv_init", Params: proc.OfWidths(
+		proc.Word, proc.Word, proc.Word, proc.OfHandle, proc.Word, proc.Word, proc.Word, proc.OfHandle,
+		proc.OfHandle, proc.OfHandle, proc.Word)}
 )
 
 // A form is how an all-to-all is given its blocks.

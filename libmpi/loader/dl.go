@@ -1,7 +1,7 @@
 package loader
 
 /*
-#cgo LDFLAGS: -ldl
+#cgo linux LDFLAGS: -ldl
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdint.h>

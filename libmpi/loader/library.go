@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -113,7 +114,8 @@ func load(path string) (*Library, error) {
 	if _, err := open(path, makeGlobal); err != nil {
 		return nil, err
 	}
-	l.Path, l.constants = fileOf(address), constants(l.Family.Table().Definitions(release))
+	// On macOS, MPICH keeps the PMPI forms in a file of their own.
+	l.Path, l.constants = fileOf(cmp.Or(o.symbol("MPI_Initialized"), address)), constants(l.Family.Table().Definitions(release))
 	return l, nil
 }
 

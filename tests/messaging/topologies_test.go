@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 	. "github.com/mpigen/mpigen/tests/internal/expect"
 )
 
@@ -210,9 +211,11 @@ func topologyGuards(t *testing.T, world mpi.Comm) {
 	Is(t, errorOf(world.GraphCreate([]int{1, 2}, []int{1}, false)), mpi.ErrArg)
 	Is(t, errorOf(world.GraphMap([]int{1, 2}, []int{1, 2})), mpi.ErrRank)
 	one := []int{1}
-	Is(t, errorOf(world.DistGraphCreate(one, []int{2}, one, nil, mpi.InfoNull, false)), mpi.ErrArg)
-	Is(t, errorOf(world.DistGraphCreate(one, one, []int{4}, nil, mpi.InfoNull, false)), mpi.ErrRank)
-	Is(t, errorOf(world.DistGraphCreate(one, one, one, []int{}, mpi.InfoNull, false)), mpi.ErrArg)
+	if !workaround.DistGraphHangs.On() {
+		Is(t, errorOf(world.DistGraphCreate(one, []int{2}, one, nil, mpi.InfoNull, false)), mpi.ErrArg)
+		Is(t, errorOf(world.DistGraphCreate(one, one, []int{4}, nil, mpi.InfoNull, false)), mpi.ErrRank)
+		Is(t, errorOf(world.DistGraphCreate(one, one, one, []int{}, mpi.InfoNull, false)), mpi.ErrArg)
+	}
 	Is(t, errorOf(world.DistGraphCreateAdjacent(one, one, one, nil, mpi.InfoNull, false)), mpi.ErrArg)
 	Is(t, errorOf(world.DistGraphCreateAdjacent(one, []int{-1}, one, one, mpi.InfoNull, false)), mpi.ErrArg)
 	for _, err := range []error{

@@ -24,7 +24,7 @@ func TestSessionsWithoutAWorld(t *testing.T) {
 				expect.OK(t, errors.Join(mpi.Init(), mpi.Finalize()))
 				return
 			}
-			expect.Equal(t, expect.Must(mpi.Initialized())(t), false)
+			expect.Equal(t, expect.Must(mpi.Initialized())(t), workaround.SessionCountsAsInit.On())
 			expect.Is(t, mpi.CommWorld.Barrier(), mpi.ErrComm)
 			for _, c := range []check{{"process sets", processSets}, {"communicators", sessionCommunicators}, {"end", sessionEnd},
 				{"errors with no object", errorsWithoutSelf}, {"windows and files", sessionWindowsAndFiles}} {

@@ -1,0 +1,5 @@
+//go:build !arm64 || !(darwin || appleabi)
+
+package libmpi
+
+const packedStack = false
