@@ -3,11 +3,12 @@ package libmpi
 import (
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 )
 
 // BeginConversion begins a conversion that errors know by the given name.
 func BeginConversion(name string) *Call {
-	c := Begin(&procConvert)
+	c := Begin(&std.CommRank) // any procedure will do that every library has, and that needs MPI to run
 	if c.Err != nil {
 		c.Err.Procedure = name
 	}
@@ -68,6 +69,3 @@ func (c *Call) Borrow(k Kind, raw uintptr) Handle {
 	}
 	return Handle{o}
 }
-
-// procConvert stands for conversions that need no procedure; every library has its symbol.
-var procConvert = proc.Proc{Name: "MPI_Get_version"}

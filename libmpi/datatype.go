@@ -10,6 +10,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/phase"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/typemap"
 )
 
@@ -90,8 +91,7 @@ func (t *Datatype) Classify(name string) {
 }
 
 var (
-	procTypeCommit = proc.Proc{Name: "MPI_Type_commit"}
-	ProcTypeFree   = proc.Proc{Name: "MPI_Type_free"}
+	ProcTypeFree = proc.Proc{Name: "MPI_Type_free"}
 )
 
 // Describe asks the library for t's size and extent.
@@ -162,7 +162,7 @@ func (t *Datatype) setMap(m *typemap.Map) {
 // mapIfRunning is Map outside a call. It is nil for a datatype that a call would refuse.
 func (t *Datatype) mapIfRunning() *typemap.Map {
 	if t.Map() == nil && t.Fault == nil && phase.In(proc.Running) {
-		c := BeginInternal(&procConvert)
+		c := BeginInternal(&std.TypeGetContents)
 		if c.Usable(KindDatatype, t.Handle()) != nil {
 			c.findMap(t)
 		}

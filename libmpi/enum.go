@@ -6,6 +6,7 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi/abi"
 	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/std"
 )
 
 // An Enum translates one enumeration, or one set of flags, between the
@@ -120,7 +121,7 @@ func (e *Enum) Format(value int) string {
 }
 
 // unknownMember lifts the values that only the library knows clear of the standard's.
-const unknownMember = 16384
+const unknownMember = std.ErrLastcode + 1
 
 func (e *Enum) toNative(value int) (result int, ok bool) {
 	if e.flags && value == 0 {

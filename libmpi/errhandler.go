@@ -7,6 +7,7 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
@@ -34,11 +35,18 @@ var (
 	nullFile = &Scope{Object: Object{Kind: KindFile, state: uint32(KindFile), Origin: Permanent}}
 
 	raisers               = []Kind{KindComm, KindWin, KindFile, KindSession}
-	procsCreateErrhandler = Procs("_create_errhandler", raisers...)
-	procsSetErrhandler    = Procs("_set_errhandler", raisers...)
-	procsGetErrhandler    = Procs("_get_errhandler", raisers...)
-	procsCallErrhandler   = Procs("_call_errhandler", raisers...)
-	procErrhandlerFree    = proc.Proc{Name: "MPI_Errhandler_free"}
+	procsCreateErrhandler = [MaxKinds]*proc.Proc{
+		KindComm: &std.CommCreateErrhandler, KindWin: &std.WinCreateErrhandler, KindFile: &std.FileCreateErrhandler, KindSession: &std.SessionCreateErrhandler,
+	}
+	procsSetErrhandler = [MaxKinds]*proc.Proc{
+		KindComm: &std.CommSetErrhandler, KindWin: &std.WinSetErrhandler, KindFile: &std.FileSetErrhandler, KindSession: &std.SessionSetErrhandler,
+	}
+	procsGetErrhandler = [MaxKinds]*proc.Proc{
+		KindComm: &std.CommGetErrhandler, KindWin: &std.WinGetErrhandler, KindFile: &std.FileGetErrhandler, KindSession: &std.SessionGetErrhandler,
+	}
+	procsCallErrhandler = [MaxKinds]*proc.Proc{
+		KindComm: &std.CommCallErrhandler, KindWin: &std.WinCallErrhandler, KindFile: &std.FileCallErrhandler, KindSession: &std.SessionCallErrhandler,
+	}
 )
 
 // ErrorsPanicNumber is a number that the standard ABI reserves for handlers and does not use.
@@ -126,7 +134,7 @@ func freeNotifiers() {
 	defer notifiers.Unlock()
 	for k, raw := range notifiers.raw {
 		if raw != 0 {
-			_ = AskByRef(&procErrhandlerFree, raw)
+			_ = AskByRef(&std.ErrhandlerFree, raw)
 			notifiers.raw[k] = 0
 		}
 	}
@@ -149,7 +157,7 @@ func (s *Scope) adoptHandler() error {
 		return err
 	}
 	raw := KindErrhandler.Trim(uintptr(got[0]))
-	defer AskByRef(&procErrhandlerFree, raw) //nolint:errcheck // It is our own reference.
+	defer AskByRef(&std.ErrhandlerFree, raw) //nolint:errcheck // It is our own reference.
 	notifiers.Lock()
 	ours := raw == notifiers.raw[s.Kind]
 	notifiers.Unlock()

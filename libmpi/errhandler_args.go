@@ -4,6 +4,7 @@ import (
 	"weak"
 
 	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/std"
 )
 
 // ErrorCallback passes the C entry of error handlers for objects of kind k.
@@ -85,7 +86,7 @@ func (c *Call) GotErrhandler(i int) Handle {
 	}
 	switch {
 	case h.Origin == Permanent:
-		c.FailWith(AskByRef(&procErrhandlerFree, raw))
+		c.FailWith(AskByRef(&std.ErrhandlerFree, raw))
 	case h.Raw != raw:
 		// Other code has changed the handler.
 		return c.Own(KindErrhandler, raw)

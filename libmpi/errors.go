@@ -7,12 +7,8 @@ import (
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/phase"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/tokens"
-)
-
-var (
-	procErrorClass  = proc.Proc{Name: "MPI_Error_class"}
-	procErrorString = proc.Proc{Name: "MPI_Error_string"}
 )
 
 // classTexts holds the texts of the predefined classes, which never change.
@@ -31,7 +27,7 @@ func LibraryError(procedure string, code int) *errs.Error {
 		return e
 	}
 	e.Class = ClassOf(e.Code)
-	c := BeginInternal(&procErrorString)
+	c := BeginInternal(&std.ErrorString)
 	c.Arg[0] = uintptr(code)
 	c.OutString(1)
 	c.Out(2)
@@ -56,7 +52,7 @@ func isClass(code errs.Code) bool {
 
 func ClassOf(code errs.Code) errs.Code {
 	if value, ok := NativeCode(code); ok && !isClass(code) {
-		if class, err := Ask(&procErrorClass, 1, uintptr(value)); err == nil {
+		if class, err := Ask(&std.ErrorClass, 1, uintptr(value)); err == nil {
 			return StandardCode(class[0].Int())
 		}
 	}

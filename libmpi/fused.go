@@ -35,7 +35,10 @@ static word probe_and_receive_address(void) { return (word)probe_and_receive; }
 */
 import "C"
 
-import "github.com/mpigen/mpigen/libmpi/proc"
+import (
+	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
+)
 
 // What is here calls several procedures in one crossing into C, where a crossing for each
 // would be most of the time: five for each small message of package value, three for a new datatype.
@@ -44,16 +47,12 @@ var (
 	measureType     = uintptr(C.measure_type_address())
 	sendAndTest     = uintptr(C.send_and_test_address())
 	probeAndReceive = uintptr(C.probe_and_receive_address())
-
-	procFusedIsend   = proc.Proc{Name: "MPI_Isend", Async: true}
-	procFusedImprobe = proc.Proc{Name: "MPI_Improbe"}
-	procFusedMrecv   = proc.Proc{Name: "MPI_Mrecv"}
 )
 
 // SendShort is MPI_Isend of fewer than 2^31 bytes, and then MPI_Test. The request
 // is null if the send has completed.
 func SendShort(comm Handle, bytes []byte, dest, tag int) (request Handle, err error) {
-	c := Begin(&procFusedIsend)
+	c := Begin(&std.Isend)
 	c.On(5, KindComm, comm)
 	c.Buffer(0, Slice(bytes))
 	c.Peer(3, dest)
@@ -62,7 +61,7 @@ func SendShort(comm Handle, bytes []byte, dest, tag int) (request Handle, err er
 	c.Out(7)
 	c.OutStatus(8)
 	if c.Err == nil {
-		c.Fn, c.Arg[9], c.Arg[10] = sendAndTest, c.Fn, Resolve(&ProcTest)
+		c.Fn, c.Arg[9], c.Arg[10] = sendAndTest, c.Fn, Resolve(&std.Test)
 	}
 	if c.Invoke() && !c.GotBool(7) {
 		request = c.GotRequest(6)
@@ -81,7 +80,7 @@ type Arrival struct {
 // ReceiveShort is MPI_Improbe, up to some number of times, and then MPI_Mrecv if the
 // message fits in room. That must be so small that receiving does not wait for the sender.
 func (a *Arrival) ReceiveShort(comm Handle, room []byte, source, tag, tries int) (found bool, err error) {
-	c := Begin(&procFusedImprobe)
+	c := Begin(&std.Improbe)
 	c.On(2, KindComm, comm)
 	c.Source(0, source)
 	c.RecvTag(1, tag)
@@ -92,7 +91,7 @@ func (a *Arrival) ReceiveShort(comm Handle, room []byte, source, tag, tries int)
 	c.Word(7, max(tries, 1))
 	c.Buffer(8, Slice(room))
 	if c.Err == nil {
-		c.Fn, c.Arg[11], c.Arg[12], c.Arg[13] = probeAndReceive, c.Fn, Resolve(&procGetCount), Resolve(&procFusedMrecv)
+		c.Fn, c.Arg[11], c.Arg[12], c.Arg[13] = probeAndReceive, c.Fn, Resolve(&std.GetCount), Resolve(&std.Mrecv)
 	}
 	found = c.Invoke() && c.GotBool(3)
 	if found {
@@ -105,19 +104,17 @@ func (a *Arrival) ReceiveShort(comm Handle, room []byte, source, tag, tries int)
 }
 
 var (
-	procTypeSize       = proc.Proc{Name: "MPI_Type_size_x"}
-	procTypeExtent     = proc.Proc{Name: "MPI_Type_get_extent_x"}
-	procTypeTrueExtent = proc.Proc{Name: "MPI_Type_get_true_extent_x"}
+	procTypeExtent = proc.Proc{Name: "MPI_Type_get_extent_x"}
 )
 
 // measure asks for a datatype's size, extent and true bounds.
 func measure(raw uintptr) (size, extent, trueLB, trueExtent int, err error) {
-	c := BeginInternal(&procTypeSize)
+	c := BeginInternal(&std.TypeSize)
 	c.Arg[0] = raw
 	for i := 1; i <= 5; i++ {
 		c.Out(i)
 	}
-	c.Fn, c.Arg[6], c.Arg[7], c.Arg[8] = measureType, c.Fn, Resolve(&procTypeExtent), Resolve(&procTypeTrueExtent)
+	c.Fn, c.Arg[6], c.Arg[7], c.Arg[8] = measureType, std.TypeSize.LargeAddress.Load(), Resolve(&procTypeExtent), Resolve(&std.TypeGetTrueExtent)
 	c.Invoke()
 	size, extent, trueLB, trueExtent = int(c.Cell[1]), int(c.Cell[3]), int(c.Cell[4]), int(c.Cell[5])
 	return size, extent, trueLB, trueExtent, c.EndInternal()

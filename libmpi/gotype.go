@@ -8,7 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi/errs"
-	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/typemap"
 )
 
@@ -154,11 +154,6 @@ func findPointer(t reflect.Type) string {
 	return ""
 }
 
-var (
-	procTypeStruct  = proc.Proc{Name: "MPI_Type_create_struct"}
-	procTypeResized = proc.Proc{Name: "MPI_Type_create_resized"}
-)
-
 // A Part is a run of elements within a datatype.
 type Part struct {
 	Offset, Count int
@@ -190,7 +185,7 @@ func partsOf(t reflect.Type) (parts []Part) {
 // type's fields and size, so it matches a C struct of the same members.
 func (t *Datatype) build() error {
 	parts := partsOf(t.GoType)
-	c := BeginInternal(&procTypeStruct)
+	c := BeginInternal(&std.TypeCreateStruct)
 	for _, p := range parts {
 		c.CommittedType(p.Type)
 	}
@@ -216,7 +211,7 @@ func (c *Call) Compose(parts []Part, lb, extent int) uintptr {
 	if c.Err != nil {
 		return 0
 	}
-	inner := BeginInternal(&procTypeStruct)
+	inner := BeginInternal(&std.TypeCreateStruct)
 	inner.Word(0, len(parts))
 	counts, offsets := Array[int32](inner, 1, len(parts)), Array[int](inner, 2, len(parts))
 	types := inner.HandleArray(3, KindDatatype, len(parts))
@@ -234,10 +229,10 @@ func (c *Call) Compose(parts []Part, lb, extent int) uintptr {
 	if c.Err != nil {
 		return 0
 	}
-	raw := KindDatatype.Trim(uintptr(c.Ask(&procTypeResized, 1, unsized, uintptr(lb), uintptr(extent))[0]))
+	raw := KindDatatype.Trim(uintptr(c.Ask(&std.TypeCreateResized, 1, unsized, uintptr(lb), uintptr(extent))[0]))
 	c.FailWith(AskByRef(&ProcTypeFree, unsized))
 	if c.Err == nil {
-		c.FailWith(AskByRef(&procTypeCommit, raw))
+		c.FailWith(AskByRef(&std.TypeCommit, raw))
 	}
 	return raw
 }

@@ -4,15 +4,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/phase"
 	"github.com/mpigen/mpigen/libmpi/proc"
-)
-
-var (
-	procInfoCreate = proc.Proc{Name: "MPI_Info_create"}
-	procInfoDup    = proc.Proc{Name: "MPI_Info_dup"}
-	procInfoSet    = proc.Proc{Name: "MPI_Info_set"}
-	procInfoGet    = proc.Proc{Name: "MPI_Info_get"}
-	procInfoNkeys  = proc.Proc{Name: "MPI_Info_get_nkeys"}
-	procInfoFree   = proc.Proc{Name: "MPI_Info_free"}
+	"github.com/mpigen/mpigen/libmpi/std"
 )
 
 // Before Init the library's errors are fatal, so all that an info procedure can
@@ -48,7 +40,7 @@ func (c *Call) PresentKey(i int, key string) {
 // KeyIndex passes the index of a key of the call's info object.
 func (c *Call) KeyIndex(i, n int) {
 	if c.Err == nil {
-		c.Below(i, n, c.Ask(&procInfoNkeys, 1, c.Subject.Raw)[0].Int(), errs.ErrArg)
+		c.Below(i, n, c.Ask(&std.InfoGetNkeys, 1, c.Subject.Raw)[0].Int(), errs.ErrArg)
 	}
 }
 
@@ -63,7 +55,7 @@ func InfoValue(info uintptr, key string) (value string, found bool) {
 	if info == KindInfo.Null() {
 		return "", false
 	}
-	c := BeginInternal(&procInfoGet)
+	c := BeginInternal(&std.InfoGet)
 	c.Arg[0] = info
 	c.String(1, key)
 	c.InfoValueRoom(2)
@@ -89,16 +81,16 @@ func (c *Call) Hints(i int, info Handle) {
 func (c *Call) copyInfo(i int) {
 	var made [5]Cell
 	if c.Arg[i] == KindInfo.Null() {
-		made = c.Ask(&procInfoCreate, 1)
+		made = c.Ask(&std.InfoCreate, 1)
 	} else {
-		made = c.Ask(&procInfoDup, 1, c.Arg[i])
+		made = c.Ask(&std.InfoDup, 1, c.Arg[i])
 	}
 	if c.Err != nil {
 		return
 	}
 	info := KindInfo.Trim(uintptr(made[0]))
 	c.Arg[i] = info
-	c.Defer(func() { _ = AskByRef(&procInfoFree, info) })
+	c.Defer(func() { _ = AskByRef(&std.InfoFree, info) })
 }
 
 // amendInfo is copyInfo with one more entry.
@@ -107,7 +99,7 @@ func (c *Call) amendInfo(i int, key, value string) {
 	if c.Err != nil {
 		return
 	}
-	set := BeginInternal(&procInfoSet)
+	set := BeginInternal(&std.InfoSet)
 	set.Arg[0] = c.Arg[i]
 	set.String(1, key)
 	set.String(2, value)

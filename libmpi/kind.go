@@ -6,7 +6,6 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi/errs"
-	"github.com/mpigen/mpigen/libmpi/proc"
 )
 
 // A Kind is a type of MPI object. Its value is an index, and the order means nothing.
@@ -85,11 +84,11 @@ const (
 )
 
 type kindInfo struct {
-	// name is the Go type, and prefix starts the names of the kind's procedures.
-	name, prefix, noun string
-	class              errs.Code
-	width              int
-	traits             traits
+	// name is the Go type.
+	name, noun string
+	class      errs.Code
+	width      int
+	traits     traits
 	// fallback is the object whose handler gets the error of a bad handle, if not MPI_COMM_SELF.
 	fallback *Object
 	hooks    Hooks
@@ -104,17 +103,17 @@ type kindInfo struct {
 func Allocate[T any]() *Object { return (*Object)(unsafe.Pointer(new(T))) }
 
 var kinds = [MaxKinds]kindInfo{
-	KindComm:              {name: "Comm", prefix: "MPI_Comm", noun: "communicator", class: errs.ErrComm, traits: hasRanks | hasHandler, hooks: Hooks{New: Allocate[Comm]}},
-	KindWin:               {name: "Win", prefix: "MPI_Win", noun: "window", class: errs.ErrWin, traits: hasRanks | hasHandler, hooks: Hooks{New: Allocate[Scope]}},
-	KindFile:              {name: "File", prefix: "MPI_File", noun: "file", class: errs.ErrFile, width: 8, traits: hasRanks | hasHandler, hooks: Hooks{New: Allocate[Scope]}, fallback: &nullFile.Object},
-	KindSession:           {name: "Session", prefix: "MPI_Session", noun: "session", class: errs.ErrSession, traits: hasRanks | hasHandler, hooks: Hooks{New: Allocate[Scope]}},
-	KindGroup:             {name: "Group", prefix: "MPI_Group", noun: "group", class: errs.ErrGroup, traits: hasRanks | freesPredefined, hooks: Hooks{New: Allocate[Scope]}},
-	KindDatatype:          {name: "Datatype", prefix: "MPI_Type", noun: "datatype", class: errs.ErrType, hooks: Hooks{New: Allocate[Datatype]}},
-	KindOp:                {name: "Op", prefix: "MPI_Op", noun: "operation", class: errs.ErrOp},
-	KindInfo:              {name: "Info", prefix: "MPI_Info", noun: "info object", class: errs.ErrInfo, traits: outlivesSession},
-	KindErrhandler:        {name: "Errhandler", prefix: "MPI_Errhandler", noun: "error handler", class: errs.ErrErrhandler, traits: outlivesSession | freesPredefined, hooks: Hooks{New: Allocate[errhandler]}},
-	KindRequest:           {name: "Request", prefix: "MPI_Request", noun: "request", class: errs.ErrRequest, traits: hasOwner, hooks: Hooks{New: Allocate[Request]}},
-	KindMessage:           {name: "Message", prefix: "MPI_Message", noun: "message", class: errs.ErrRequest, traits: hasOwner, hooks: Hooks{New: Allocate[Request]}},
+	KindComm:              {name: "Comm", noun: "communicator", class: errs.ErrComm, traits: hasRanks | hasHandler, hooks: Hooks{New: Allocate[Comm]}},
+	KindWin:               {name: "Win", noun: "window", class: errs.ErrWin, traits: hasRanks | hasHandler, hooks: Hooks{New: Allocate[Scope]}},
+	KindFile:              {name: "File", noun: "file", class: errs.ErrFile, width: 8, traits: hasRanks | hasHandler, hooks: Hooks{New: Allocate[Scope]}, fallback: &nullFile.Object},
+	KindSession:           {name: "Session", noun: "session", class: errs.ErrSession, traits: hasRanks | hasHandler, hooks: Hooks{New: Allocate[Scope]}},
+	KindGroup:             {name: "Group", noun: "group", class: errs.ErrGroup, traits: hasRanks | freesPredefined, hooks: Hooks{New: Allocate[Scope]}},
+	KindDatatype:          {name: "Datatype", noun: "datatype", class: errs.ErrType, hooks: Hooks{New: Allocate[Datatype]}},
+	KindOp:                {name: "Op", noun: "operation", class: errs.ErrOp},
+	KindInfo:              {name: "Info", noun: "info object", class: errs.ErrInfo, traits: outlivesSession},
+	KindErrhandler:        {name: "Errhandler", noun: "error handler", class: errs.ErrErrhandler, traits: outlivesSession | freesPredefined, hooks: Hooks{New: Allocate[errhandler]}},
+	KindRequest:           {name: "Request", noun: "request", class: errs.ErrRequest, traits: hasOwner, hooks: Hooks{New: Allocate[Request]}},
+	KindMessage:           {name: "Message", noun: "message", class: errs.ErrRequest, traits: hasOwner, hooks: Hooks{New: Allocate[Request]}},
 	KindCommKeyval:        {name: "CommKeyval", noun: "communicator key", class: errs.ErrKeyval, width: 4, traits: isKey},
 	KindWinKeyval:         {name: "WinKeyval", noun: "window key", class: errs.ErrKeyval, width: 4, traits: isKey},
 	KindTypeKeyval:        {name: "TypeKeyval", noun: "datatype key", class: errs.ErrKeyval, width: 4, traits: isKey},
@@ -213,14 +212,6 @@ func (k Kind) Trim(raw uintptr) uintptr {
 		return uintptr(int32(raw))
 	}
 	return raw
-}
-
-// Procs makes the procedure of each of the given kinds that has this suffix.
-func Procs(suffix string, of ...Kind) (table [MaxKinds]*proc.Proc) {
-	for _, k := range of {
-		table[k] = &proc.Proc{Name: kinds[k].prefix + suffix}
-	}
-	return table
 }
 
 // NewObject allocates the kind's own struct. The object is dormant.

@@ -10,6 +10,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/phase"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 )
 
 // Main initializes MPI at a thread level, runs run and finalizes. If any of that
@@ -52,8 +53,6 @@ func describePanic(value any) string {
 	return text
 }
 
-var procAbort = proc.Proc{Name: "MPI_Abort"}
-
 // abortJob prints the cause and ends the processes of a communicator.
 func abortJob(of *Comm, cause string) {
 	who := "mpi"
@@ -64,7 +63,7 @@ func abortJob(of *Comm, cause string) {
 	if of.Is(KindComm) {
 		tellAborting()
 		launcher.AwaitOutput()
-		crossToAbort(Resolve(&procAbort), of.Raw, 1)
+		crossToAbort(Resolve(&std.Abort), of.Raw, 1)
 	}
 	os.Exit(1)
 }

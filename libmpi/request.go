@@ -23,7 +23,6 @@ type GeneralRequest struct {
 }
 
 var (
-	ProcTest        = proc.Proc{Name: "MPI_Test"}
 	ProcRequestFree = proc.Proc{Name: "MPI_Request_free"}
 )
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 )
 
 // A Scope is an object with a group of processes, an error handler, or both.
@@ -28,14 +29,8 @@ type Comm struct {
 }
 
 var (
-	procCommRank       = proc.Proc{Name: "MPI_Comm_rank"}
-	procCommSize       = proc.Proc{Name: "MPI_Comm_size"}
-	procCommTestInter  = proc.Proc{Name: "MPI_Comm_test_inter"}
-	procCommRemoteSize = proc.Proc{Name: "MPI_Comm_remote_size"}
-	procGroupRank      = proc.Proc{Name: "MPI_Group_rank"}
-	ProcGroupSize      = proc.Proc{Name: "MPI_Group_size"}
-	ProcCommGroup      = proc.Proc{Name: "MPI_Comm_group"}
-	ProcGroupFree      = proc.Proc{Name: "MPI_Group_free"}
+	ProcCommGroup = proc.Proc{Name: "MPI_Comm_group"}
+	ProcGroupFree = proc.Proc{Name: "MPI_Group_free"}
 )
 
 func (s *Scope) measure(raw uintptr, rankOf, sizeOf *proc.Proc) error {
@@ -49,19 +44,19 @@ func (s *Scope) measure(raw uintptr, rankOf, sizeOf *proc.Proc) error {
 }
 
 func (s *Scope) DescribeGroup(group uintptr) error {
-	return s.measure(group, &procGroupRank, &ProcGroupSize)
+	return s.measure(group, &std.GroupRank, &std.GroupSize)
 }
 
 func (m *Comm) describe() error {
-	if err := m.measure(m.Raw, &procCommRank, &procCommSize); err != nil {
+	if err := m.measure(m.Raw, &std.CommRank, &std.CommSize); err != nil {
 		return err
 	}
 	m.Topology.Store(nil)
-	inter, err := Ask(&procCommTestInter, 1, m.Raw)
+	inter, err := Ask(&std.CommTestInter, 1, m.Raw)
 	m.Inter = inter[0].Int() != 0
 	if m.Inter {
 		var remote [5]Cell
-		remote, err = Ask(&procCommRemoteSize, 1, m.Raw)
+		remote, err = Ask(&std.CommRemoteSize, 1, m.Raw)
 		m.Peers = remote[0].Int()
 	}
 	return err
@@ -88,13 +83,13 @@ func Size(k Kind, h Handle) int {
 
 // RankOrError is Rank with its error.
 func RankOrError(k Kind, h Handle) (int, error) {
-	s, err := scopeOf(k, h, &procCommRank, &procGroupRank)
+	s, err := scopeOf(k, h, &std.CommRank, &std.GroupRank)
 	return s.Rank, err
 }
 
 // SizeOrError is Size with its error.
 func SizeOrError(k Kind, h Handle) (int, error) {
-	s, err := scopeOf(k, h, &procCommSize, &ProcGroupSize)
+	s, err := scopeOf(k, h, &std.CommSize, &std.GroupSize)
 	return s.Size, err
 }
 
@@ -143,10 +138,9 @@ func init() {
 	KindGroup.Implement(Hooks{Describe: func(o *Object) error { return As[Scope](o).DescribeGroup(o.Raw) }})
 }
 
-var (
-	attributed   = []Kind{KindComm, KindWin, KindDatatype}
-	procsGetAttr = Procs("_get_attr", attributed...)
-)
+var procsGetAttr = [MaxKinds]*proc.Proc{
+	KindComm: &std.CommGetAttr, KindWin: &std.WinGetAttr, KindDatatype: &std.TypeGetAttr,
+}
 
 // RawAttr returns an attribute as C sees it.
 func RawAttr(o *Object, key uintptr) (word uintptr, found bool) {

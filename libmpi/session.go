@@ -5,12 +5,8 @@ import (
 	"github.com/mpigen/mpigen/libmpi/loader"
 	"github.com/mpigen/mpigen/libmpi/phase"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/wait"
-)
-
-var (
-	procSessionInfo = proc.Proc{Name: "MPI_Session_get_info"}
-	procPsetGroup   = proc.Proc{Name: "MPI_Group_from_session_pset"}
 )
 
 const threadLevelKey = "thread_level"
@@ -49,12 +45,12 @@ func (c *Call) GotSession(i int) Handle {
 		return h
 	}
 	// The first session decides whether the library is safe for threads.
-	info := KindInfo.Trim(uintptr(c.Ask(&procSessionInfo, 1, h.obj.Raw)[0]))
+	info := KindInfo.Trim(uintptr(c.Ask(&std.SessionGetInfo, 1, h.obj.Raw)[0]))
 	if c.Err == nil {
 		if level, _ := InfoValue(info, threadLevelKey); level != "MPI_THREAD_MULTIPLE" {
 			TakeTurns()
 		}
-		c.FailWith(AskByRef(&procInfoFree, info))
+		c.FailWith(AskByRef(&std.InfoFree, info))
 		c.FailWith(checkSessionWorld(h.obj.Raw))
 	}
 	return h
@@ -62,13 +58,13 @@ func (c *Call) GotSession(i int) Handle {
 
 // checkSessionWorld finds a wrong launcher in a program that never calls Init.
 func checkSessionWorld(session uintptr) error {
-	c := BeginInternal(&procPsetGroup)
+	c := BeginInternal(&std.GroupFromSessionPset)
 	c.Arg[0] = session
 	c.String(1, "mpi://WORLD")
 	c.Out(2)
 	if c.Invoke() {
 		group := KindGroup.Trim(uintptr(c.Cell[2]))
-		if size := c.Ask(&ProcGroupSize, 1, group)[0].Int(); c.Err == nil {
+		if size := c.Ask(&std.GroupSize, 1, group)[0].Int(); c.Err == nil {
 			if err := Library.CheckWorld(size); err != nil {
 				c.Fail(errs.ErrOther, "%v", err)
 			}

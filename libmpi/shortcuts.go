@@ -1,15 +1,13 @@
 package libmpi
 
-import "github.com/mpigen/mpigen/libmpi/proc"
+import "github.com/mpigen/mpigen/libmpi/std"
 
 // The fixed part of a generated package cannot count on any page, so the
 // procedures behind its shortcuts are called from here.
 
-var procGetCount = proc.Proc{Name: "MPI_Get_count", Large: "MPI_Get_count_c"}
-
 // CountOf is MPI_Get_count for the datatype of a Go type.
 func CountOf[T any](status Status) (count int, err error) {
-	c := Begin(&procGetCount)
+	c := Begin(&std.GetCount)
 	c.Status(0, &status)
 	t := c.CommittedType(TypeFor[T]())
 	if t == nil {
@@ -26,7 +24,7 @@ func CountOf[T any](status Status) (count int, err error) {
 
 // Commit is MPI_Type_commit.
 func Commit(h Handle) error {
-	c := Begin(&procTypeCommit)
+	c := Begin(&std.TypeCommit)
 	c.OnByRef(0, KindDatatype, h)
 	if c.Invoke() {
 		c.MarkCommitted()

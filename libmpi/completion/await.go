@@ -7,11 +7,11 @@ import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/phase"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/wait"
 )
 
 var (
-	procGetStatus = proc.Proc{Name: "MPI_Request_get_status"}
 	closedChannel = func() chan struct{} { ch := make(chan struct{}); close(ch); return ch }()
 )
 
@@ -43,7 +43,7 @@ func peek(r *libmpi.Request) (finished bool) {
 	if r.Owner != nil && r.Owner.Kind == libmpi.KindFile {
 		return peekAtFileAccess(r)
 	}
-	c := libmpi.BeginInternal(&procGetStatus)
+	c := libmpi.BeginInternal(&std.RequestGetStatus)
 	c.Arg[0] = r.Raw
 	c.Out(1)
 	c.OutStatus(2)
@@ -54,11 +54,6 @@ func peek(r *libmpi.Request) (finished bool) {
 	return finished
 }
 
-var (
-	procStandInStart    = proc.Proc{Name: "MPI_Grequest_start"}
-	procStandInComplete = proc.Proc{Name: "MPI_Grequest_complete"}
-)
-
 // peekAtFileAccess does without MPI_Request_get_status, which never finishes a file's request
 // in MPICH 4 and destroys it in MPICH 5. It completes the request, and puts a generalized
 // one with the same outcome in its place.
@@ -68,9 +63,9 @@ func peekAtFileAccess(r *libmpi.Request) bool {
 		return false
 	}
 	token := generalized.Add(&libmpi.GeneralRequest{Query: func(s *libmpi.Status) error { *s = outcome; return failure }})
-	got, _ := libmpi.Ask(&procStandInStart, 1, onQueryRequest.Entry(), onFreeRequest.Entry(), onCancelRequest.Entry(), token)
+	got, _ := libmpi.Ask(&std.GrequestStart, 1, onQueryRequest.Entry(), onFreeRequest.Entry(), onCancelRequest.Entry(), token)
 	r.Raw = libmpi.KindRequest.Trim(uintptr(got[0]))
-	_, _ = libmpi.Ask(&procStandInComplete, 0, r.Raw)
+	_, _ = libmpi.Ask(&std.GrequestComplete, 0, r.Raw)
 	return true
 }
 
@@ -109,7 +104,7 @@ func channelOf(h libmpi.Handle, lookFirst bool) <-chan struct{} {
 func WaitContext(ctx context.Context, h libmpi.Handle) (status libmpi.Status, err error) {
 	over := false
 	test := func() bool {
-		c := libmpi.Begin(&libmpi.ProcTest)
+		c := libmpi.Begin(&std.Test)
 		c.Request(0, h)
 		c.Out(1)
 		c.OutStatus(2)
@@ -134,7 +129,7 @@ func WaitContext(ctx context.Context, h libmpi.Handle) (status libmpi.Status, er
 		case <-ctx.Done():
 		}
 		if !wait.InTurn(func() { test() }) {
-			return libmpi.Status{}, wait.ErrFinalized(libmpi.ProcTest.Name)
+			return libmpi.Status{}, wait.ErrFinalized(std.Test.Name)
 		}
 		if !over && ctx.Err() != nil {
 			return libmpi.Status{}, ctx.Err()

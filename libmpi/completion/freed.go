@@ -3,6 +3,7 @@ package completion
 import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/wait"
 )
 
@@ -60,7 +61,7 @@ func completeFreed(r *libmpi.Request) {
 
 // testRaw is MPI_Test for the poller. It leaves the request's state and pins alone.
 func testRaw(r *libmpi.Request) (over bool, status libmpi.Status, err error) {
-	c := libmpi.BeginInternal(&libmpi.ProcTest)
+	c := libmpi.BeginInternal(&std.Test)
 	c.Ref(0, libmpi.Cell(r.Raw))
 	c.Out(1)
 	c.OutStatus(2)

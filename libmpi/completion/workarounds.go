@@ -6,6 +6,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
@@ -20,11 +21,9 @@ func GotBuffered(c *libmpi.Call, i int) libmpi.Handle {
 	return h
 }
 
-var procBsendInit = proc.Proc{Name: "MPI_Bsend_init"}
-
 // renew replaces r, the call's request at k. The old one keeps the datatype alive until then.
 func renew(c *libmpi.Call, k int, r *libmpi.Request) {
-	if raw := uintptr(c.Ask(&procBsendInit, 1, r.Extras().Arguments...)[0]); c.Err == nil {
+	if raw := uintptr(c.Ask(&std.BsendInit, 1, r.Extras().Arguments...)[0]); c.Err == nil {
 		freeRaw(r)
 		r.Raw = raw
 		c.Claims.Raw.Set(k, raw)
@@ -32,7 +31,6 @@ func renew(c *libmpi.Call, k int, r *libmpi.Request) {
 }
 
 var (
-	procTestall = proc.Proc{Name: "MPI_Testall"}
 	ProcWaitOne = proc.Proc{Name: "MPI_Wait"}
 )
 
@@ -46,7 +44,7 @@ func InvokeWaitall(c *libmpi.Call) bool {
 		return Invoke(c)
 	}
 	array := c.Arg[1]
-	c.Fn, c.Arg[3] = libmpi.Resolve(&procTestall), c.StatusArray
+	c.Fn, c.Arg[3] = libmpi.Resolve(&std.Testall), c.StatusArray
 	c.Out(2)
 	for range waitallPolls {
 		InvokeTestall(c)
@@ -144,10 +142,10 @@ func InvokePeek(c *libmpi.Call, byValue bool) bool {
 
 // unfinished makes a request that completes when the call ends.
 func unfinished(c *libmpi.Call) uintptr {
-	raw := libmpi.KindRequest.Trim(uintptr(c.Ask(&procStandInStart, 1, onQueryRequest.Entry(), onFreeRequest.Entry(), onCancelRequest.Entry(), 0)[0]))
+	raw := libmpi.KindRequest.Trim(uintptr(c.Ask(&std.GrequestStart, 1, onQueryRequest.Entry(), onFreeRequest.Entry(), onCancelRequest.Entry(), 0)[0]))
 	if c.Err == nil {
 		c.Defer(func() {
-			_, _ = libmpi.Ask(&procStandInComplete, 0, raw)
+			_, _ = libmpi.Ask(&std.GrequestComplete, 0, raw)
 			_ = libmpi.AskByRef(&libmpi.ProcRequestFree, raw)
 		})
 	}

@@ -5,15 +5,31 @@ import (
 	"github.com/mpigen/mpigen/libmpi/abi"
 	"github.com/mpigen/mpigen/libmpi/identity"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 )
 
 // The procedures that take a handle to a Fortran integer and back.
 var (
-	convertible = []libmpi.Kind{libmpi.KindComm, libmpi.KindWin, libmpi.KindFile, libmpi.KindSession, libmpi.KindGroup, libmpi.KindDatatype, libmpi.KindOp, libmpi.KindInfo, libmpi.KindErrhandler, libmpi.KindRequest, libmpi.KindMessage}
-	procsC2f    = libmpi.Procs("_c2f", convertible...)
-	procsF2c    = libmpi.Procs("_f2c", convertible...)
-	procsToint  = libmpi.Procs("_toint", convertible...)
-	procsOfInt  = libmpi.Procs("_fromint", convertible...)
+	procsC2f = [libmpi.MaxKinds]*proc.Proc{
+		libmpi.KindComm: &std.CommC2f, libmpi.KindWin: &std.WinC2f, libmpi.KindFile: &std.FileC2f, libmpi.KindSession: &std.SessionC2f,
+		libmpi.KindGroup: &std.GroupC2f, libmpi.KindDatatype: &std.TypeC2f, libmpi.KindOp: &std.OpC2f, libmpi.KindInfo: &std.InfoC2f,
+		libmpi.KindErrhandler: &std.ErrhandlerC2f, libmpi.KindRequest: &std.RequestC2f, libmpi.KindMessage: &std.MessageC2f,
+	}
+	procsF2c = [libmpi.MaxKinds]*proc.Proc{
+		libmpi.KindComm: &std.CommF2c, libmpi.KindWin: &std.WinF2c, libmpi.KindFile: &std.FileF2c, libmpi.KindSession: &std.SessionF2c,
+		libmpi.KindGroup: &std.GroupF2c, libmpi.KindDatatype: &std.TypeF2c, libmpi.KindOp: &std.OpF2c, libmpi.KindInfo: &std.InfoF2c,
+		libmpi.KindErrhandler: &std.ErrhandlerF2c, libmpi.KindRequest: &std.RequestF2c, libmpi.KindMessage: &std.MessageF2c,
+	}
+	procsToint = [libmpi.MaxKinds]*proc.Proc{
+		libmpi.KindComm: &std.CommToint, libmpi.KindWin: &std.WinToint, libmpi.KindFile: &std.FileToint, libmpi.KindSession: &std.SessionToint,
+		libmpi.KindGroup: &std.GroupToint, libmpi.KindDatatype: &std.TypeToint, libmpi.KindOp: &std.OpToint, libmpi.KindInfo: &std.InfoToint,
+		libmpi.KindErrhandler: &std.ErrhandlerToint, libmpi.KindRequest: &std.RequestToint, libmpi.KindMessage: &std.MessageToint,
+	}
+	procsOfInt = [libmpi.MaxKinds]*proc.Proc{
+		libmpi.KindComm: &std.CommFromint, libmpi.KindWin: &std.WinFromint, libmpi.KindFile: &std.FileFromint, libmpi.KindSession: &std.SessionFromint,
+		libmpi.KindGroup: &std.GroupFromint, libmpi.KindDatatype: &std.TypeFromint, libmpi.KindOp: &std.OpFromint, libmpi.KindInfo: &std.InfoFromint,
+		libmpi.KindErrhandler: &std.ErrhandlerFromint, libmpi.KindRequest: &std.RequestFromint, libmpi.KindMessage: &std.MessageFromint,
+	}
 )
 
 // ToC returns the library's handle, an integer or an address.

@@ -3,30 +3,7 @@ package datatypes
 import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
-	"github.com/mpigen/mpigen/libmpi/proc"
-)
-
-// The standard's values of the combiners, and of the enumerations among their integers.
-const (
-	combinerNamed         = 101
-	combinerDup           = 102
-	combinerContiguous    = 103
-	combinerVector        = 104
-	combinerHvector       = 105
-	combinerIndexed       = 106
-	combinerHindexed      = 107
-	combinerIndexedBlock  = 108
-	combinerHindexedBlock = 109
-	combinerStruct        = 110
-	combinerSubarray      = 111
-	combinerDarray        = 112
-	combinerF90Real       = 113
-	combinerF90Integer    = 115
-	combinerResized       = 116
-	orderC                = 12
-	distributeNone        = 16
-	distributeCyclic      = 18
-	defaultDarg           = 19
+	"github.com/mpigen/mpigen/libmpi/std"
 )
 
 // An Envelope says how a datatype was made, and how much Contents returns.
@@ -53,13 +30,11 @@ type Contents struct {
 	Datatypes                        []libmpi.Handle
 }
 
-var procTypeEnvelope = proc.Proc{Name: "MPI_Type_get_envelope", Large: "MPI_Type_get_envelope_c"}
-
 func envelope(c *libmpi.Call, raw uintptr) Envelope {
 	if c.Err != nil {
 		return Envelope{}
 	}
-	inner := libmpi.BeginInternal(&procTypeEnvelope)
+	inner := libmpi.BeginInternal(&std.TypeGetEnvelope)
 	inner.Arg[0] = raw
 	e, _ := InvokeEnvelope(inner)
 	c.FailWith(inner.EndInternal())
@@ -69,7 +44,7 @@ func envelope(c *libmpi.Call, raw uintptr) Envelope {
 // InvokeContents is Invoke for MPI_Type_get_contents, whose large form has one more array.
 func InvokeContents(c *libmpi.Call) (got Contents, ok bool) {
 	e := envelope(c, c.Arg[0])
-	if e.Combiner == combinerNamed {
+	if e.Combiner == std.CombinerNamed {
 		c.Fail(errs.ErrType, "a predefined datatype has no contents")
 	}
 	got, types := invokeContents(c, e)
@@ -124,25 +99,25 @@ func ownPart(c *libmpi.Call, raw uintptr) libmpi.Handle {
 // standardize translates the enumerations among a datatype's integers. Counted
 // from the end, they stand in the same places with and without large counts.
 func standardize(combiner int, integers []int) {
-	if combiner >= combinerF90Real && combiner <= combinerF90Integer {
+	if combiner >= std.CombinerF90Real && combiner <= std.CombinerF90Integer {
 		for k, v := range integers {
 			if v == libmpi.Native.Undefined {
 				integers[k] = libmpi.Undefined
 			}
 		}
 	}
-	if combiner != combinerSubarray && combiner != combinerDarray {
+	if combiner != std.CombinerSubarray && combiner != std.CombinerDarray {
 		return
 	}
 	order := len(integers) - 1
 	integers[order] = libmpi.OrderEnum.ToStandard(integers[order])
-	if combiner == combinerDarray {
+	if combiner == std.CombinerDarray {
 		ndims := integers[2]
 		distributions, arguments := integers[order-3*ndims:], integers[order-2*ndims:]
 		for k := range ndims {
 			distributions[k] = libmpi.DistributionEnum.ToStandard(distributions[k])
 			if arguments[k] == libmpi.Constant("MPI_DISTRIBUTE_DFLT_DARG") {
-				arguments[k] = defaultDarg
+				arguments[k] = std.DistributeDfltDarg
 			}
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/mpigen/mpigen/libmpi"
-	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/typemap"
 )
 
@@ -17,10 +17,10 @@ func init() { libmpi.DecodeDatatype = decode }
 func decode(c *libmpi.Call, raw uintptr) *typemap.Map {
 	reported := c.ReportedMap(raw)
 	e := envelope(c, raw)
-	if c.Err != nil || reported.Size == 0 || e.Combiner == combinerNamed {
+	if c.Err != nil || reported.Size == 0 || e.Combiner == std.CombinerNamed {
 		return reported
 	}
-	inner := libmpi.BeginInternal(&procTypeContents)
+	inner := libmpi.BeginInternal(&std.TypeGetContents)
 	inner.Arg[0] = raw
 	got, types := invokeContents(inner, e)
 	c.FailWith(inner.EndInternal())
@@ -46,8 +46,6 @@ func decode(c *libmpi.Call, raw uintptr) *typemap.Map {
 	return reported
 }
 
-var procTypeContents = proc.Proc{Name: "MPI_Type_get_contents", Large: "MPI_Type_get_contents_c"}
-
 func mapOfPart(c *libmpi.Call, raw uintptr) *typemap.Map {
 	known := libmpi.As[libmpi.Datatype](libmpi.Lookup(libmpi.KindDatatype, raw))
 	if known != nil && known.Origin == libmpi.Permanent {
@@ -65,7 +63,7 @@ func isDerived(c *libmpi.Call, raw uintptr) bool {
 		return libmpi.As[libmpi.Datatype](known).GoType != nil
 	}
 	combiner := envelope(c, raw).Combiner
-	return c.Err == nil && combiner != combinerNamed && (combiner < combinerF90Real || combiner > combinerF90Integer)
+	return c.Err == nil && combiner != std.CombinerNamed && (combiner < std.CombinerF90Real || combiner > std.CombinerF90Integer)
 }
 
 // partsOf returns nothing for a combiner that it does not know.
@@ -75,23 +73,23 @@ func partsOf(combiner int, got Contents, of []*typemap.Map) []typemap.Part {
 	}
 	// With large counts or without, this is the order of the constructor's arguments, but for arrays.
 	args, unit := slices.Concat(got.Integers, got.Addresses, got.LargeCounts), 1
-	if combiner == combinerVector || combiner == combinerIndexed || combiner == combinerIndexedBlock {
+	if combiner == std.CombinerVector || combiner == std.CombinerIndexed || combiner == std.CombinerIndexedBlock {
 		unit = of[0].Extent
 	}
 	switch combiner {
-	case combinerDup, combinerResized:
+	case std.CombinerDup, std.CombinerResized:
 		return []typemap.Part{of[0].Block(0, 1)}
-	case combinerContiguous:
+	case std.CombinerContiguous:
 		return []typemap.Part{of[0].Block(0, args[0])}
-	case combinerVector, combinerHvector:
+	case std.CombinerVector, std.CombinerHvector:
 		return []typemap.Part{{Count: args[0], Stride: args[2] * unit, Of: typemap.New(0, of[0].Block(0, args[1]))}}
-	case combinerIndexed, combinerHindexed, combinerStruct:
+	case std.CombinerIndexed, std.CombinerHindexed, std.CombinerStruct:
 		return blocksOf(args[1:1+args[0]], args[1+args[0]:], unit, of)
-	case combinerIndexedBlock, combinerHindexedBlock:
+	case std.CombinerIndexedBlock, std.CombinerHindexedBlock:
 		return blocksOf(args[1:2], args[2:], unit, of)
-	case combinerSubarray:
+	case std.CombinerSubarray:
 		return arrayOf(of[0], subarray(got), got)
-	case combinerDarray:
+	case std.CombinerDarray:
 		return arrayOf(of[0], darray(got), got)
 	}
 	return nil
@@ -107,7 +105,7 @@ func blocksOf(lengths, displacements []int, unit int, of []*typemap.Map) []typem
 }
 
 func arrayOf(element *typemap.Map, dimensions []typemap.Dimension, got Contents) []typemap.Part {
-	if got.Integers[len(got.Integers)-1] == orderC {
+	if got.Integers[len(got.Integers)-1] == std.OrderC {
 		slices.Reverse(dimensions)
 	}
 	return []typemap.Part{typemap.Array(element, dimensions).Block(0, 1)}
@@ -133,9 +131,9 @@ func darray(got Contents) []typemap.Dimension {
 		coordinate := rank % processes
 		rank /= processes
 		switch {
-		case distribution == distributeCyclic && args[2*n+k] == defaultDarg:
+		case distribution == std.DistributeCyclic && args[2*n+k] == std.DistributeDfltDarg:
 			length = 1
-		case distribution == distributeNone, length == defaultDarg:
+		case distribution == std.DistributeNone, length == std.DistributeDfltDarg:
 			length = (size + processes - 1) / processes
 		}
 		dimensions[k] = typemap.Dimension{Size: size, Start: coordinate * length, Length: length, Period: processes * length}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/std"
 )
 
 // typeReach is the greatest size or extent of a datatype. Past it, libraries
@@ -83,7 +84,7 @@ func Distributed[D ~int](c *libmpi.Call, i, size int, sizes []int, distributions
 	for k, argument := range arguments {
 		switch {
 		case c.Err != nil:
-		case argument == defaultDarg, distributions[k] == distributeNone: // which ignores its argument
+		case argument == std.DistributeDfltDarg, distributions[k] == std.DistributeNone: // which ignores its argument
 			libmpi.ArrayAt[int32](c, i, len(arguments))[k] = int32(libmpi.Constant("MPI_DISTRIBUTE_DFLT_DARG"))
 		case argument < 1:
 			c.Fail(errs.ErrArg, "the distribution argument %d is not positive", argument)

@@ -3,7 +3,7 @@ package datatypes
 import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
-	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
@@ -36,8 +36,6 @@ func Packed(c *libmpi.Call, address, position int, packed []byte, at int, data l
 	}
 }
 
-var procExternalSize = proc.Proc{Name: "MPI_Pack_external_size"}
-
 const external32 = "external32"
 
 func packedSize(c *libmpi.Call, data libmpi.Buffer, external bool) int {
@@ -49,7 +47,7 @@ func packedSize(c *libmpi.Call, data libmpi.Buffer, external bool) int {
 	if external && workaround.ExternalMixedCrashes.On() && (t.Basic == nil && t.Size > 0 || t.Map().Paired) {
 		c.Fail(errs.ErrType, "%s crashes on the external form of a datatype that mixes types", libmpi.Library.Version)
 	} else if external {
-		inner := libmpi.BeginInternal(&procExternalSize)
+		inner := libmpi.BeginInternal(&std.PackExternalSize)
 		inner.String(0, external32)
 		inner.Arg[1], inner.Arg[2] = 1, t.Raw
 		inner.Out(3)

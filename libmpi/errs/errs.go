@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mpigen/mpigen/libmpi/abi"
+	"github.com/mpigen/mpigen/libmpi/std"
 )
 
 // A Code is an MPI error class or error code. The predefined classes have the
@@ -15,57 +16,57 @@ type Code int
 
 // The classes that the run time raises or looks for itself.
 const (
-	ErrBuffer               Code = 1
-	ErrCount                Code = 2
-	ErrType                 Code = 3
-	ErrTag                  Code = 4
-	ErrComm                 Code = 5
-	ErrRank                 Code = 6
-	ErrRequest              Code = 7
-	ErrRoot                 Code = 8
-	ErrGroup                Code = 9
-	ErrOp                   Code = 10
-	ErrTopology             Code = 11
-	ErrDims                 Code = 12
-	ErrArg                  Code = 13
-	ErrTruncate             Code = 15
-	ErrOther                Code = 16
-	ErrPending              Code = 18
-	ErrInStatus             Code = 19
-	ErrAccess               Code = 20
-	ErrAmode                Code = 21
-	ErrAssert               Code = 22
-	ErrBadFile              Code = 23
-	ErrBase                 Code = 24
-	ErrDisp                 Code = 26
-	ErrFileExists           Code = 28
-	ErrFile                 Code = 30
-	ErrInfoKey              Code = 31
-	ErrInfoNokey            Code = 32
-	ErrInfoValue            Code = 33
-	ErrInfo                 Code = 34
-	ErrKeyval               Code = 36
-	ErrLocktype             Code = 37
-	ErrNoMem                Code = 39
-	ErrNoSuchFile           Code = 42
-	ErrPort                 Code = 43
-	ErrRmaAttach            Code = 46
-	ErrRmaRange             Code = 48
-	ErrRmaSync              Code = 50
-	ErrService              Code = 51
-	ErrSize                 Code = 52
-	ErrUnsupportedOperation Code = 55
-	ErrWin                  Code = 56
-	ErrRmaFlavor            Code = 57
-	ErrSession              Code = 60
-	ErrErrhandler           Code = 61
-	ErrToolsNotInitialized  Code = 1003
-	ErrToolsInvalidIndex    Code = 1007
-	ErrToolsInvalidHandle   Code = 1010
-	ErrToolsInvalidSession  Code = 1009
+	ErrBuffer               Code = std.ErrBuffer
+	ErrCount                Code = std.ErrCount
+	ErrType                 Code = std.ErrType
+	ErrTag                  Code = std.ErrTag
+	ErrComm                 Code = std.ErrComm
+	ErrRank                 Code = std.ErrRank
+	ErrRequest              Code = std.ErrRequest
+	ErrRoot                 Code = std.ErrRoot
+	ErrGroup                Code = std.ErrGroup
+	ErrOp                   Code = std.ErrOp
+	ErrTopology             Code = std.ErrTopology
+	ErrDims                 Code = std.ErrDims
+	ErrArg                  Code = std.ErrArg
+	ErrTruncate             Code = std.ErrTruncate
+	ErrOther                Code = std.ErrOther
+	ErrPending              Code = std.ErrPending
+	ErrInStatus             Code = std.ErrInStatus
+	ErrAccess               Code = std.ErrAccess
+	ErrAmode                Code = std.ErrAmode
+	ErrAssert               Code = std.ErrAssert
+	ErrBadFile              Code = std.ErrBadFile
+	ErrBase                 Code = std.ErrBase
+	ErrDisp                 Code = std.ErrDisp
+	ErrFileExists           Code = std.ErrFileExists
+	ErrFile                 Code = std.ErrFile
+	ErrInfoKey              Code = std.ErrInfoKey
+	ErrInfoNokey            Code = std.ErrInfoNokey
+	ErrInfoValue            Code = std.ErrInfoValue
+	ErrInfo                 Code = std.ErrInfo
+	ErrKeyval               Code = std.ErrKeyval
+	ErrLocktype             Code = std.ErrLocktype
+	ErrNoMem                Code = std.ErrNoMem
+	ErrNoSuchFile           Code = std.ErrNoSuchFile
+	ErrPort                 Code = std.ErrPort
+	ErrRmaAttach            Code = std.ErrRmaAttach
+	ErrRmaRange             Code = std.ErrRmaRange
+	ErrRmaSync              Code = std.ErrRmaSync
+	ErrService              Code = std.ErrService
+	ErrSize                 Code = std.ErrSize
+	ErrUnsupportedOperation Code = std.ErrUnsupportedOperation
+	ErrWin                  Code = std.ErrWin
+	ErrRmaFlavor            Code = std.ErrRmaFlavor
+	ErrSession              Code = std.ErrSession
+	ErrErrhandler           Code = std.ErrErrhandler
+	ErrToolsNotInitialized  Code = std.TErrNotInitialized
+	ErrToolsInvalidIndex    Code = std.TErrInvalidIndex
+	ErrToolsInvalidHandle   Code = std.TErrInvalidHandle
+	ErrToolsInvalidSession  Code = std.TErrInvalidSession
 
 	// LastCode is MPI_ERR_LASTCODE.
-	LastCode Code = 16383
+	LastCode Code = std.ErrLastcode
 )
 
 // Error returns the name of a predefined class, or else the number.

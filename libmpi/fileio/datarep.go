@@ -6,6 +6,7 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/tokens"
 	"github.com/mpigen/mpigen/libmpi/workaround"
 )
@@ -44,18 +45,13 @@ func Datarep[H libmpi.AnyHandle](c *libmpi.Call, i int, read, write Conversion[H
 	})
 }
 
-const (
-	errConversion         errs.Code = 25
-	errUnsupportedDatarep errs.Code = 54
-)
-
 // InvokeRegisterDatarep is Invoke for MPI_Register_datarep. Libraries that have the
 // procedure, and not the feature, say so in ways of their own.
 func InvokeRegisterDatarep(c *libmpi.Call) bool {
 	if c.Invoke() {
 		return true
 	}
-	if c.LibraryFailed && (c.Err.Class == errConversion || c.Err.Class == errUnsupportedDatarep || c.Err.Class == errs.ErrOther && workaround.VagueDatarepError.On()) {
+	if c.LibraryFailed && (c.Err.Class == std.ErrConversion || c.Err.Class == std.ErrUnsupportedDatarep || c.Err.Class == errs.ErrOther && workaround.VagueDatarepError.On()) {
 		c.Err.Text = libmpi.Library.Version + " does not support this data representation: " + c.Err.Text
 		errs.SetCause(c.Err, errors.ErrUnsupported)
 	}

@@ -7,14 +7,8 @@ import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/workaround"
-)
-
-var (
-	procFileSize       = proc.Proc{Name: "MPI_File_get_size"}
-	procByteOffset     = proc.Proc{Name: "MPI_File_get_byte_offset"}
-	procPosition       = proc.Proc{Name: "MPI_File_get_position"}
-	procSharedPosition = proc.Proc{Name: "MPI_File_get_position_shared"}
 )
 
 // Where a read starts, in StopAtEnd.
@@ -33,12 +27,12 @@ func StopAtEnd(c *libmpi.Call, i int, b libmpi.Buffer, start int) {
 	f := libmpi.As[file](c.Subject)
 	from := int(c.Arg[1])
 	if start != AtOffset {
-		from = int(c.Ask([...]*proc.Proc{AtPointer: &procPosition, AtSharedPointer: &procSharedPosition}[start], 1, f.Raw)[0])
+		from = int(c.Ask([...]*proc.Proc{AtPointer: &std.FileGetPosition, AtSharedPointer: &std.FileGetPositionShared}[start], 1, f.Raw)[0])
 	}
-	size, unit := int(c.Ask(&procFileSize, 1, f.Raw)[0]), int(max(f.unit.Load(), 1))
+	size, unit := int(c.Ask(&std.FileGetSize, 1, f.Raw)[0]), int(max(f.unit.Load(), 1))
 	pastEnd := func(count int) bool {
 		last := from + (count*libmpi.DatatypeOf(b).Size-1)/unit
-		return int(c.Ask(&procByteOffset, 1, f.Raw, uintptr(last))[0])+unit > size
+		return int(c.Ask(&std.FileGetByteOffset, 1, f.Raw, uintptr(last))[0])+unit > size
 	}
 	if pastEnd(b.Len()) {
 		c.CountAndType(i, sort.Search(b.Len(), func(count int) bool { return pastEnd(count + 1) }), libmpi.DatatypeOf(b))

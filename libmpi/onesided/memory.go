@@ -7,6 +7,7 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/tokens"
 )
 
@@ -153,7 +154,7 @@ func InvokeFreeMem(c *libmpi.Call, i int, m Memory) bool {
 
 // Shared refuses a window whose memory cannot be queried.
 func Shared(c *libmpi.Call) {
-	if w := subject(c); w != nil && w.flavor == flavorDynamic {
+	if w := subject(c); w != nil && w.flavor == std.WinFlavorDynamic {
 		c.Fail(errs.ErrRmaFlavor, "a dynamic window has no memory to query")
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/std"
 )
 
 // A Target is the place in a window that a one-sided operation acts on.
@@ -76,12 +77,12 @@ func plainTarget(c *libmpi.Call, i int, to *Target, local libmpi.Buffer) bool {
 	if c.Err != nil {
 		return false
 	}
-	t, targets := libmpi.DatatypeOf(local), libmpi.As[window](c.Subject).targets
+	t, w := libmpi.DatatypeOf(local), libmpi.As[window](c.Subject)
 	if t == nil || to.Datatype.Object() != &t.Object || to.Count != local.Len() || to.Count > libmpi.IntLimit ||
-		uint(to.Rank) >= uint(len(targets)) || uint(to.Displacement) > math.MaxInt32 {
+		w.targets == nil || uint(to.Rank) >= uint(c.NumPeers) || uint(to.Displacement) > math.MaxInt32 {
 		return false
 	}
-	bounds := targets[to.Rank]
+	bounds := w.boundsOf(to.Rank)
 	if bounds.unit > math.MaxInt32 || !t.PlainlyFits(bounds.size, to.Displacement*bounds.unit, to.Count) {
 		return false
 	}
@@ -100,7 +101,7 @@ func locate(c *libmpi.Call, i int, to Target, t *libmpi.Datatype) {
 	}
 	bounds, known := target{libmpi.Unbounded, 1}, false
 	if w.targets != nil && to.Rank != libmpi.ProcNull {
-		bounds, known = w.targets[to.Rank], true
+		bounds, known = w.boundsOf(to.Rank), true
 	} else if to.Rank == w.Rank && w.own.unit != 0 {
 		bounds, known = w.own, true
 	}
@@ -109,7 +110,7 @@ func locate(c *libmpi.Call, i int, to Target, t *libmpi.Datatype) {
 	case !ok || !near:
 		c.Fail(errs.ErrRmaRange, "the target lies past the end of memory")
 	case low == high || to.Rank == libmpi.ProcNull:
-	case w.flavor == flavorDynamic && (low < libmpi.MinAddress || to.Rank == w.Rank && w.Origin == libmpi.Owned && !w.hasAttached(low, high)):
+	case w.flavor == std.WinFlavorDynamic && (low < libmpi.MinAddress || to.Rank == w.Rank && w.Origin == libmpi.Owned && !w.hasAttached(low, high)):
 		c.Fail(errs.ErrRmaRange, "address %#x is not attached to the window of rank %d", low, to.Rank)
 	case known && (low < 0 || high > bounds.size):
 		c.Fail(errs.ErrRmaRange, "the call needs bytes %d to %d of the window of rank %d, which has %d", low, high, to.Rank, bounds.size)

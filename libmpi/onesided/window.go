@@ -11,22 +11,14 @@ import (
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/loader"
 	"github.com/mpigen/mpigen/libmpi/pin"
-	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/process"
-)
-
-// The flavours of window, by the standard's values.
-const (
-	flavorCreate   = 311
-	flavorAllocate = 312
-	flavorDynamic  = 313
-	flavorShared   = 314
+	"github.com/mpigen/mpigen/libmpi/std"
 )
 
 type window struct {
 	libmpi.Scope
 	flavor int
-	// targets holds the bounds of each rank's memory, where those are known.
+	// targets holds the bounds of each rank's memory, where those are known, or one for all.
 	targets []target
 	// own is the caller's. Its unit is zero in a window that Go did not make, or that is dynamic.
 	own target
@@ -54,13 +46,8 @@ type region struct {
 // bounds. Without it they do, unless some rank of the job is known not to be written in Go.
 const CheckTargetsKey = "mpigen_check_targets"
 
-var (
-	procWinGroup  = proc.Proc{Name: "MPI_Win_get_group"}
-	procAllgather = proc.Proc{Name: "MPI_Allgather"}
-)
-
 func (w *window) describe() error {
-	got, err := libmpi.Ask(&procWinGroup, 1, w.Raw)
+	got, err := libmpi.Ask(&std.WinGetGroup, 1, w.Raw)
 	if err != nil {
 		return err
 	}
@@ -134,9 +121,13 @@ func GotWindow(c *libmpi.Call, i, sizeAt int) libmpi.Handle {
 	if !exchangesBounds(c, c.Arg[sizeAt+2]) {
 		return h
 	}
+	if alikeEverywhere(c, w.own) {
+		w.targets = []target{w.own}
+		return h
+	}
 	targets := make([]target, w.Size)
 	targets[w.Rank] = w.own
-	exchange := libmpi.BeginInternal(&procAllgather)
+	exchange := libmpi.BeginInternal(&std.Allgather)
 	exchange.Unused(0, libmpi.Native.InPlace)
 	exchange.Lend(3, libmpi.Slice(targets))
 	exchange.Arg[4], exchange.Arg[5], exchange.Arg[6] = unsafe.Sizeof(target{}), libmpi.ByteType.Raw, c.Subject.Raw
@@ -146,6 +137,24 @@ func GotWindow(c *libmpi.Call, i, sizeAt int) libmpi.Handle {
 	c.FailWith(exchange.EndInternal())
 	return h
 }
+
+// alikeEverywhere reports whether all ranks have the same bounds. Then a window need not keep each one's.
+func alikeEverywhere(c *libmpi.Call, own target) bool {
+	extremes := []int{own.size, -own.size, own.unit, -own.unit}
+	t, highest := c.TypeOf(libmpi.Slice(extremes)), c.Usable(libmpi.KindOp, libmpi.Predefined("MPI_MAX"))
+	if c.Err != nil {
+		return false
+	}
+	exchange := libmpi.BeginInternal(&std.Allreduce)
+	copy(exchange.Arg[:], []uintptr{libmpi.Native.InPlace, 0, uintptr(len(extremes)), t.Raw, highest.Raw, c.Subject.Raw})
+	exchange.Lend(1, libmpi.Slice(extremes))
+	ok := exchange.Invoke()
+	c.FailWith(exchange.EndInternal())
+	return ok && extremes[0] == -extremes[1] && extremes[2] == -extremes[3]
+}
+
+// boundsOf returns those of a rank, in a window that has targets.
+func (w *window) boundsOf(rank int) target { return w.targets[min(rank, len(w.targets)-1)] }
 
 // exchangesBounds reports whether the ranks of a new window tell each other their bounds. All must come
 // to the same answer, and one that is not written in Go would not take part.
@@ -190,7 +199,7 @@ func Partners(c *libmpi.Call, i int, group libmpi.Handle) {
 	if slices.Contains(w.partners[:], group.Object()) {
 		return
 	}
-	process.Within(c, group, &procWinGroup)
+	process.Within(c, group, &std.WinGetGroup)
 	if c.Err == nil {
 		copy(w.partners[1:], w.partners[:])
 		w.partners[0] = group.Object()
@@ -200,7 +209,7 @@ func Partners(c *libmpi.Call, i int, group libmpi.Handle) {
 // InvokeAttach passes the address and size of memory for a dynamic window, and is
 // Invoke for MPI_Win_attach. Libraries never see empty memory, which Open MPI cannot detach.
 func InvokeAttach(c *libmpi.Call, i int, b libmpi.Buffer) bool {
-	if w := subject(c); w != nil && w.flavor != flavorDynamic {
+	if w := subject(c); w != nil && w.flavor != std.WinFlavorDynamic {
 		c.Fail(errs.ErrRmaFlavor, "memory can be attached only to a dynamic window")
 	}
 	Exposed(c, i, b)
@@ -239,7 +248,7 @@ func InvokeDetach(c *libmpi.Call, i int, b libmpi.Buffer) bool {
 	defer w.mutex.Unlock()
 	c.Arg[i] = uintptr(libmpi.AddressOf(b))
 	k := slices.IndexFunc(w.exposed, func(r region) bool { return r.start == c.Arg[i] })
-	if w.flavor != flavorDynamic {
+	if w.flavor != std.WinFlavorDynamic {
 		c.Fail(errs.ErrRmaFlavor, "memory can be detached only from a dynamic window")
 	} else if k < 0 {
 		c.Fail(errs.ErrBase, "this memory is not attached to the window")

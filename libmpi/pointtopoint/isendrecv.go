@@ -5,16 +5,9 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi"
-	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/wait"
 	"github.com/mpigen/mpigen/libmpi/workaround"
-)
-
-var (
-	procLargePackSize = proc.Proc{Name: "MPI_Pack_size_c"}
-	procLargePack     = proc.Proc{Name: "MPI_Pack_c"}
-	procLargeIsend    = proc.Proc{Name: "MPI_Isend_c", Async: true}
-	procLargeIrecv    = proc.Proc{Name: "MPI_Irecv_c"}
 )
 
 // InvokeIsendrecv is Invoke for MPI_Isendrecv and MPI_Isendrecv_replace, given the
@@ -33,19 +26,28 @@ func InvokeIsendrecv(c *libmpi.Call, buffer, source int) bool {
 	}
 	copy(c.Arg[:3], given[buffer:])
 	copy(c.Arg[3:7], given[source:]) // the source, the tag, the communicator and the request
-	c.Fn, c.Large = libmpi.Resolve(&procLargeIrecv), false
+	libmpi.Resolve(&std.Irecv)
+	c.Fn, c.Large = std.Irecv.LargeAddress.Load(), false
 	return c.Invoke()
 }
 
 func sendCopy(c *libmpi.Call, address, count, datatype, dest, tag uintptr) {
-	size := int(c.Ask(&procLargePackSize, 1, count, datatype, c.Subject.Raw)[0])
+	sizing := libmpi.BeginInternal(&std.PackSize)
+	sizing.PreferLarge()
+	copy(sizing.Arg[:], []uintptr{count, datatype, c.Subject.Raw})
+	sizing.Out(3)
+	sizing.Invoke()
+	size := sizing.GotWord(3)
+	c.FailWith(sizing.EndInternal())
 	if c.Err != nil {
 		return
 	}
-	send := libmpi.BeginInternal(&procLargeIsend)
+	send := libmpi.BeginInternal(&std.Isend)
+	send.PreferLarge()
 	packed := unsafe.Pointer(unsafe.SliceData(make([]byte, size+1)))
 	send.Pins.Hold(packed, 0)
-	pack := libmpi.BeginInternal(&procLargePack)
+	pack := libmpi.BeginInternal(&std.Pack)
+	pack.PreferLarge()
 	copy(pack.Arg[:], []uintptr{address, count, datatype, uintptr(packed), uintptr(size), 0, c.Subject.Raw})
 	pack.Out(5)
 	pack.Invoke()
@@ -61,7 +63,7 @@ func sendCopy(c *libmpi.Call, address, count, datatype, dest, tag uintptr) {
 // deliver sees a send to its end. The program takes it for complete, so the end of MPI waits for it.
 func deliver(send libmpi.Handle) {
 	sent := func() bool {
-		c := libmpi.BeginInternal(&libmpi.ProcTest)
+		c := libmpi.BeginInternal(&std.Test)
 		c.Request(0, send)
 		c.Out(1)
 		c.OutStatus(2)

@@ -3,7 +3,7 @@ package pointtopoint
 import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
-	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
@@ -27,13 +27,11 @@ func Partner(c *libmpi.Call, i, rank int) {
 		c.Substitute(func(c *libmpi.Call) bool {
 			tag, comm, request := c.Arg[i+1], c.Arg[i+2], c.Arg[i+4]
 			copy(c.Arg[:], []uintptr{0, 0, libmpi.ByteType.Raw, c.Arg[i], tag, comm, request})
-			c.Fn, c.Flavor = libmpi.Resolve(&procSendInit), libmpi.NoPartner
+			c.Fn, c.Flavor = libmpi.Resolve(&std.SendInit), libmpi.NoPartner
 			return c.Invoke()
 		})
 	}
 }
-
-var procSendInit = proc.Proc{Name: "MPI_Send_init"}
 
 // OnArrival is On for MPI_Parrived. All has arrived for a request that is null.
 func OnArrival(c *libmpi.Call, i int, h libmpi.Handle) {

@@ -4,6 +4,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 )
 
 // Subset passes a count and that many distinct ranks of the call's group.
@@ -55,8 +56,6 @@ func Peers(c *libmpi.Call, i int, ranks []int) {
 	c.Length(i, len(ranks))
 }
 
-var procGroupDifference = proc.Proc{Name: "MPI_Group_difference"}
-
 // Subgroup passes a group of processes of the call's communicator. Libraries crash on any other.
 func Subgroup(c *libmpi.Call, i int, group libmpi.Handle) {
 	c.Handle(i, libmpi.KindGroup, group)
@@ -67,8 +66,8 @@ func Subgroup(c *libmpi.Call, i int, group libmpi.Handle) {
 
 // Within refuses a group with processes that are not in that of the call's object, which groupOf gives.
 func Within(c *libmpi.Call, group libmpi.Handle, groupOf *proc.Proc) {
-	outside := briefGroup(c, &procGroupDifference, group.Object().Raw, briefGroup(c, groupOf, c.Subject.Raw))
-	if n := c.Ask(&libmpi.ProcGroupSize, 1, outside)[0].Int(); n > 0 {
+	outside := briefGroup(c, &std.GroupDifference, group.Object().Raw, briefGroup(c, groupOf, c.Subject.Raw))
+	if n := c.Ask(&std.GroupSize, 1, outside)[0].Int(); n > 0 {
 		c.Fail(errs.ErrGroup, "%d of the group's processes are not in the %s", n, c.Subject.Kind.Noun())
 	}
 }

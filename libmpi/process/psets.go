@@ -5,14 +5,14 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
-	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 )
 
 func psets(c *libmpi.Call) int {
 	if c.Err != nil {
 		return 0
 	}
-	return c.Ask(&procNumPsets, 1, c.Subject.Raw, libmpi.KindInfo.Null())[0].Int()
+	return c.Ask(&std.SessionGetNumPsets, 1, c.Subject.Raw, libmpi.KindInfo.Null())[0].Int()
 }
 
 // PsetIndex passes the index of a process set of the call's session.
@@ -23,7 +23,7 @@ func PsetIndex(c *libmpi.Call, i, n int) { c.Below(i, n, psets(c), errs.ErrArg) 
 func Pset(c *libmpi.Call, i int, name string) {
 	c.String(i, name)
 	for n := range psets(c) {
-		nth := libmpi.BeginInternal(&procNthPset)
+		nth := libmpi.BeginInternal(&std.SessionGetNthPset)
 		nth.Arg[0], nth.Arg[1], nth.Arg[2] = c.Subject.Raw, libmpi.KindInfo.Null(), uintptr(n)
 		nth.StringRoom(3)
 		nth.OutString(4)
@@ -35,8 +35,3 @@ func Pset(c *libmpi.Call, i int, name string) {
 	}
 	c.Fail(errs.ErrArg, "the session has no process set %q", name)
 }
-
-var (
-	procNumPsets = proc.Proc{Name: "MPI_Session_get_num_psets"}
-	procNthPset  = proc.Proc{Name: "MPI_Session_get_nth_pset"}
-)

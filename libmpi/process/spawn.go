@@ -6,6 +6,7 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
@@ -80,9 +81,6 @@ func spawnCodes(c *libmpi.Call, i int, leads bool, processes []int) {
 	}
 }
 
-// errSpawn is MPI_ERR_SPAWN.
-const errSpawn errs.Code = 53
-
 // GotSpawned reads the intercommunicator of a spawn, and gives the root the error
 // codes after it: success for as many processes as have started.
 func GotSpawned[H libmpi.AnyHandle](c *libmpi.Call, i int) (H, []errs.Code) {
@@ -92,7 +90,7 @@ func GotSpawned[H libmpi.AnyHandle](c *libmpi.Call, i int) (H, []errs.Code) {
 	}
 	codes := make([]errs.Code, c.Cell[i+1])
 	for k := libmpi.As[libmpi.Comm](children.Object()).Peers; k < len(codes); k++ {
-		codes[k] = errSpawn
+		codes[k] = std.ErrSpawn
 	}
 	return H(children), codes
 }

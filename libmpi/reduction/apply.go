@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/std"
 )
 
 // A closure works on copies in Go's memory. It may keep its arguments, which the library frees; and it
@@ -13,7 +14,7 @@ var onReduce = libmpi.NewCallback(reduceForLibrary)
 
 func reduceForLibrary(_ *libmpi.Frame, args *libmpi.CallbackArgs) error {
 	count, raw := int(*libmpi.PointerTo[int32](args[2])), uintptr(*libmpi.PointerTo[int32](args[3]))
-	if procOpCreate.LargeAddress.Load() != 0 {
+	if std.OpCreate.LargeAddress.Load() != 0 {
 		count = *libmpi.PointerTo[int](args[2])
 	}
 	if !libmpi.KindDatatype.Narrow() {

@@ -11,6 +11,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/phase"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 )
 
 // An op is an operation that a program has made.
@@ -53,11 +54,9 @@ func ReduceCounted[T any](combine func(in, inout []T, count int, datatype libmpi
 	}}
 }
 
-var procOpCreate = proc.Proc{Name: "MPI_Op_create", Large: "MPI_Op_create_c"}
-
 // OpCreate makes an operation of a Reduction.
 func OpCreate[H libmpi.AnyHandle](r Reduction, commute bool) (h H, err error) {
-	c := libmpi.Begin(&procOpCreate)
+	c := libmpi.Begin(&std.OpCreate)
 	c.Function(r.apply != nil)
 	if c.Err == nil {
 		if fault := libmpi.TypeOfGo(r.element).Fault; fault != nil {
@@ -93,11 +92,9 @@ func init() {
 
 func (o *op) release() {
 	if o.apply != nil && o.refs.Add(-1) == 0 && o.unfreed && phase.In(proc.Running) {
-		_ = libmpi.AskByRef(&procOpFree, o.Raw)
+		_ = libmpi.AskByRef(&std.OpFree, o.Raw)
 	}
 }
-
-var procOpFree = proc.Proc{Name: "MPI_Op_free"}
 
 // InvokeOpFree is InvokeFree for an operation. One that a call or a request uses is freed
 // after that, since Open MPI's collectives keep no reference.

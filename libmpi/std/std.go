@@ -2,9 +2,958 @@
 
 package std
 
+import "github.com/mpigen/mpigen/libmpi/proc"
+
 // The values of the standard ABI.
 const (
-	ErrLastcode    = 16383 // MPI_ERR_LASTCODE
-	ThreadMultiple = 4096  // MPI_THREAD_MULTIPLE
-	MaxErrorString = 512   // MPI_MAX_ERROR_STRING
+	ErrBuffer                 = 1     // MPI_ERR_BUFFER
+	ErrCount                  = 2     // MPI_ERR_COUNT
+	ErrType                   = 3     // MPI_ERR_TYPE
+	ErrTag                    = 4     // MPI_ERR_TAG
+	ErrComm                   = 5     // MPI_ERR_COMM
+	ErrRank                   = 6     // MPI_ERR_RANK
+	ErrRequest                = 7     // MPI_ERR_REQUEST
+	ErrRoot                   = 8     // MPI_ERR_ROOT
+	ErrGroup                  = 9     // MPI_ERR_GROUP
+	ErrOp                     = 10    // MPI_ERR_OP
+	ErrTopology               = 11    // MPI_ERR_TOPOLOGY
+	ErrDims                   = 12    // MPI_ERR_DIMS
+	ErrArg                    = 13    // MPI_ERR_ARG
+	ErrTruncate               = 15    // MPI_ERR_TRUNCATE
+	ErrOther                  = 16    // MPI_ERR_OTHER
+	ErrPending                = 18    // MPI_ERR_PENDING
+	ErrInStatus               = 19    // MPI_ERR_IN_STATUS
+	ErrAccess                 = 20    // MPI_ERR_ACCESS
+	ErrAmode                  = 21    // MPI_ERR_AMODE
+	ErrAssert                 = 22    // MPI_ERR_ASSERT
+	ErrBadFile                = 23    // MPI_ERR_BAD_FILE
+	ErrBase                   = 24    // MPI_ERR_BASE
+	ErrConversion             = 25    // MPI_ERR_CONVERSION
+	ErrDisp                   = 26    // MPI_ERR_DISP
+	ErrFileExists             = 28    // MPI_ERR_FILE_EXISTS
+	ErrFile                   = 30    // MPI_ERR_FILE
+	ErrInfoKey                = 31    // MPI_ERR_INFO_KEY
+	ErrInfoNokey              = 32    // MPI_ERR_INFO_NOKEY
+	ErrInfoValue              = 33    // MPI_ERR_INFO_VALUE
+	ErrInfo                   = 34    // MPI_ERR_INFO
+	ErrKeyval                 = 36    // MPI_ERR_KEYVAL
+	ErrLocktype               = 37    // MPI_ERR_LOCKTYPE
+	ErrNoMem                  = 39    // MPI_ERR_NO_MEM
+	ErrNoSuchFile             = 42    // MPI_ERR_NO_SUCH_FILE
+	ErrPort                   = 43    // MPI_ERR_PORT
+	ErrRmaAttach              = 46    // MPI_ERR_RMA_ATTACH
+	ErrRmaRange               = 48    // MPI_ERR_RMA_RANGE
+	ErrRmaSync                = 50    // MPI_ERR_RMA_SYNC
+	ErrService                = 51    // MPI_ERR_SERVICE
+	ErrSize                   = 52    // MPI_ERR_SIZE
+	ErrSpawn                  = 53    // MPI_ERR_SPAWN
+	ErrUnsupportedDatarep     = 54    // MPI_ERR_UNSUPPORTED_DATAREP
+	ErrUnsupportedOperation   = 55    // MPI_ERR_UNSUPPORTED_OPERATION
+	ErrWin                    = 56    // MPI_ERR_WIN
+	ErrRmaFlavor              = 57    // MPI_ERR_RMA_FLAVOR
+	ErrSession                = 60    // MPI_ERR_SESSION
+	ErrErrhandler             = 61    // MPI_ERR_ERRHANDLER
+	TErrNotInitialized        = 1003  // MPI_T_ERR_NOT_INITIALIZED
+	TErrInvalidIndex          = 1007  // MPI_T_ERR_INVALID_INDEX
+	TErrInvalidSession        = 1009  // MPI_T_ERR_INVALID_SESSION
+	TErrInvalidHandle         = 1010  // MPI_T_ERR_INVALID_HANDLE
+	TErrPvarNoWrite           = 1016  // MPI_T_ERR_PVAR_NO_WRITE
+	TErrPvarNoStartstop       = 1017  // MPI_T_ERR_PVAR_NO_STARTSTOP
+	ErrLastcode               = 16383 // MPI_ERR_LASTCODE
+	ThreadMultiple            = 4096  // MPI_THREAD_MULTIPLE
+	OrderC                    = 12    // MPI_ORDER_C
+	DistributeNone            = 16    // MPI_DISTRIBUTE_NONE
+	DistributeCyclic          = 18    // MPI_DISTRIBUTE_CYCLIC
+	CombinerNamed             = 101   // MPI_COMBINER_NAMED
+	CombinerDup               = 102   // MPI_COMBINER_DUP
+	CombinerContiguous        = 103   // MPI_COMBINER_CONTIGUOUS
+	CombinerVector            = 104   // MPI_COMBINER_VECTOR
+	CombinerHvector           = 105   // MPI_COMBINER_HVECTOR
+	CombinerIndexed           = 106   // MPI_COMBINER_INDEXED
+	CombinerHindexed          = 107   // MPI_COMBINER_HINDEXED
+	CombinerIndexedBlock      = 108   // MPI_COMBINER_INDEXED_BLOCK
+	CombinerHindexedBlock     = 109   // MPI_COMBINER_HINDEXED_BLOCK
+	CombinerStruct            = 110   // MPI_COMBINER_STRUCT
+	CombinerSubarray          = 111   // MPI_COMBINER_SUBARRAY
+	CombinerDarray            = 112   // MPI_COMBINER_DARRAY
+	CombinerF90Real           = 113   // MPI_COMBINER_F90_REAL
+	CombinerF90Integer        = 115   // MPI_COMBINER_F90_INTEGER
+	CombinerResized           = 116   // MPI_COMBINER_RESIZED
+	Cart                      = 211   // MPI_CART
+	Graph                     = 212   // MPI_GRAPH
+	DistGraph                 = 213   // MPI_DIST_GRAPH
+	WinFlavorDynamic          = 313   // MPI_WIN_FLAVOR_DYNAMIC
+	TBindMpiComm              = 2     // MPI_T_BIND_MPI_COMM
+	TBindMpiDatatype          = 3     // MPI_T_BIND_MPI_DATATYPE
+	TBindMpiErrhandler        = 4     // MPI_T_BIND_MPI_ERRHANDLER
+	TBindMpiFile              = 5     // MPI_T_BIND_MPI_FILE
+	TBindMpiGroup             = 6     // MPI_T_BIND_MPI_GROUP
+	TBindMpiOp                = 7     // MPI_T_BIND_MPI_OP
+	TBindMpiRequest           = 8     // MPI_T_BIND_MPI_REQUEST
+	TBindMpiWin               = 9     // MPI_T_BIND_MPI_WIN
+	TBindMpiMessage           = 10    // MPI_T_BIND_MPI_MESSAGE
+	TBindMpiInfo              = 11    // MPI_T_BIND_MPI_INFO
+	TBindMpiSession           = 12    // MPI_T_BIND_MPI_SESSION
+	TCbRequireAsyncSignalSafe = 63    // MPI_T_CB_REQUIRE_ASYNC_SIGNAL_SAFE
+	MaxErrorString            = 512   // MPI_MAX_ERROR_STRING
+	DistributeDfltDarg        = 19    // MPI_DISTRIBUTE_DFLT_DARG
 )
+
+// Abort describes MPI_Abort.
+var Abort = proc.Proc{Name: "MPI_Abort", Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errorcode", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
+
+// Allgather describes MPI_Allgather.
+var Allgather = proc.Proc{Name: "MPI_Allgather", Large: "MPI_Allgather_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// Allreduce describes MPI_Allreduce.
+var Allreduce = proc.Proc{Name: "MPI_Allreduce", Large: "MPI_Allreduce_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// BsendInit describes MPI_Bsend_init.
+var BsendInit = proc.Proc{Name: "MPI_Bsend_init", Large: "MPI_Bsend_init_c", Async: true, Local: true, Persistent: true, Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
+
+// CartShift describes MPI_Cart_shift.
+var CartShift = proc.Proc{Name: "MPI_Cart_shift", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "direction", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "disp", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "rank_source", Kind: proc.Rank, Width: proc.Word, Flags: proc.Out},
+	{Name: "rank_dest", Kind: proc.Rank, Width: proc.Word, Flags: proc.Out},
+}}
+
+// CartdimGet describes MPI_Cartdim_get.
+var CartdimGet = proc.Proc{Name: "MPI_Cartdim_get", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "ndims", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// CommC2f describes MPI_Comm_c2f.
+var CommC2f = proc.Proc{Name: "MPI_Comm_c2f", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// CommCallErrhandler describes MPI_Comm_call_errhandler.
+var CommCallErrhandler = proc.Proc{Name: "MPI_Comm_call_errhandler", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errorcode", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
+
+// CommCreateErrhandler describes MPI_Comm_create_errhandler.
+var CommCreateErrhandler = proc.Proc{Name: "MPI_Comm_create_errhandler", Local: true, Params: []proc.Param{
+	{Name: "comm_errhandler_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
+
+// CommF2c describes MPI_Comm_f2c.
+var CommF2c = proc.Proc{Name: "MPI_Comm_f2c", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Other, Width: proc.Int, Flags: proc.In},
+}}
+
+// CommFromint describes MPI_Comm_fromint.
+var CommFromint = proc.Proc{Name: "MPI_Comm_fromint", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
+
+// CommGetAttr describes MPI_Comm_get_attr.
+var CommGetAttr = proc.Proc{Name: "MPI_Comm_get_attr", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm_keyval", Kind: proc.Handle, Width: proc.Int, Flags: proc.In},
+	{Name: "attribute_val", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
+
+// CommGetErrhandler describes MPI_Comm_get_errhandler.
+var CommGetErrhandler = proc.Proc{Name: "MPI_Comm_get_errhandler", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
+
+// CommRank describes MPI_Comm_rank.
+var CommRank = proc.Proc{Name: "MPI_Comm_rank", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "rank", Kind: proc.Rank, Width: proc.Word, Flags: proc.Out},
+}}
+
+// CommRemoteSize describes MPI_Comm_remote_size.
+var CommRemoteSize = proc.Proc{Name: "MPI_Comm_remote_size", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// CommSetErrhandler describes MPI_Comm_set_errhandler.
+var CommSetErrhandler = proc.Proc{Name: "MPI_Comm_set_errhandler", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// CommSize describes MPI_Comm_size.
+var CommSize = proc.Proc{Name: "MPI_Comm_size", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// CommTestInter describes MPI_Comm_test_inter.
+var CommTestInter = proc.Proc{Name: "MPI_Comm_test_inter", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
+
+// CommToint describes MPI_Comm_toint.
+var CommToint = proc.Proc{Name: "MPI_Comm_toint", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// DistGraphNeighborsCount describes MPI_Dist_graph_neighbors_count.
+var DistGraphNeighborsCount = proc.Proc{Name: "MPI_Dist_graph_neighbors_count", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "indegree", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "outdegree", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "weighted", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
+
+// ErrhandlerC2f describes MPI_Errhandler_c2f.
+var ErrhandlerC2f = proc.Proc{Name: "MPI_Errhandler_c2f", Local: true, Params: []proc.Param{
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// ErrhandlerF2c describes MPI_Errhandler_f2c.
+var ErrhandlerF2c = proc.Proc{Name: "MPI_Errhandler_f2c", Local: true, Params: []proc.Param{
+	{Name: "errhandler", Kind: proc.Other, Width: proc.Int, Flags: proc.In},
+}}
+
+// ErrhandlerFree describes MPI_Errhandler_free.
+var ErrhandlerFree = proc.Proc{Name: "MPI_Errhandler_free", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
+
+// ErrhandlerFromint describes MPI_Errhandler_fromint.
+var ErrhandlerFromint = proc.Proc{Name: "MPI_Errhandler_fromint", Local: true, Params: []proc.Param{
+	{Name: "errhandler", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
+
+// ErrhandlerToint describes MPI_Errhandler_toint.
+var ErrhandlerToint = proc.Proc{Name: "MPI_Errhandler_toint", Local: true, Params: []proc.Param{
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// ErrorClass describes MPI_Error_class.
+var ErrorClass = proc.Proc{Name: "MPI_Error_class", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "errorcode", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "errorclass", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// ErrorString describes MPI_Error_string.
+var ErrorString = proc.Proc{Name: "MPI_Error_string", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "errorcode", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "string", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "resultlen", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
+
+// FileC2f describes MPI_File_c2f.
+var FileC2f = proc.Proc{Name: "MPI_File_c2f", Local: true, Params: []proc.Param{
+	{Name: "file", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+}}
+
+// FileCallErrhandler describes MPI_File_call_errhandler.
+var FileCallErrhandler = proc.Proc{Name: "MPI_File_call_errhandler", Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "errorcode", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
+
+// FileCreateErrhandler describes MPI_File_create_errhandler.
+var FileCreateErrhandler = proc.Proc{Name: "MPI_File_create_errhandler", Local: true, Params: []proc.Param{
+	{Name: "file_errhandler_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
+
+// FileF2c describes MPI_File_f2c.
+var FileF2c = proc.Proc{Name: "MPI_File_f2c", Local: true, Params: []proc.Param{
+	{Name: "file", Kind: proc.Other, Width: proc.Int, Flags: proc.In},
+}}
+
+// FileFromint describes MPI_File_fromint.
+var FileFromint = proc.Proc{Name: "MPI_File_fromint", Local: true, Params: []proc.Param{
+	{Name: "file", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
+
+// FileGetByteOffset describes MPI_File_get_byte_offset.
+var FileGetByteOffset = proc.Proc{Name: "MPI_File_get_byte_offset", Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "offset", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "disp", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// FileGetErrhandler describes MPI_File_get_errhandler.
+var FileGetErrhandler = proc.Proc{Name: "MPI_File_get_errhandler", Local: true, Params: []proc.Param{
+	{Name: "file", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
+
+// FileGetPosition describes MPI_File_get_position.
+var FileGetPosition = proc.Proc{Name: "MPI_File_get_position", Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "offset", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// FileGetPositionShared describes MPI_File_get_position_shared.
+var FileGetPositionShared = proc.Proc{Name: "MPI_File_get_position_shared", Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "offset", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// FileGetSize describes MPI_File_get_size.
+var FileGetSize = proc.Proc{Name: "MPI_File_get_size", Local: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// FileSetErrhandler describes MPI_File_set_errhandler.
+var FileSetErrhandler = proc.Proc{Name: "MPI_File_set_errhandler", Local: true, Params: []proc.Param{
+	{Name: "file", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// FileToint describes MPI_File_toint.
+var FileToint = proc.Proc{Name: "MPI_File_toint", Local: true, Params: []proc.Param{
+	{Name: "file", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+}}
+
+// GetCount describes MPI_Get_count.
+var GetCount = proc.Proc{Name: "MPI_Get_count", Large: "MPI_Get_count_c", Local: true, Params: []proc.Param{
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
+
+// GraphNeighborsCount describes MPI_Graph_neighbors_count.
+var GraphNeighborsCount = proc.Proc{Name: "MPI_Graph_neighbors_count", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "rank", Kind: proc.Rank, Width: proc.Int, Flags: proc.In},
+	{Name: "nneighbors", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// GraphdimsGet describes MPI_Graphdims_get.
+var GraphdimsGet = proc.Proc{Name: "MPI_Graphdims_get", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "nnodes", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "nedges", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// GrequestComplete describes MPI_Grequest_complete.
+var GrequestComplete = proc.Proc{Name: "MPI_Grequest_complete", Local: true, Params: []proc.Param{
+	{Name: "request", Kind: proc.Request, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// GrequestStart describes MPI_Grequest_start.
+var GrequestStart = proc.Proc{Name: "MPI_Grequest_start", Async: true, Local: true, Params: []proc.Param{
+	{Name: "query_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "free_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "cancel_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "extra_state", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
+
+// GroupC2f describes MPI_Group_c2f.
+var GroupC2f = proc.Proc{Name: "MPI_Group_c2f", Local: true, Params: []proc.Param{
+	{Name: "group", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// GroupDifference describes MPI_Group_difference.
+var GroupDifference = proc.Proc{Name: "MPI_Group_difference", Local: true, Params: []proc.Param{
+	{Name: "group1", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "group2", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newgroup", Kind: proc.Group, Width: proc.Word, Flags: proc.Out},
+}}
+
+// GroupF2c describes MPI_Group_f2c.
+var GroupF2c = proc.Proc{Name: "MPI_Group_f2c", Local: true, Params: []proc.Param{
+	{Name: "group", Kind: proc.Other, Width: proc.Int, Flags: proc.In},
+}}
+
+// GroupFromSessionPset describes MPI_Group_from_session_pset.
+var GroupFromSessionPset = proc.Proc{Name: "MPI_Group_from_session_pset", Local: true, Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "pset_name", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "newgroup", Kind: proc.Group, Width: proc.Word, Flags: proc.Out},
+}}
+
+// GroupFromint describes MPI_Group_fromint.
+var GroupFromint = proc.Proc{Name: "MPI_Group_fromint", Local: true, Params: []proc.Param{
+	{Name: "group", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
+
+// GroupRank describes MPI_Group_rank.
+var GroupRank = proc.Proc{Name: "MPI_Group_rank", Local: true, Params: []proc.Param{
+	{Name: "group", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "rank", Kind: proc.Rank, Width: proc.Word, Flags: proc.Out},
+}}
+
+// GroupSize describes MPI_Group_size.
+var GroupSize = proc.Proc{Name: "MPI_Group_size", Local: true, Params: []proc.Param{
+	{Name: "group", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// GroupToint describes MPI_Group_toint.
+var GroupToint = proc.Proc{Name: "MPI_Group_toint", Local: true, Params: []proc.Param{
+	{Name: "group", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// Improbe describes MPI_Improbe.
+var Improbe = proc.Proc{Name: "MPI_Improbe", Local: true, Params: []proc.Param{
+	{Name: "source", Kind: proc.Source, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+	{Name: "message", Kind: proc.Message, Width: proc.Word, Flags: proc.Out},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
+
+// InfoC2f describes MPI_Info_c2f.
+var InfoC2f = proc.Proc{Name: "MPI_Info_c2f", Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// InfoCreate describes MPI_Info_create.
+var InfoCreate = proc.Proc{Name: "MPI_Info_create", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
+
+// InfoDup describes MPI_Info_dup.
+var InfoDup = proc.Proc{Name: "MPI_Info_dup", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newinfo", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
+
+// InfoF2c describes MPI_Info_f2c.
+var InfoF2c = proc.Proc{Name: "MPI_Info_f2c", Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Other, Width: proc.Int, Flags: proc.In},
+}}
+
+// InfoFree describes MPI_Info_free.
+var InfoFree = proc.Proc{Name: "MPI_Info_free", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
+
+// InfoFromint describes MPI_Info_fromint.
+var InfoFromint = proc.Proc{Name: "MPI_Info_fromint", Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
+
+// InfoGet describes MPI_Info_get.
+var InfoGet = proc.Proc{Name: "MPI_Info_get", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "key", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "valuelen", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "value", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
+
+// InfoGetNkeys describes MPI_Info_get_nkeys.
+var InfoGetNkeys = proc.Proc{Name: "MPI_Info_get_nkeys", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "nkeys", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// InfoSet describes MPI_Info_set.
+var InfoSet = proc.Proc{Name: "MPI_Info_set", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "key", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "value", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+}}
+
+// InfoToint describes MPI_Info_toint.
+var InfoToint = proc.Proc{Name: "MPI_Info_toint", Local: true, Params: []proc.Param{
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// Irecv describes MPI_Irecv.
+var Irecv = proc.Proc{Name: "MPI_Irecv", Large: "MPI_Irecv_c", Async: true, Local: true, Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "source", Kind: proc.Source, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
+
+// Isend describes MPI_Isend.
+var Isend = proc.Proc{Name: "MPI_Isend", Large: "MPI_Isend_c", Async: true, Local: true, Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
+
+// MessageC2f describes MPI_Message_c2f.
+var MessageC2f = proc.Proc{Name: "MPI_Message_c2f", Local: true, Params: []proc.Param{
+	{Name: "message", Kind: proc.Message, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// MessageF2c describes MPI_Message_f2c.
+var MessageF2c = proc.Proc{Name: "MPI_Message_f2c", Local: true, Params: []proc.Param{
+	{Name: "message", Kind: proc.Other, Width: proc.Int, Flags: proc.In},
+}}
+
+// MessageFromint describes MPI_Message_fromint.
+var MessageFromint = proc.Proc{Name: "MPI_Message_fromint", Local: true, Params: []proc.Param{
+	{Name: "message", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
+
+// MessageToint describes MPI_Message_toint.
+var MessageToint = proc.Proc{Name: "MPI_Message_toint", Local: true, Params: []proc.Param{
+	{Name: "message", Kind: proc.Message, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// Mrecv describes MPI_Mrecv.
+var Mrecv = proc.Proc{Name: "MPI_Mrecv", Large: "MPI_Mrecv_c", Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "message", Kind: proc.Message, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
+
+// OpC2f describes MPI_Op_c2f.
+var OpC2f = proc.Proc{Name: "MPI_Op_c2f", Local: true, Params: []proc.Param{
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// OpCreate describes MPI_Op_create.
+var OpCreate = proc.Proc{Name: "MPI_Op_create", Large: "MPI_Op_create_c", Local: true, Params: []proc.Param{
+	{Name: "user_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "commute", Kind: proc.Logical, Width: proc.Int, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.Word, Flags: proc.Out},
+}}
+
+// OpF2c describes MPI_Op_f2c.
+var OpF2c = proc.Proc{Name: "MPI_Op_f2c", Local: true, Params: []proc.Param{
+	{Name: "op", Kind: proc.Other, Width: proc.Int, Flags: proc.In},
+}}
+
+// OpFree describes MPI_Op_free.
+var OpFree = proc.Proc{Name: "MPI_Op_free", Local: true, Params: []proc.Param{
+	{Name: "op", Kind: proc.Op, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
+
+// OpFromint describes MPI_Op_fromint.
+var OpFromint = proc.Proc{Name: "MPI_Op_fromint", Local: true, Params: []proc.Param{
+	{Name: "op", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
+
+// OpToint describes MPI_Op_toint.
+var OpToint = proc.Proc{Name: "MPI_Op_toint", Local: true, Params: []proc.Param{
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// Pack describes MPI_Pack.
+var Pack = proc.Proc{Name: "MPI_Pack", Large: "MPI_Pack_c", Local: true, Params: []proc.Param{
+	{Name: "inbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "incount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "outbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "outsize", Kind: proc.Integer, Width: proc.Widening, Flags: proc.In},
+	{Name: "position", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// PackExternalSize describes MPI_Pack_external_size.
+var PackExternalSize = proc.Proc{Name: "MPI_Pack_external_size", Large: "MPI_Pack_external_size_c", Local: true, Params: []proc.Param{
+	{Name: "datarep", Kind: proc.Text, Width: proc.Word, Flags: proc.In},
+	{Name: "incount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// PackSize describes MPI_Pack_size.
+var PackSize = proc.Proc{Name: "MPI_Pack_size", Large: "MPI_Pack_size_c", Local: true, Params: []proc.Param{
+	{Name: "incount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// RequestC2f describes MPI_Request_c2f.
+var RequestC2f = proc.Proc{Name: "MPI_Request_c2f", Local: true, Params: []proc.Param{
+	{Name: "request", Kind: proc.Request, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// RequestF2c describes MPI_Request_f2c.
+var RequestF2c = proc.Proc{Name: "MPI_Request_f2c", Local: true, Params: []proc.Param{
+	{Name: "request", Kind: proc.Other, Width: proc.Int, Flags: proc.In},
+}}
+
+// RequestFromint describes MPI_Request_fromint.
+var RequestFromint = proc.Proc{Name: "MPI_Request_fromint", Local: true, Params: []proc.Param{
+	{Name: "request", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
+
+// RequestGetStatus describes MPI_Request_get_status.
+var RequestGetStatus = proc.Proc{Name: "MPI_Request_get_status", Local: true, Params: []proc.Param{
+	{Name: "request", Kind: proc.Request, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
+
+// RequestToint describes MPI_Request_toint.
+var RequestToint = proc.Proc{Name: "MPI_Request_toint", Local: true, Params: []proc.Param{
+	{Name: "request", Kind: proc.Request, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// SendInit describes MPI_Send_init.
+var SendInit = proc.Proc{Name: "MPI_Send_init", Large: "MPI_Send_init_c", Async: true, Local: true, Persistent: true, Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
+
+// SessionC2f describes MPI_Session_c2f.
+var SessionC2f = proc.Proc{Name: "MPI_Session_c2f", Local: true, Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// SessionCallErrhandler describes MPI_Session_call_errhandler.
+var SessionCallErrhandler = proc.Proc{Name: "MPI_Session_call_errhandler", Local: true, Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errorcode", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
+
+// SessionCreateErrhandler describes MPI_Session_create_errhandler.
+var SessionCreateErrhandler = proc.Proc{Name: "MPI_Session_create_errhandler", When: proc.Early, Local: true, Params: []proc.Param{
+	{Name: "session_errhandler_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
+
+// SessionF2c describes MPI_Session_f2c.
+var SessionF2c = proc.Proc{Name: "MPI_Session_f2c", Local: true, Params: []proc.Param{
+	{Name: "session", Kind: proc.Other, Width: proc.Int, Flags: proc.In},
+}}
+
+// SessionFromint describes MPI_Session_fromint.
+var SessionFromint = proc.Proc{Name: "MPI_Session_fromint", Local: true, Params: []proc.Param{
+	{Name: "session", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
+
+// SessionGetErrhandler describes MPI_Session_get_errhandler.
+var SessionGetErrhandler = proc.Proc{Name: "MPI_Session_get_errhandler", Local: true, Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
+
+// SessionGetInfo describes MPI_Session_get_info.
+var SessionGetInfo = proc.Proc{Name: "MPI_Session_get_info", Local: true, Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info_used", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
+
+// SessionGetNthPset describes MPI_Session_get_nth_pset.
+var SessionGetNthPset = proc.Proc{Name: "MPI_Session_get_nth_pset", Local: true, Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "n", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "pset_len", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "pset_name", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+}}
+
+// SessionGetNumPsets describes MPI_Session_get_num_psets.
+var SessionGetNumPsets = proc.Proc{Name: "MPI_Session_get_num_psets", Local: true, Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "npset_names", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// SessionSetErrhandler describes MPI_Session_set_errhandler.
+var SessionSetErrhandler = proc.Proc{Name: "MPI_Session_set_errhandler", Local: true, Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// SessionToint describes MPI_Session_toint.
+var SessionToint = proc.Proc{Name: "MPI_Session_toint", Local: true, Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// TCategoryGetInfo describes MPI_T_category_get_info.
+var TCategoryGetInfo = proc.Proc{Name: "MPI_T_category_get_info", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "cat_index", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "name", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "name_len", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "desc", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "desc_len", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "num_cvars", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+	{Name: "num_pvars", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+	{Name: "num_categories", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
+
+// TCategoryGetNum describes MPI_T_category_get_num.
+var TCategoryGetNum = proc.Proc{Name: "MPI_T_category_get_num", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "num_cat", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
+
+// TCategoryGetNumEvents describes MPI_T_category_get_num_events.
+var TCategoryGetNumEvents = proc.Proc{Name: "MPI_T_category_get_num_events", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "cat_index", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "num_events", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
+
+// TCvarGetInfo describes MPI_T_cvar_get_info.
+var TCvarGetInfo = proc.Proc{Name: "MPI_T_cvar_get_info", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "cvar_index", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "name", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "name_len", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "verbosity", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+	{Name: "enumtype", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+	{Name: "desc", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "desc_len", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "bind", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "scope", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// TCvarGetNum describes MPI_T_cvar_get_num.
+var TCvarGetNum = proc.Proc{Name: "MPI_T_cvar_get_num", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "num_cvar", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
+
+// TEventGetInfo describes MPI_T_event_get_info.
+var TEventGetInfo = proc.Proc{Name: "MPI_T_event_get_info", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "event_index", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "name", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "name_len", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "verbosity", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "array_of_datatypes", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out | proc.Array},
+	{Name: "array_of_displacements", Kind: proc.Displacement, Width: proc.Word, Flags: proc.Out | proc.Array},
+	{Name: "num_elements", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "enumtype", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+	{Name: "info", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+	{Name: "desc", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "desc_len", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "bind", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// TEventGetNum describes MPI_T_event_get_num.
+var TEventGetNum = proc.Proc{Name: "MPI_T_event_get_num", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "num_events", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
+
+// TPvarGetInfo describes MPI_T_pvar_get_info.
+var TPvarGetInfo = proc.Proc{Name: "MPI_T_pvar_get_info", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "pvar_index", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "name", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "name_len", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "verbosity", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "var_class", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+	{Name: "enumtype", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+	{Name: "desc", Kind: proc.Text, Width: proc.Word, Flags: proc.Out},
+	{Name: "desc_len", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "bind", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "readonly", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+	{Name: "continuous", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+	{Name: "atomic", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
+
+// TPvarGetNum describes MPI_T_pvar_get_num.
+var TPvarGetNum = proc.Proc{Name: "MPI_T_pvar_get_num", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "num_pvar", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
+
+// TSourceGetNum describes MPI_T_source_get_num.
+var TSourceGetNum = proc.Proc{Name: "MPI_T_source_get_num", When: proc.Tools, Local: true, Params: []proc.Param{
+	{Name: "num_sources", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
+
+// Test describes MPI_Test.
+var Test = proc.Proc{Name: "MPI_Test", Local: true, Params: []proc.Param{
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
+
+// Testall describes MPI_Testall.
+var Testall = proc.Proc{Name: "MPI_Testall", Local: true, Params: []proc.Param{
+	{Name: "count", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "array_of_requests", Kind: proc.Request, Width: proc.Word, Flags: proc.In | proc.Out | proc.Array},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+	{Name: "array_of_statuses", Kind: proc.Status, Width: proc.Word, Flags: proc.Out | proc.Array},
+}}
+
+// TopoTest describes MPI_Topo_test.
+var TopoTest = proc.Proc{Name: "MPI_Topo_test", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// TypeC2f describes MPI_Type_c2f.
+var TypeC2f = proc.Proc{Name: "MPI_Type_c2f", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// TypeCommit describes MPI_Type_commit.
+var TypeCommit = proc.Proc{Name: "MPI_Type_commit", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
+
+// TypeCreateResized describes MPI_Type_create_resized.
+var TypeCreateResized = proc.Proc{Name: "MPI_Type_create_resized", Large: "MPI_Type_create_resized_c", Local: true, Params: []proc.Param{
+	{Name: "oldtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "lb", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "extent", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "newtype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+}}
+
+// TypeCreateStruct describes MPI_Type_create_struct.
+var TypeCreateStruct = proc.Proc{Name: "MPI_Type_create_struct", Large: "MPI_Type_create_struct_c", Local: true, Params: []proc.Param{
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "array_of_blocklengths", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "array_of_displacements", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "array_of_types", Kind: proc.Datatype, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "newtype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+}}
+
+// TypeF2c describes MPI_Type_f2c.
+var TypeF2c = proc.Proc{Name: "MPI_Type_f2c", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Other, Width: proc.Int, Flags: proc.In},
+}}
+
+// TypeFromint describes MPI_Type_fromint.
+var TypeFromint = proc.Proc{Name: "MPI_Type_fromint", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
+
+// TypeGetAttr describes MPI_Type_get_attr.
+var TypeGetAttr = proc.Proc{Name: "MPI_Type_get_attr", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "type_keyval", Kind: proc.Handle, Width: proc.Int, Flags: proc.In},
+	{Name: "attribute_val", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
+
+// TypeGetContents describes MPI_Type_get_contents.
+var TypeGetContents = proc.Proc{Name: "MPI_Type_get_contents", Large: "MPI_Type_get_contents_c", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "max_integers", Kind: proc.Integer, Width: proc.Widening, Flags: proc.In},
+	{Name: "max_addresses", Kind: proc.Integer, Width: proc.Widening, Flags: proc.In},
+	{Name: "max_datatypes", Kind: proc.Integer, Width: proc.Widening, Flags: proc.In},
+	{Name: "array_of_integers", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out | proc.Array},
+	{Name: "array_of_addresses", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out | proc.Array},
+	{Name: "array_of_datatypes", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out | proc.Array},
+}}
+
+// TypeGetEnvelope describes MPI_Type_get_envelope.
+var TypeGetEnvelope = proc.Proc{Name: "MPI_Type_get_envelope", Large: "MPI_Type_get_envelope_c", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "num_integers", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+	{Name: "num_addresses", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+	{Name: "num_datatypes", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+	{Name: "combiner", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// TypeGetTrueExtent describes MPI_Type_get_true_extent.
+var TypeGetTrueExtent = proc.Proc{Name: "MPI_Type_get_true_extent", Large: "MPI_Type_get_true_extent_x", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "true_lb", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "true_extent", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// TypeSize describes MPI_Type_size.
+var TypeSize = proc.Proc{Name: "MPI_Type_size", Large: "MPI_Type_size_x", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// TypeToint describes MPI_Type_toint.
+var TypeToint = proc.Proc{Name: "MPI_Type_toint", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// WinC2f describes MPI_Win_c2f.
+var WinC2f = proc.Proc{Name: "MPI_Win_c2f", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// WinCallErrhandler describes MPI_Win_call_errhandler.
+var WinCallErrhandler = proc.Proc{Name: "MPI_Win_call_errhandler", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errorcode", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
+
+// WinCreateErrhandler describes MPI_Win_create_errhandler.
+var WinCreateErrhandler = proc.Proc{Name: "MPI_Win_create_errhandler", Local: true, Params: []proc.Param{
+	{Name: "win_errhandler_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
+
+// WinF2c describes MPI_Win_f2c.
+var WinF2c = proc.Proc{Name: "MPI_Win_f2c", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Other, Width: proc.Int, Flags: proc.In},
+}}
+
+// WinFromint describes MPI_Win_fromint.
+var WinFromint = proc.Proc{Name: "MPI_Win_fromint", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
+
+// WinGetAttr describes MPI_Win_get_attr.
+var WinGetAttr = proc.Proc{Name: "MPI_Win_get_attr", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "win_keyval", Kind: proc.Handle, Width: proc.Int, Flags: proc.In},
+	{Name: "attribute_val", Kind: proc.Other, Width: proc.Word, Flags: proc.Out},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+}}
+
+// WinGetErrhandler describes MPI_Win_get_errhandler.
+var WinGetErrhandler = proc.Proc{Name: "MPI_Win_get_errhandler", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+}}
+
+// WinGetGroup describes MPI_Win_get_group.
+var WinGetGroup = proc.Proc{Name: "MPI_Win_get_group", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "group", Kind: proc.Group, Width: proc.Word, Flags: proc.Out},
+}}
+
+// WinSetErrhandler describes MPI_Win_set_errhandler.
+var WinSetErrhandler = proc.Proc{Name: "MPI_Win_set_errhandler", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "errhandler", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// WinToint describes MPI_Win_toint.
+var WinToint = proc.Proc{Name: "MPI_Win_toint", Local: true, Params: []proc.Param{
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
+}}

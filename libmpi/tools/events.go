@@ -6,7 +6,7 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
-	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/tokens"
 )
 
@@ -26,7 +26,6 @@ var registrations tokens.Table[*toolObject]
 
 const (
 	maxEventElements = 1024
-	signalSafe       = 63
 )
 
 // OutElements passes storage for the datatypes, displacements and number of an event's elements.
@@ -49,8 +48,6 @@ func GotElements[H libmpi.AnyHandle](c *libmpi.Call, i int) (types []H, displace
 	return types, append(displacements, libmpi.ArrayAt[int](c, i+1, n)...)
 }
 
-var procEventInfo = proc.Proc{Name: "MPI_T_event_get_info"}
-
 // InvokeEventAlloc passes an index, the object that the event is about, an info
 // and storage for a registration, which it returns.
 func InvokeEventAlloc(c *libmpi.Call, i, index int, object Bindable, hints libmpi.Handle) libmpi.Handle {
@@ -59,7 +56,7 @@ func InvokeEventAlloc(c *libmpi.Call, i, index int, object Bindable, hints libmp
 		return libmpi.Handle{}
 	}
 	e := &events{handlers: map[int]func(libmpi.Handle, int){}}
-	info := describing(&procEventInfo, 12, index, [2]int{1, 9})
+	info := describing(&std.TEventGetInfo, index, [2]int{1, 9})
 	OutElements(info, 4)
 	info.Null(8)
 	if info.Invoke() {
@@ -106,7 +103,7 @@ func change(c *libmpi.Call, alter func(*events)) uintptr {
 
 // EventCallback passes the user data and the function for events, or null to remove it.
 func EventCallback[I, R libmpi.AnyHandle, S ~int](c *libmpi.Call, i int, safety S, f func(I, R, S)) {
-	if safety == signalSafe {
+	if safety == std.TCbRequireAsyncSignalSafe {
 		c.Fail(errs.ErrArg, "a Go function cannot be called from a signal handler")
 	}
 	on := c.Subject
@@ -174,7 +171,7 @@ func deliverEvent(_ *libmpi.Frame, args *libmpi.CallbackArgs) error {
 	if r == nil {
 		return nil
 	}
-	required, best := libmpi.CallbackSafetyEnum.ToStandard(args.Int(2)), signalSafe
+	required, best := libmpi.CallbackSafetyEnum.ToStandard(args.Int(2)), std.TCbRequireAsyncSignalSafe
 	r.mutex.Lock()
 	for safety := range r.handlers {
 		if safety >= required {

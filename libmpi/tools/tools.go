@@ -10,6 +10,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/phase"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
@@ -71,8 +72,10 @@ type Bindable interface {
 
 // boundKinds is indexed by the standard's values of MPI_T_BIND_MPI_COMM and its kin.
 var boundKinds = map[int]libmpi.Kind{
-	2: libmpi.KindComm, 3: libmpi.KindDatatype, 4: libmpi.KindErrhandler, 5: libmpi.KindFile, 6: libmpi.KindGroup, 7: libmpi.KindOp,
-	8: libmpi.KindRequest, 9: libmpi.KindWin, 10: libmpi.KindMessage, 11: libmpi.KindInfo, 12: libmpi.KindSession,
+	std.TBindMpiComm: libmpi.KindComm, std.TBindMpiDatatype: libmpi.KindDatatype, std.TBindMpiErrhandler: libmpi.KindErrhandler,
+	std.TBindMpiFile: libmpi.KindFile, std.TBindMpiGroup: libmpi.KindGroup, std.TBindMpiOp: libmpi.KindOp,
+	std.TBindMpiRequest: libmpi.KindRequest, std.TBindMpiWin: libmpi.KindWin,
+	std.TBindMpiMessage: libmpi.KindMessage, std.TBindMpiInfo: libmpi.KindInfo, std.TBindMpiSession: libmpi.KindSession,
 }
 
 // bind passes, by reference, the object of the kind that a binding names.
@@ -102,33 +105,33 @@ const (
 	ItemSource
 )
 
-var procsItemCount = [...]proc.Proc{
-	{Name: "MPI_T_cvar_get_num"}, {Name: "MPI_T_pvar_get_num"}, {Name: "MPI_T_category_get_num"},
-	{Name: "MPI_T_event_get_num"}, {Name: "MPI_T_source_get_num"},
+var procsItemCount = [...]*proc.Proc{
+	ItemCvar: &std.TCvarGetNum, ItemPvar: &std.TPvarGetNum, ItemCategory: &std.TCategoryGetNum,
+	ItemEvent: &std.TEventGetNum, ItemSource: &std.TSourceGetNum,
 }
 
 // ItemIndex passes the index of an item. MPICH crashes on one that is out of range.
 func ItemIndex(c *libmpi.Call, i int, of Item, index int) {
-	c.Below(i, index, c.Ask(&procsItemCount[of], 1)[0].Int(), errs.ErrToolsInvalidIndex)
+	c.Below(i, index, c.Ask(procsItemCount[of], 1)[0].Int(), errs.ErrToolsInvalidIndex)
 }
 
 // A variableQuery says where the procedure that describes a variable puts what we need.
 type variableQuery struct {
-	item                   Item
-	proc                   proc.Proc
-	params, datatype, bind int
-	texts                  [2]int
+	item           Item
+	proc           *proc.Proc
+	datatype, bind int
+	texts          [2]int
 }
 
 var variableQueries = map[libmpi.Kind]*variableQuery{
-	libmpi.KindCvarHandle: {ItemCvar, proc.Proc{Name: "MPI_T_cvar_get_info"}, 10, 4, 8, [2]int{1, 6}},
-	libmpi.KindPvarHandle: {ItemPvar, proc.Proc{Name: "MPI_T_pvar_get_info"}, 13, 5, 9, [2]int{1, 7}},
+	libmpi.KindCvarHandle: {ItemCvar, &std.TCvarGetInfo, 4, 8, [2]int{1, 6}},
+	libmpi.KindPvarHandle: {ItemPvar, &std.TPvarGetInfo, 5, 9, [2]int{1, 7}},
 }
 
 // describing opens a call that describes the item at an index, with storage for every output.
-func describing(p *proc.Proc, params, index int, texts [2]int) *libmpi.Call {
+func describing(p *proc.Proc, index int, texts [2]int) *libmpi.Call {
 	c := libmpi.BeginInternal(p)
-	for i := range params {
+	for i := range p.Params {
 		c.Out(i)
 	}
 	c.Word(0, index)
@@ -147,7 +150,7 @@ func InvokeVariableAlloc(c *libmpi.Call, i int, k libmpi.Kind, index int, object
 	if c.Err != nil {
 		return h, 0
 	}
-	info := describing(&q.proc, q.params, index, q.texts)
+	info := describing(q.proc, index, q.texts)
 	info.Invoke()
 	typ, binding := libmpi.Lookup(libmpi.KindDatatype, info.GotRaw(q.datatype, libmpi.KindDatatype)), info.GotEnum(q.bind, libmpi.BindingEnum)
 	c.FailWith(info.EndInternal())
@@ -183,15 +186,13 @@ func InvokeOnVariables(c *libmpi.Call, i int, h libmpi.Handle) bool {
 	}
 	for _, v := range variablesOf(c.Subject) {
 		_, err := libmpi.Ask(c.Proc, 0, c.Subject.Raw, v.Raw)
-		if code := errs.CodeOf(err); code != errPvarNoWrite && code != errPvarNoStartstop {
+		// An operation on all variables passes over those that it does not suit.
+		if code := errs.CodeOf(err); code != std.TErrPvarNoWrite && code != std.TErrPvarNoStartstop {
 			c.FailWith(err)
 		}
 	}
 	return c.Err == nil
 }
-
-// The errors of variables that an operation on all of them passes over.
-const errPvarNoWrite, errPvarNoStartstop errs.Code = 1016, 1017
 
 // Value passes a buffer for the value of a variable. Text may be written from a shorter one.
 func Value(c *libmpi.Call, i int, variable libmpi.Handle, b libmpi.Buffer, writes bool) {
@@ -252,11 +253,6 @@ func valueRoom(c *libmpi.Call, b libmpi.Buffer, size int) int {
 	return 0
 }
 
-var (
-	procCategoryInfo   = proc.Proc{Name: "MPI_T_category_get_info"}
-	procCategoryEvents = proc.Proc{Name: "MPI_T_category_get_num_events"}
-)
-
 // What a category lists, as positions among the outputs of MPI_T_category_get_info.
 const (
 	CategoryEvents     = 1
@@ -273,9 +269,9 @@ func OutListed(c *libmpi.Call, i, category, list int) {
 	}
 	var info *libmpi.Call
 	if list == CategoryEvents {
-		info = describing(&procCategoryEvents, 2, category, [2]int{2, 2})
+		info = describing(&std.TCategoryGetNumEvents, category, [2]int{2, 2})
 	} else {
-		info = describing(&procCategoryInfo, 8, category, [2]int{1, 3})
+		info = describing(&std.TCategoryGetInfo, category, [2]int{1, 3})
 	}
 	info.Invoke()
 	n := info.GotInt(list)

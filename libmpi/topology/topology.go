@@ -3,23 +3,7 @@ package topology
 import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
-	"github.com/mpigen/mpigen/libmpi/proc"
-)
-
-// The kinds of topology, by the standard's values.
-const (
-	cartesian = 211
-	graph     = 212
-	distGraph = 213
-)
-
-var (
-	procCartShift      = proc.Proc{Name: "MPI_Cart_shift"}
-	procTopoTest       = proc.Proc{Name: "MPI_Topo_test"}
-	procCartdimGet     = proc.Proc{Name: "MPI_Cartdim_get"}
-	procGraphdimsGet   = proc.Proc{Name: "MPI_Graphdims_get"}
-	procGraphCount     = proc.Proc{Name: "MPI_Graph_neighbors_count"}
-	procDistGraphCount = proc.Proc{Name: "MPI_Dist_graph_neighbors_count"}
+	"github.com/mpigen/mpigen/libmpi/std"
 )
 
 var noTopology libmpi.TopologyInfo
@@ -45,17 +29,17 @@ func Of(c *libmpi.Call, kind int) *libmpi.TopologyInfo {
 }
 
 func askTopology(c *libmpi.Call, m *libmpi.Comm) *libmpi.TopologyInfo {
-	t := &libmpi.TopologyInfo{Kind: libmpi.TopologyEnum.ToStandard(c.Ask(&procTopoTest, 1, m.Raw)[0].Int())}
+	t := &libmpi.TopologyInfo{Kind: libmpi.TopologyEnum.ToStandard(c.Ask(&std.TopoTest, 1, m.Raw)[0].Int())}
 	switch t.Kind {
-	case cartesian:
-		t.NumDims = c.Ask(&procCartdimGet, 1, m.Raw)[0].Int()
+	case std.Cart:
+		t.NumDims = c.Ask(&std.CartdimGet, 1, m.Raw)[0].Int()
 		t.In, t.Out = 2*t.NumDims, 2*t.NumDims
 		t.ShortRings = shortRings(c, m, t.NumDims)
-	case graph:
-		t.In = c.Ask(&procGraphCount, 1, m.Raw, uintptr(m.Rank))[0].Int()
+	case std.Graph:
+		t.In = c.Ask(&std.GraphNeighborsCount, 1, m.Raw, uintptr(m.Rank))[0].Int()
 		t.Out = t.In
-	case distGraph:
-		got := c.Ask(&procDistGraphCount, 3, m.Raw)
+	case std.DistGraph:
+		got := c.Ask(&std.DistGraphNeighborsCount, 3, m.Raw)
 		t.In, t.Out, t.Weighted = got[0].Int(), got[1].Int(), got[2].Int() != 0
 	}
 	if c.Err == nil {
@@ -65,13 +49,13 @@ func askTopology(c *libmpi.Call, m *libmpi.Comm) *libmpi.TopologyInfo {
 }
 
 // Dimensions returns the number of dimensions of the call's Cartesian communicator.
-func Dimensions(c *libmpi.Call) int { return Of(c, cartesian).NumDims }
+func Dimensions(c *libmpi.Call) int { return Of(c, std.Cart).NumDims }
 
 // HasGraph refuses a communicator without a graph topology.
-func HasGraph(c *libmpi.Call) { Of(c, graph) }
+func HasGraph(c *libmpi.Call) { Of(c, std.Graph) }
 
 // HasDistGraph refuses a communicator without a distributed graph topology.
-func HasDistGraph(c *libmpi.Call) { Of(c, distGraph) }
+func HasDistGraph(c *libmpi.Call) { Of(c, std.DistGraph) }
 
 // OutPerDimension passes the number of dimensions, then that many ints for each of some arrays.
 func OutPerDimension(c *libmpi.Call, i, arrays int) {
@@ -163,7 +147,7 @@ func Graph(c *libmpi.Call, i int, index, edges []int) {
 func OutGraph(c *libmpi.Call, i int) {
 	HasGraph(c)
 	if c.Err == nil {
-		sizes := c.Ask(&procGraphdimsGet, 2, c.Subject.Raw)
+		sizes := c.Ask(&std.GraphdimsGet, 2, c.Subject.Raw)
 		for k := range 2 {
 			c.Word(i+k, sizes[k].Int())
 			c.OutInts(i+2+k, sizes[k].Int())
@@ -176,7 +160,7 @@ func OutGraphNeighbors(c *libmpi.Call, i, rank int) {
 	HasGraph(c)
 	c.Member(i, rank, errs.ErrRank)
 	if c.Err == nil {
-		n := c.Ask(&procGraphCount, 1, c.Subject.Raw, uintptr(rank))[0].Int()
+		n := c.Ask(&std.GraphNeighborsCount, 1, c.Subject.Raw, uintptr(rank))[0].Int()
 		c.Word(i+1, n)
 		c.OutInts(i+2, n)
 	}
@@ -235,7 +219,7 @@ func passWeights(c *libmpi.Call, i int, weights []int, edges int) {
 
 // OutNeighbors passes a count, ranks and weights for the edges that come in, then for those that go out.
 func OutNeighbors(c *libmpi.Call, i int) {
-	t := Of(c, distGraph)
+	t := Of(c, std.DistGraph)
 	for k, degree := range []int{t.In, t.Out} {
 		c.Word(i+3*k, degree)
 		c.OutInts(i+3*k+1, degree)
@@ -250,7 +234,7 @@ func OutNeighbors(c *libmpi.Call, i int) {
 func OfComm(m *libmpi.Comm) *libmpi.TopologyInfo {
 	t := m.Topology.Load()
 	if t == nil {
-		c := libmpi.BeginInternal(&procTopoTest)
+		c := libmpi.BeginInternal(&std.TopoTest)
 		t = askTopology(c, m)
 		_ = c.EndInternal()
 	}
