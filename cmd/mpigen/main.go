@@ -25,6 +25,7 @@ const usage = `usage:
   mpigen import -out DIR PATH...        write the pages as Markdown
   mpigen explain [-specs DIR] NAME...   show the facts and the rules that bind a procedure
   mpigen doctor                         show the MPI library and launcher found
+  mpigen vet PACKAGE...                 find mistakes with MPI in Go source; takes -tags and -test=false
   mpigen report DIR                     print the call sites in the trace that MPIGEN_TRACE=DIR gave
     -html FILE                          also write a page with charts
     -perfetto FILE                      also write a timeline, for ui.perfetto.dev
@@ -42,6 +43,7 @@ var commands = map[string]command{
 	"import":  runImport,
 	"doctor":  runDoctor,
 	"report":  runReport,
+	"vet":     runVet,
 }
 
 var (
