@@ -50,6 +50,8 @@ type Call struct {
 	spareRequests []Request
 	WideArrays    [4][]int64
 	extras
+	// Note is the observer's own, and stays for the next call.
+	Note any
 }
 
 // extras is what few calls need.

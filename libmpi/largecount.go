@@ -133,6 +133,7 @@ func (c *Call) Repeat(count int, t *Datatype) uintptr {
 // ReducedCount passes the count of an elementwise reduction.
 func (c *Call) ReducedCount(i, count, extent int) {
 	if count > IntLimit && !c.HasLarge() && !c.Proc.Async {
+		c.Word(i, count) // for the observer
 		c.Substitute(func(c *Call) bool { return c.invokeInPieces(i, count, extent) })
 	} else {
 		c.Wide(i, count)

@@ -45,8 +45,16 @@ var Load = sync.OnceValue(func() error {
 	if Library.Symbol("MPI_Session_init") != 0 {
 		phase.Enter(proc.Early)
 	}
+	for _, hook := range loadHooks {
+		hook()
+	}
 	return nil
 })
+
+var loadHooks []func()
+
+// AtLoad makes hook run once the library is loaded. It is called as a package is initialized.
+func AtLoad(hook func()) { loadHooks = append(loadHooks, hook) }
 
 // Constant is the library's value of a constant that all libraries have.
 func Constant(name string) int {

@@ -2,11 +2,15 @@ package libmpi
 
 import (
 	"context"
+	"os"
 	"runtime"
 	"runtime/trace"
 	"sync"
 	"unsafe"
 	"weak"
+
+	"github.com/mpigen/mpigen/internal/launcher"
+	"github.com/mpigen/mpigen/libmpi/std"
 )
 
 // An Observer is told of the program's calls, but not of those that the run time makes for itself.
@@ -35,11 +39,7 @@ var observer Observer
 func SetObserver(o Observer) { observer = o }
 
 // observation is a call's part in that.
-type observation struct {
-	observed, told bool
-	// Note is the observer's own.
-	Note any
-}
+type observation struct{ observed, told bool }
 
 // observe makes a call known to the observer, and a region of Go's execution trace. Both ride
 // on needsCleanup, which Invoke and End test anyway.
@@ -72,6 +72,15 @@ func (r *Request) TellFinished() {
 	if observer != nil {
 		observer.Finished(r)
 	}
+}
+
+// AbortWorld ends the job, for an observer that has said why.
+func AbortWorld() {
+	launcher.AwaitOutput()
+	if commWorld.Is(KindComm) {
+		crossToAbort(Resolve(&std.Abort), commWorld.Raw, 1)
+	}
+	os.Exit(1)
 }
 
 func tellAborting() {

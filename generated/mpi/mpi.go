@@ -53,11 +53,13 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/attribute"
+	_ "github.com/mpigen/mpigen/libmpi/check" // for MPIGEN_CHECK
 	"github.com/mpigen/mpigen/libmpi/completion"
 	"github.com/mpigen/mpigen/libmpi/convert"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/fileio"
 	"github.com/mpigen/mpigen/libmpi/onesided"
+	_ "github.com/mpigen/mpigen/libmpi/trace" // for MPIGEN_TRACE
 )
 
 // A failure to compile here means that this code and the run time are of different versions.

@@ -169,9 +169,20 @@ var CommCreateErrhandler = proc.Proc{Name: "MPI_Comm_create_errhandler", Local: 
 	{Name: "errhandler", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
 }}
 
+// CommDup describes MPI_Comm_dup.
+var CommDup = proc.Proc{Name: "MPI_Comm_dup", Collective: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newcomm", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
+
 // CommF2c describes MPI_Comm_f2c.
 var CommF2c = proc.Proc{Name: "MPI_Comm_f2c", Local: true, Params: []proc.Param{
 	{Name: "comm", Kind: proc.Other, Width: proc.Int, Flags: proc.In},
+}}
+
+// CommFree describes MPI_Comm_free.
+var CommFree = proc.Proc{Name: "MPI_Comm_free", Collective: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.Word, Flags: proc.In | proc.Out},
 }}
 
 // CommFromint describes MPI_Comm_fromint.
@@ -193,10 +204,27 @@ var CommGetErrhandler = proc.Proc{Name: "MPI_Comm_get_errhandler", Local: true, 
 	{Name: "errhandler", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
 }}
 
+// CommGetParent describes MPI_Comm_get_parent.
+var CommGetParent = proc.Proc{Name: "MPI_Comm_get_parent", Local: true, Params: []proc.Param{
+	{Name: "parent", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
+
+// CommGroup describes MPI_Comm_group.
+var CommGroup = proc.Proc{Name: "MPI_Comm_group", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "group", Kind: proc.Group, Width: proc.Word, Flags: proc.Out},
+}}
+
 // CommRank describes MPI_Comm_rank.
 var CommRank = proc.Proc{Name: "MPI_Comm_rank", Local: true, Params: []proc.Param{
 	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
 	{Name: "rank", Kind: proc.Rank, Width: proc.Word, Flags: proc.Out},
+}}
+
+// CommRemoteGroup describes MPI_Comm_remote_group.
+var CommRemoteGroup = proc.Proc{Name: "MPI_Comm_remote_group", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "group", Kind: proc.Group, Width: proc.Word, Flags: proc.Out},
 }}
 
 // CommRemoteSize describes MPI_Comm_remote_size.
@@ -395,6 +423,11 @@ var GroupF2c = proc.Proc{Name: "MPI_Group_f2c", Local: true, Params: []proc.Para
 	{Name: "group", Kind: proc.Other, Width: proc.Int, Flags: proc.In},
 }}
 
+// GroupFree describes MPI_Group_free.
+var GroupFree = proc.Proc{Name: "MPI_Group_free", Local: true, Params: []proc.Param{
+	{Name: "group", Kind: proc.Group, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
+
 // GroupFromSessionPset describes MPI_Group_from_session_pset.
 var GroupFromSessionPset = proc.Proc{Name: "MPI_Group_from_session_pset", Local: true, Params: []proc.Param{
 	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
@@ -424,6 +457,15 @@ var GroupToint = proc.Proc{Name: "MPI_Group_toint", Local: true, Params: []proc.
 	{Name: "group", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
 }}
 
+// GroupTranslateRanks describes MPI_Group_translate_ranks.
+var GroupTranslateRanks = proc.Proc{Name: "MPI_Group_translate_ranks", Local: true, Params: []proc.Param{
+	{Name: "group1", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "n", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "ranks1", Kind: proc.Rank, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "group2", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "ranks2", Kind: proc.Rank, Width: proc.Word, Flags: proc.Out | proc.Array},
+}}
+
 // Improbe describes MPI_Improbe.
 var Improbe = proc.Proc{Name: "MPI_Improbe", Local: true, Params: []proc.Param{
 	{Name: "source", Kind: proc.Source, Width: proc.Int, Flags: proc.In},
@@ -432,6 +474,15 @@ var Improbe = proc.Proc{Name: "MPI_Improbe", Local: true, Params: []proc.Param{
 	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
 	{Name: "message", Kind: proc.Message, Width: proc.Word, Flags: proc.Out},
 	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
+
+// Imrecv describes MPI_Imrecv.
+var Imrecv = proc.Proc{Name: "MPI_Imrecv", Large: "MPI_Imrecv_c", Async: true, Local: true, Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "message", Kind: proc.Message, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
 }}
 
 // InfoC2f describes MPI_Info_c2f.
@@ -505,6 +556,17 @@ var Irecv = proc.Proc{Name: "MPI_Irecv", Large: "MPI_Irecv_c", Async: true, Loca
 
 // Isend describes MPI_Isend.
 var Isend = proc.Proc{Name: "MPI_Isend", Large: "MPI_Isend_c", Async: true, Local: true, Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
+
+// Issend describes MPI_Issend.
+var Issend = proc.Proc{Name: "MPI_Issend", Large: "MPI_Issend_c", Async: true, Local: true, Params: []proc.Param{
 	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
 	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
 	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
@@ -602,6 +664,11 @@ var PackSize = proc.Proc{Name: "MPI_Pack_size", Large: "MPI_Pack_size_c", Local:
 	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
 }}
 
+// QueryThread describes MPI_Query_thread.
+var QueryThread = proc.Proc{Name: "MPI_Query_thread", Local: true, Params: []proc.Param{
+	{Name: "provided", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
 // RequestC2f describes MPI_Request_c2f.
 var RequestC2f = proc.Proc{Name: "MPI_Request_c2f", Local: true, Params: []proc.Param{
 	{Name: "request", Kind: proc.Request, Width: proc.OfHandle, Flags: proc.In},
@@ -627,6 +694,16 @@ var RequestGetStatus = proc.Proc{Name: "MPI_Request_get_status", Local: true, Pa
 // RequestToint describes MPI_Request_toint.
 var RequestToint = proc.Proc{Name: "MPI_Request_toint", Local: true, Params: []proc.Param{
 	{Name: "request", Kind: proc.Request, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// Send describes MPI_Send.
+var Send = proc.Proc{Name: "MPI_Send", Large: "MPI_Send_c", Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
 }}
 
 // SendInit describes MPI_Send_init.
@@ -704,6 +781,16 @@ var SessionSetErrhandler = proc.Proc{Name: "MPI_Session_set_errhandler", Local: 
 // SessionToint describes MPI_Session_toint.
 var SessionToint = proc.Proc{Name: "MPI_Session_toint", Local: true, Params: []proc.Param{
 	{Name: "session", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// Ssend describes MPI_Ssend.
+var Ssend = proc.Proc{Name: "MPI_Ssend", Large: "MPI_Ssend_c", Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
 }}
 
 // TCategoryGetInfo describes MPI_T_category_get_info.
@@ -801,6 +888,12 @@ var Test = proc.Proc{Name: "MPI_Test", Local: true, Params: []proc.Param{
 	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.In | proc.Out},
 	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
 	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
+
+// TestCancelled describes MPI_Test_cancelled.
+var TestCancelled = proc.Proc{Name: "MPI_Test_cancelled", Local: true, Params: []proc.Param{
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.In},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
 }}
 
 // Testall describes MPI_Testall.

@@ -19,10 +19,10 @@ func here() string {
 }
 
 func TestFind(t *testing.T) {
-	check := func(want string) func(*Site, ID) {
-		return func(site *Site, id ID) {
-			if site.String() != want || !site.Direct() || id != slowID() {
-				t.Errorf("got %+v on %d, want %s on %d", site, id, want, slowID())
+	check := func(want string) func(*Site, Caller) {
+		return func(site *Site, id Caller) {
+			if site.String() != want || !site.Direct() || id != (Caller{Goroutine: slowID()}) {
+				t.Errorf("got %+v on %+v, want %s on %d", site, id, want, slowID())
 			}
 		}
 	}
@@ -60,7 +60,7 @@ func TestStuck(t *testing.T) {
 		}
 		return
 	}
-	_, self := Find()
+	self := slowID()
 	for name, c := range map[string]struct {
 		wait  func(release chan struct{})
 		stuck bool

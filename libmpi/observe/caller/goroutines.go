@@ -17,8 +17,8 @@ type Goroutine struct {
 	Frames []runtime.Frame
 	// Arguments has the text between the parentheses of each frame.
 	Arguments []string
-	// Creator is the function that started it.
-	Creator string
+	// Creator is the go statement that started it.
+	Creator runtime.Frame
 }
 
 // Goroutines returns all but the runtime's own. It stops the world for a moment.
@@ -44,17 +44,19 @@ func parseGoroutine(lines []string) (g Goroutine) {
 		if !isPlace {
 			continue
 		}
+		place, _, _ = strings.Cut(place, " +0x")
+		colon := max(strings.LastIndexByte(place, ':'), 0)
+		line, _ := strconv.Atoi(strings.TrimPrefix(place[colon:], ":"))
 		call := lines[i-1]
 		if creator, ok := strings.CutPrefix(call, "created by "); ok {
-			g.Creator, _, _ = strings.Cut(creator, " in goroutine")
+			creator, _, _ = strings.Cut(creator, " in goroutine")
+			g.Creator = runtime.Frame{Function: creator, File: place[:colon], Line: line}
 			break
 		}
-		place, _, _ = strings.Cut(place, " +0x")
-		colon, open := strings.LastIndexByte(place, ':'), strings.LastIndexByte(call, '(')
-		if colon < 0 || open < 0 {
+		open := strings.LastIndexByte(call, '(')
+		if open < 0 {
 			continue
 		}
-		line, _ := strconv.Atoi(place[colon+1:])
 		function := call[:open]
 		if function == "panic" {
 			function = "runtime.gopanic"
@@ -68,7 +70,7 @@ func parseGoroutine(lines []string) (g Goroutine) {
 // Site is [Find] for a goroutine in a dump, from the frame at an index outwards.
 func (g Goroutine) Site(from int) *Site {
 	var s step
-	for _, f := range g.Frames[from:] {
+	for _, f := range append(slices.Clip(g.Frames[from:]), g.Creator) {
 		if s.absorb(f); s.site != nil {
 			return s.site
 		}
@@ -81,9 +83,9 @@ func (g Goroutine) Has(suffix string) bool {
 	return slices.ContainsFunc(g.Frames, func(f runtime.Frame) bool { return strings.HasSuffix(f.Function, suffix) })
 }
 
-// isBackground reports whether g is one of the run time's, which act only for other goroutines.
-func (g Goroutine) isBackground() bool {
-	return (strings.HasPrefix(g.Creator, module+"libmpi") || strings.HasPrefix(g.Creator, module+"mpitest.")) &&
+// IsBackground reports whether g is one of the run time's, which act only for other goroutines.
+func (g Goroutine) IsBackground() bool {
+	return (strings.HasPrefix(g.Creator.Function, module+"libmpi") || strings.HasPrefix(g.Creator.Function, module+"mpitest.")) && roleOf(g.Creator) != user &&
 		!slices.ContainsFunc(g.Frames, func(f runtime.Frame) bool {
 			// The standard library's import paths have no dot, and neither has main's.
 			importPath, _ := packageOf(f.Function)
@@ -97,13 +99,16 @@ func Stuck(inMPI func(Goroutine) bool) bool {
 	var onChannel, signals bool
 	for _, g := range Goroutines() {
 		switch {
-		case g.isBackground(), inMPI(g):
+		case g.IsBackground(), inMPI(g):
 		case g.Has("os/signal.loop"):
 			signals = true
 		case strings.HasPrefix(g.State, "sync."), g.State == "semacquire", g.State == "coroutine", g.State == "select (no cases)":
 		case strings.HasPrefix(g.State, "chan "), g.State == "select":
-			// Neither we nor package testing wait for a signal, or for a timer that leads to a call.
-			onChannel = onChannel || len(g.Frames) == 0 || roleOf(g.Frames[0]) == user
+			if len(g.Frames) == 0 || strings.HasPrefix(g.Frames[0].Function, module+"libmpi") && roleOf(g.Frames[0]) != user {
+				return false // a wait for MPI that the caller does not know
+			}
+			// Package testing waits only for its tests.
+			onChannel = onChannel || !strings.HasPrefix(g.Frames[0].Function, "testing.")
 		default:
 			return false
 		}

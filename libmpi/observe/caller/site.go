@@ -135,13 +135,20 @@ func stepAt(pc uintptr) *step {
 	return known.(*step)
 }
 
+// A Caller is a goroutine.
+type Caller struct {
+	Goroutine ID
+	// Background says that none of the user's code is on its stack.
+	Background bool
+}
+
 // Find returns the innermost line of the user's code on the stack, and the goroutine.
 // It follows frame pointers, which takes a twentieth of the time of [runtime.Callers].
 //
 // A goroutine that a helper started has no such line. It gets the one that last called that helper.
 //
 //go:nocheckptr
-func Find() (*Site, ID) {
+func Find() (*Site, Caller) {
 	frame, g := registers()
 	via := ""
 	for ; frame != nil; frame = *(*unsafe.Pointer)(frame) {
@@ -150,12 +157,12 @@ func Find() (*Site, ID) {
 			via = s.via
 		}
 		if s.site != nil {
-			return s.through(via), idOf(g)
+			return s.through(via), Caller{idOf(g), false}
 		} else if s.last {
 			break
 		}
 	}
-	return siteWithin(via), idOf(g)
+	return siteWithin(via), Caller{idOf(g), true}
 }
 
 func (s *step) through(via string) *Site {
