@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/hugepage"
 )
 
 // A Buffer is memory for MPI to read or write: an address, a count and a datatype,
@@ -203,6 +204,9 @@ const MinAddress = 4096
 // Lend passes b's address, and keeps its memory in place while the library may use it.
 func (c *Call) Lend(i int, b Buffer) {
 	c.Arg[i] = uintptr(b.ptr)
+	if b.room() >= hugepage.Least && b.room() != Unbounded && SizeOf(b) >= hugepage.Least {
+		hugepage.Note(uintptr(b.ptr), min(SizeOf(b), b.room()))
+	}
 	if c.Proc.Async || c.NumLent == len(c.lent) {
 		c.Pins.Hold(b.ptr, b.reach())
 		c.largest = max(c.largest, SizeOf(b))
