@@ -44,6 +44,8 @@ func crossToAbort(fn, comm uintptr, code int) {
 // TakeTurns makes every call hold one lock, for a library below THREAD_MULTIPLE.
 func TakeTurns() { C.mpigen_take_turns = 1 }
 
+func takesTurns() bool { return C.mpigen_take_turns != 0 }
+
 func (which Callback) Entry() uintptr { return uintptr(C.mpigen_callback(C.int(which))) }
 
 //export mpigenDispatch

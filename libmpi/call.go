@@ -175,6 +175,7 @@ func (c *Call) CollectFailure() bool {
 	c.needsCleanup, c.LibraryFailed, c.Noted = true, true, 0
 	if code != 0 {
 		c.Err = LibraryError(c.Proc.Name, code)
+		c.advise()
 	}
 	if c.CallbackFailed != 0 {
 		c.takeCallbackFailure()

@@ -65,7 +65,9 @@ type Compiler struct {
 func (lib Library) C(t testing.TB) Compiler {
 	t.Helper()
 	c, err := lib.installation().C(t.Context())
-	if err != nil {
+	if errors.Is(err, errors.ErrUnsupported) { // Intel's run-time package never has headers
+		t.Skip(err)
+	} else if err != nil {
 		launchertest.Missing(t, err)
 	}
 	return Compiler(c)

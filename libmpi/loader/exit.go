@@ -17,6 +17,9 @@ func (l *Library) Begin() {
 	if workaround.SingleCopyFromOthers.On() {
 		refuseSingleCopies()
 	}
+	if workaround.PartitionsOverrun.On() {
+		boundPartitions()
+	}
 	l.watcher.instruct(reportFailure, workaround.UnreportedExit.On())
 }
 

@@ -19,14 +19,9 @@ static int get_unless_message(word btl, word peer, word to, word from, word to_h
 	return library_get(btl, peer, to, from, to_handle, from_handle, size, flags, order, done, context, object);
 }
 
-// The transport is a table of more than 32 words, in which get has no fixed place.
-static void replace_get(word transport, word get, word class) {
-	for (word *slot = (word *)transport; slot < (word *)transport + 32; slot++) {
-		if (*slot != get) continue;
-		library_get = (btl_get)get;
-		fragment_class = class;
-		*slot = (word)get_unless_message;
-	}
+static word refusing(word original, word class) {
+	library_get = (btl_get)original, fragment_class = class;
+	return (word)get_unless_message;
 }
 
 static unsigned *variable(word find, word get, const char *name) {
@@ -40,6 +35,7 @@ import "C"
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"unsafe"
 )
@@ -54,11 +50,25 @@ func refuseSingleCopies() {
 		"mca_btl_sm":    {"_get"},
 	} {
 		for _, suffix := range gets {
-			if table, get := process.symbol(transport), process.symbol(transport+suffix); table != 0 && get != 0 && class != 0 {
-				C.replace_get(C.word(table), C.word(get), C.word(class))
+			get := process.symbol(transport + suffix)
+			if slot := slotOf(process.symbol(transport), get); slot != nil && class != 0 {
+				*slot = uintptr(C.refusing(C.word(get), C.word(class)))
 			}
 		}
 	}
+}
+
+// slotOf finds a function in one of Open MPI's tables, whose layouts change between releases.
+// It returns nil if the table or the function is absent, or the function is not in use.
+func slotOf(table, function uintptr) *uintptr {
+	if table == 0 || function == 0 {
+		return nil
+	}
+	slots := at[[32]uintptr](table)
+	if i := slices.Index(slots[:], function); i >= 0 {
+		return &slots[i]
+	}
+	return nil
 }
 
 // setOpenMPIVariable sets a variable after MPI has started, which MPI_T would refuse, unless the user has set it.

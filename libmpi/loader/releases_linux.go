@@ -18,8 +18,12 @@ import (
 func exposeReleases() bool {
 	const madvDontDump = 16
 	// madvise fails on a locked page. The second page would not stop it, and so shows that the change lasts.
-	return replacedOnRelease(syscall.Mlock) &&
-		replacedOnRelease(func(page []byte) error { return syscall.Madvise(page, madvDontDump) })
+	for range 3 { // FreeOSMemory now and then passes over some memory
+		if replacedOnRelease(syscall.Mlock) && replacedOnRelease(func(page []byte) error { return syscall.Madvise(page, madvDontDump) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // replacedOnRelease marks a page of the heap, which gives it a mapping of its own, and makes Go release it.

@@ -3,6 +3,8 @@ package pointtopoint
 import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/loader"
+	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/workaround"
 )
@@ -16,6 +18,10 @@ func Partitioned(c *libmpi.Call, i int, b libmpi.Buffer, partitions int) {
 	c.Int(i+1, partitions)
 	if c.Err == nil {
 		c.Arg[i+2], c.Arg[i+3] = uintptr(b.Len()/partitions), t.Raw
+	}
+	receives := c.Proc.Params[i+4].Kind == proc.Source
+	if c.Err == nil && receives && workaround.PartitionsOverrun.On() {
+		c.Pins.HoldUntil(loader.BoundPartitions(c.Arg[i], b.Len()*t.Size))
 	}
 }
 
@@ -66,6 +72,14 @@ func GotPartitioned(c *libmpi.Call, i, partitions int, sends bool) libmpi.Handle
 	}
 	h := c.GotPersistent(i)
 	libmpi.As[libmpi.Request](h.Object()).Extras().Partitions = partitions
+	if start := c.Arg[0]; !sends && workaround.PartitionsOverrun.On() {
+		libmpi.OnCompletion(h, func() error {
+			if loader.PartitionsDropped(start) {
+				return errs.New("", errs.ErrTruncate, "the partitioned message is longer than its receive").Err()
+			}
+			return nil
+		})
+	}
 	return h
 }
 

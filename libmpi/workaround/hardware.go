@@ -25,6 +25,13 @@ var (
 		},
 		Test: "libmpi/loader TestCachesAreOffOnlyWhereReleasesAreUnseen",
 	})
+	WindowsLackThreads = add(Row{
+		Name:   "windows-lack-threads",
+		Fault:  "The pt2pt component, which serves windows over TCP, fails at `ThreadMultiple`.",
+		In:     in(openMPI.before(5, 0)),
+		Remedy: "The error names the thread level and `MainSerialized`.",
+		Test:   "tests/jobs TestWindowsOverPt2pt",
+	})
 	CrayGTL = add(Row{
 		Name:   "cray-gtl",
 		Fault:  "Cray MPICH aborts if GPU support is asked for, and the program was not linked with its GPU transport library.",

@@ -1,5 +1,9 @@
 package workaround
 
+import (
+	"github.com/mpigen/mpigen/libmpi/abi"
+)
+
 // The faults whose remedy has to reckon with ranks that are not written in Go, and lack our defaults.
 var (
 	SingleCopyFromOthers = add(Row{
@@ -8,6 +12,14 @@ var (
 		In:     in(openMPI),
 		Remedy: "The shared-memory transport declines the offer, and the message is copied in pieces.",
 		Test:   "tests/jobs TestBesideC//long-messages",
+	})
+	PartitionsOverrun = add(Row{
+		Name:   "partitions-overrun",
+		Fault:  "All of a partitioned message is written although it is too long for its receive, and there is no error.",
+		In:     in(openMPI.from(5, 0)),
+		If:     Probe{"on its own ABI", func(l Library) bool { return l.ABI == abi.OpenMPI }},
+		Remedy: "The partitions that do not fit are dropped, and the receive fails with `ErrTruncate`.",
+		Test:   "tests/jobs TestTooManyPartitions",
 	})
 	RDMACompareAndSwap = add(Row{
 		Name:   "rdma-compare-and-swap",

@@ -4,14 +4,15 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/mpigen/mpigen/libmpi/abi"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 	"github.com/mpigen/mpigen/mpitest"
+	"github.com/mpigen/mpigen/tests/internal/expect"
 )
 
 const hosts, size, steps = 3, 96, 200
@@ -63,8 +64,8 @@ func TestHeatAcrossHosts(t *testing.T) {
 			}
 		}
 
-		if hangsInFinalize(t, lib) {
-			t.Skip("over TCP, MPICH 4.0 often hangs in MPI_Finalize, in C too")
+		if fault := workaround.FinalizeHangsOverTCP; expect.Affects(t, fault, lib) {
+			t.Skip(fault.Fault)
 		}
 		want := succeeded(t, lib.Exec(t, mpitest.Job{Ranks: 1}, heat(alone)...))
 		if got := c.launch(t, lib, heat(spread)...); !strings.Contains(want, "mean temperature") || !strings.Contains(got, want) {
@@ -87,14 +88,6 @@ func TestHeatAcrossHosts(t *testing.T) {
 			}
 		}
 	})
-}
-
-// hangsInFinalize recognizes MPICH 4.0. There a rank that has closed its UCX endpoints
-// waits for the launcher, and no longer answers the ranks that are closing theirs.
-func hangsInFinalize(t *testing.T, lib mpitest.Library) bool {
-	t.Helper()
-	version := succeeded(t, lib.Exec(t, mpitest.Job{}, "--version"))
-	return lib.Family == abi.MPICH && regexp.MustCompile(`Version:\s+4\.0\b`).MatchString(version)
 }
 
 func read(t *testing.T, dir, name string) []byte {

@@ -7,7 +7,9 @@ import (
 	"testing"
 
 	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 	"github.com/mpigen/mpigen/mpitest"
+	"github.com/mpigen/mpigen/tests/internal/expect"
 )
 
 func TestInitRunsOnALockedCallersThread(t *testing.T) {
@@ -45,5 +47,28 @@ func TestTheLauncherSetsTheInitialHandler(t *testing.T) {
 		for _, handler := range []string{"mpi_errors_are_fatal", "abort"} {
 			wantFailure(t, with(handler), `rank 0: MPI_Send`)
 		}
+	})
+}
+
+func TestWindowsOverPt2pt(t *testing.T) {
+	allocate := func(world mpi.Comm) error {
+		_, win, err := world.WinAllocate(8, 1, mpi.InfoNull)
+		if err != nil {
+			return err
+		}
+		fmt.Println("done")
+		return win.Free()
+	}
+	mpitest.Each(t, func(t *testing.T, lib mpitest.Library) {
+		job := mpitest.Job{Ranks: 2, Env: []string{"OMPI_MCA_osc=pt2pt"}}
+		if !expect.Affects(t, workaround.WindowsLackThreads, lib) {
+			t.Skip("the library has no pt2pt component")
+		}
+		t.Run("Main", func(t *testing.T) {
+			wantFailure(t, lib.Call(t, job, func() { mpi.Main(allocate) }), `MPI_THREAD_MULTIPLE: start with mpi.MainSerialized`)
+		})
+		t.Run("MainSerialized", func(t *testing.T) {
+			wantSuccess(t, lib.Call(t, job, func() { mpi.MainSerialized(allocate) }), "done", 2)
+		})
 	})
 }
