@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
@@ -62,13 +63,7 @@ func (m *Comm) dropKeeper() {
 	}
 }
 
-var (
-	procSendrecv = proc.Proc{Name: "MPI_Sendrecv", Params: proc.OfWidths(
-		proc.Word, proc.Widening, proc.OfHandle, proc.Int, proc.Int,
-		proc.Word, proc.Widening, proc.OfHandle, proc.Int, proc.Int,
-		proc.OfHandle, proc.Word)}
-	nullReceivePrimed atomic.Bool
-)
+var nullReceivePrimed atomic.Bool
 
 // primeNullReceive prepares for a receive from MPI_PROC_NULL. In MPICH 4.0 all of
 // them share one request, whose status names rank 0 until MPI_Sendrecv has set it.
@@ -76,7 +71,7 @@ func (c *Call) primeNullReceive() {
 	if nullReceivePrimed.Load() || c.Err != nil || !workaround.NullReceiveStatus.On() || !c.Subject.Is(KindComm) {
 		return
 	}
-	inner := BeginInternal(&procSendrecv)
+	inner := BeginInternal(&std.Sendrecv)
 	for _, i := range []int{0, 5} {
 		inner.Unused(i, 0)
 		inner.Word(i+3, Native.ProcNull)

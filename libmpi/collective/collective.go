@@ -3,6 +3,7 @@ package collective
 import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/topology"
 )
 
@@ -109,10 +110,14 @@ func skippedIfEmpty(c *libmpi.Call, i int) bool {
 // Gather passes the caller's block, a buffer of all blocks, and a root.
 func Gather(c *libmpi.Call, i int, send, recv libmpi.Buffer, root int) {
 	gather(c, i, send, recv, passRoot(c, i+6, root))
+	varyIfPersistent(c, i+4, &std.GathervInit)
 }
 
 // Allgather is Gather without a root.
-func Allgather(c *libmpi.Call, i int, send, recv libmpi.Buffer) { gather(c, i, send, recv, everyRank) }
+func Allgather(c *libmpi.Call, i int, send, recv libmpi.Buffer) {
+	gather(c, i, send, recv, everyRank)
+	varyIfPersistent(c, i+4, &std.AllgathervInit)
+}
 
 func gather(c *libmpi.Call, i int, send, recv libmpi.Buffer, r role) {
 	bytes := ownBlock(c, i, send, r)
@@ -130,6 +135,7 @@ func gather(c *libmpi.Call, i int, send, recv libmpi.Buffer, r role) {
 // Scatter passes a buffer of all blocks, the caller's block, and a root.
 func Scatter(c *libmpi.Call, i int, send, recv libmpi.Buffer, root int) {
 	r := passRoot(c, i+6, root)
+	varyIfPersistent(c, i+1, &std.ScattervInit)
 	room := ownBlock(c, i+3, recv, r)
 	if !r.isRoot {
 		c.Unused(i, 0)

@@ -7,6 +7,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi/completion"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/topology"
 	"github.com/mpigen/mpigen/libmpi/workaround"
 )
@@ -21,14 +22,6 @@ var (
 	procGroupIncl       = proc.Proc{Name: "MPI_Group_incl"}
 	procCommCreateGroup = proc.Proc{Name: "MPI_Comm_create_group"}
 	procFreeRing        = proc.Proc{Name: "MPI_Comm_free"}
-
-	procNeighborAlltoall      = proc.Proc{Name: "MPI_Neighbor_alltoall"}
-	procIneighborAlltoall     = proc.Proc{Name: "MPI_Ineighbor_alltoall"}
-	procNeighborAlltoallv     = proc.Proc{Name: "MPI_Neighbor_alltoallv"}
-	procIneighborAlltoallv    = proc.Proc{Name: "MPI_Ineighbor_alltoallv"}
-	procNeighborAlltoallvInit = proc.Proc{Name: "MPI_Neighbor_alltoallv_init", Params: proc.OfWidths(
-		proc.Word, proc.Word, proc.Word, proc.OfHandle, proc.Word, proc.Word, proc.Word, proc.OfHandle,
-		proc.OfHandle, proc.OfHandle, proc.Word)}
 )
 
 // A form is how an all-to-all is given its blocks.
@@ -62,7 +55,7 @@ func swapsBlocks(c *libmpi.Call, t *libmpi.TopologyInfo, f form) bool {
 
 // swapsOnTrial exchanges two bytes on a ring of the calling process alone.
 func swapsOnTrial(c *libmpi.Call, f form) bool {
-	trial := libmpi.BeginInternal(&procNeighborAlltoallv)
+	trial := libmpi.BeginInternal(&std.NeighborAlltoallv)
 	var made []func()
 	create := func(p, free *proc.Proc, k libmpi.Kind, words ...uintptr) uintptr {
 		raw := k.Trim(uintptr(trial.Ask(p, 1, words...)[0]))
@@ -83,10 +76,10 @@ func swapsOnTrial(c *libmpi.Call, f form) bool {
 	received := libmpi.Array[byte](trial, 4, 2)
 	trial.Arg[3], trial.Arg[8] = libmpi.ByteType.Raw, ring
 	copy(trial.Arg[5:8], trial.Arg[1:])
-	nonblocking, request := &procIneighborAlltoallv, 9
+	nonblocking, request := &std.IneighborAlltoallv, 9
 	if f == withEqualBlocks {
 		copy(trial.Arg[1:], []uintptr{1, libmpi.ByteType.Raw, trial.Arg[4], 1, libmpi.ByteType.Raw, ring})
-		trial.Fn, nonblocking, request = libmpi.Resolve(&procNeighborAlltoall), &procIneighborAlltoall, 7
+		trial.Fn, nonblocking, request = libmpi.Resolve(&std.NeighborAlltoall), &std.IneighborAlltoall, 7
 	}
 	if c.Proc.Async {
 		trial.Fn = libmpi.Resolve(nonblocking)
@@ -145,11 +138,11 @@ func invokeWithDisplacements(c *libmpi.Call) bool {
 	}
 	switch {
 	case c.Proc.Persistent:
-		c.Fn = libmpi.Resolve(&procNeighborAlltoallvInit)
+		c.Fn = libmpi.Resolve(&std.NeighborAlltoallvInit)
 	case c.Proc.Async:
-		c.Fn = libmpi.Resolve(&procIneighborAlltoallv)
+		c.Fn = libmpi.Resolve(&std.IneighborAlltoallv)
 	default:
-		c.Fn = libmpi.Resolve(&procNeighborAlltoallv)
+		c.Fn = libmpi.Resolve(&std.NeighborAlltoallv)
 	}
 	return c.Invoke()
 }

@@ -80,13 +80,3 @@ const (
 	// Kept says that the library uses its memory after the call has returned.
 	Kept
 )
-
-// OfWidths describes parameters by their widths alone, which is all that calling needs. A hand-written
-// descriptor must have them if two narrow parameters follow each other after the eighth.
-func OfWidths(widths ...Width) []Param {
-	params := make([]Param, len(widths))
-	for i, width := range widths {
-		params[i].Width = width
-	}
-	return params
-}

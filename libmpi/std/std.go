@@ -116,6 +116,20 @@ var Allgather = proc.Proc{Name: "MPI_Allgather", Large: "MPI_Allgather_c", Colle
 	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
 }}
 
+// AllgathervInit describes MPI_Allgatherv_init.
+var AllgathervInit = proc.Proc{Name: "MPI_Allgatherv_init", Large: "MPI_Allgatherv_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "displs", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
+
 // Allreduce describes MPI_Allreduce.
 var Allreduce = proc.Proc{Name: "MPI_Allreduce", Large: "MPI_Allreduce_c", Collective: true, Params: []proc.Param{
 	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
@@ -371,6 +385,21 @@ var FileToint = proc.Proc{Name: "MPI_File_toint", Local: true, Params: []proc.Pa
 	{Name: "file", Kind: proc.File, Width: proc.Word, Flags: proc.In},
 }}
 
+// GathervInit describes MPI_Gatherv_init.
+var GathervInit = proc.Proc{Name: "MPI_Gatherv_init", Large: "MPI_Gatherv_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.RootOnly | proc.Kept},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array | proc.RootOnly},
+	{Name: "displs", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array | proc.RootOnly},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In | proc.RootOnly},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
+
 // GetCount describes MPI_Get_count.
 var GetCount = proc.Proc{Name: "MPI_Get_count", Large: "MPI_Get_count_c", Local: true, Params: []proc.Param{
 	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.In},
@@ -482,6 +511,32 @@ var Imrecv = proc.Proc{Name: "MPI_Imrecv", Large: "MPI_Imrecv_c", Async: true, L
 	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
 	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
 	{Name: "message", Kind: proc.Message, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
+
+// IneighborAlltoall describes MPI_Ineighbor_alltoall.
+var IneighborAlltoall = proc.Proc{Name: "MPI_Ineighbor_alltoall", Large: "MPI_Ineighbor_alltoall_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
+
+// IneighborAlltoallv describes MPI_Ineighbor_alltoallv.
+var IneighborAlltoallv = proc.Proc{Name: "MPI_Ineighbor_alltoallv", Large: "MPI_Ineighbor_alltoallv_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "rdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
 	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
 }}
 
@@ -605,6 +660,45 @@ var Mrecv = proc.Proc{Name: "MPI_Mrecv", Large: "MPI_Mrecv_c", Params: []proc.Pa
 	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
 }}
 
+// NeighborAlltoall describes MPI_Neighbor_alltoall.
+var NeighborAlltoall = proc.Proc{Name: "MPI_Neighbor_alltoall", Large: "MPI_Neighbor_alltoall_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// NeighborAlltoallv describes MPI_Neighbor_alltoallv.
+var NeighborAlltoallv = proc.Proc{Name: "MPI_Neighbor_alltoallv", Large: "MPI_Neighbor_alltoallv_c", Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "sendcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "rdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// NeighborAlltoallvInit describes MPI_Neighbor_alltoallv_init.
+var NeighborAlltoallvInit = proc.Proc{Name: "MPI_Neighbor_alltoallv_init", Large: "MPI_Neighbor_alltoallv_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "rdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
+
 // OpC2f describes MPI_Op_c2f.
 var OpC2f = proc.Proc{Name: "MPI_Op_c2f", Local: true, Params: []proc.Param{
 	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
@@ -696,6 +790,21 @@ var RequestToint = proc.Proc{Name: "MPI_Request_toint", Local: true, Params: []p
 	{Name: "request", Kind: proc.Request, Width: proc.OfHandle, Flags: proc.In},
 }}
 
+// ScattervInit describes MPI_Scatterv_init.
+var ScattervInit = proc.Proc{Name: "MPI_Scatterv_init", Large: "MPI_Scatterv_init_c", Async: true, Collective: true, Persistent: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.RootOnly | proc.Kept},
+	{Name: "sendcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array | proc.RootOnly},
+	{Name: "displs", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array | proc.RootOnly},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In | proc.RootOnly},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
+
 // Send describes MPI_Send.
 var Send = proc.Proc{Name: "MPI_Send", Large: "MPI_Send_c", Params: []proc.Param{
 	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
@@ -715,6 +824,22 @@ var SendInit = proc.Proc{Name: "MPI_Send_init", Large: "MPI_Send_init_c", Async:
 	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
 	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
 	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
+
+// Sendrecv describes MPI_Sendrecv.
+var Sendrecv = proc.Proc{Name: "MPI_Sendrecv", Large: "MPI_Sendrecv_c", Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "sendcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "dest", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "sendtag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "recvcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "source", Kind: proc.Source, Width: proc.Int, Flags: proc.In},
+	{Name: "recvtag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
 }}
 
 // SessionC2f describes MPI_Session_c2f.

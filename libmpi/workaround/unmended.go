@@ -88,6 +88,30 @@ var (
 		In:     in(mvapich.from(4, 0)),
 		Advice: "Skip the call",
 	})
+	_ = add(Row{
+		Name:   "own-message-truncated",
+		Fault:  "A message to oneself that is too long for a receive that is already posted is cut short, and gives no error.",
+		In:     in(openMPI),
+		Advice: "Matching counts",
+	})
+	_ = add(Row{
+		Name:   "external-subarray-crashes",
+		Fault:  "A write in `external32` from a subarray in memory crashes.",
+		In:     in(mpich.before(4, 1)),
+		Advice: "A later release, or a contiguous copy",
+	})
+	_ = add(Row{
+		Name:   "empty-blocks-divide",
+		Fault:  "A struct datatype that holds a vector of empty blocks can raise SIGFPE.",
+		In:     in(mpich),
+		Advice: "Leave the empty member out",
+	})
+	_ = add(Row{
+		Name:   "serialized-beside-multiple",
+		Fault:  "Under `MainSerialized`, collectives hang beside a rank that runs at `ThreadMultiple`, as mpi4py's do.",
+		In:     in(mpich.from(4, 1)),
+		Advice: "`Main`",
+	})
 	SessionsNeedAWorld = add(Row{
 		Name:   "sessions-need-a-world",
 		Fault:  "With sessions and no `Init`, an error that belongs to no object ends the job, and files cannot be opened.",

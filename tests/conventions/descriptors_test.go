@@ -55,7 +55,7 @@ func TestHandWrittenDescriptorsHaveTheWidthsThatTheyNeed(t *testing.T) {
 	for _, d := range byHand {
 		for _, g := range generated {
 			if (d.Name == g.Name || d.Name == g.Large) && sharesAWord(g.Params) && !slices.Equal(d.Params, g.Params) {
-				t.Errorf("a descriptor of %s needs Params: proc.OfWidths, with the widths of the generated one", d.Name)
+				t.Errorf("a descriptor of %s lacks the widths of its parameters; use that of package std", d.Name)
 			}
 		}
 	}

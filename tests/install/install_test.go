@@ -78,7 +78,7 @@ func crossCompile(t *testing.T, user shell) {
 func otherPlatforms(t *testing.T, user shell) {
 	build := []string{"go", "build", modulePath + "/generated/mpi"}
 	user.with("CGO_ENABLED=0").refuse(t, "mpigen needs cgo", build...)
-	user.with("GOOS=windows", "GOARCH=amd64").refuse(t, "mpigen runs on linux/amd64 and linux/arm64 only", build...)
+	user.with("GOOS=windows", "GOARCH=amd64").refuse(t, "mpigen runs on Linux and macOS only", build...)
 }
 
 // mismatch makes the user's bindings look like those of another version.
