@@ -58,8 +58,6 @@ type Hooks struct {
 	Describe func(*Object) error
 	// Export hears that C or Fortran code is given an object that is not predefined.
 	Export func(*Object)
-	// Freeing hears that the program is about to free an object.
-	Freeing func(*Object)
 	// Discard drops what Go kept for an object that the library no longer has.
 	Discard func(*Object)
 }
@@ -92,6 +90,8 @@ type kindInfo struct {
 	// fallback is the object whose handler gets the error of a bad handle, if not MPI_COMM_SELF.
 	fallback *Object
 	hooks    Hooks
+	// beforeFree hear that the program is about to free an object.
+	beforeFree []func(*Object)
 
 	// null and narrow are known once the library is loaded.
 	findNull func() uintptr
@@ -188,6 +188,9 @@ func (k Kind) Implement(hooks Hooks) {
 		}
 	}
 }
+
+// BeforeFree has f hear that the program is about to free an object. It is called as a package is initialized.
+func (k Kind) BeforeFree(f func(*Object)) { kinds[k].beforeFree = append(kinds[k].beforeFree, f) }
 
 func (k Kind) has(t traits) bool { return kinds[k].traits&t != 0 }
 

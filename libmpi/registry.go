@@ -209,7 +209,7 @@ func PredefinedName(o *Object) string { return predefinedNames[o] }
 func PredefinedObject(name string) *Object { return predefined[name] }
 
 func (c *Call) invokeToFree(o *Object) bool {
-	if hook := kinds[o.Kind].hooks.Freeing; hook != nil {
+	for _, hook := range kinds[o.Kind].beforeFree {
 		hook(o)
 	}
 	return c.Invoke()

@@ -49,6 +49,9 @@ func (s *source) wrapper(w *plan.Wrapper) {
 		for _, check := range w.Checks {
 			body.If(jen.Err().Op(":=").Add(s.code(check)), jen.Err().Op("!=").Nil()).Block(s.code(w.Report), jen.Return())
 		}
+		if w.Stages {
+			body.Var().Id("staging").Add(s.code("fortran.Staging"))
+		}
 		body.ListFunc(func(names *jen.Group) {
 			for _, name := range w.Got {
 				names.Id(name)

@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	placeholder = regexp.MustCompile(`[$@#]\d+|\$on|\$proc|\$[HOR]|\$\{[\w-]+\}`)
+	placeholder = regexp.MustCompile(`[$@#~]\d+|\$on|\$proc|\$[HOR]|\$\{[\w-]+\}`)
 	ofType      = regexp.MustCompile(`\b(api\.|libmpi\.Kind)(\w+)`)
 )
 
@@ -71,12 +71,16 @@ func (p *procedure) fill(u rules.Use, token string, s scope) string {
 		return value
 	case token[0] == '$':
 		return s.params[u.At+k]
+	case token[0] == '~':
+		return "&staging, fortran." + intents[p.params[u.At+k].Direction]
 	case token[0] == '@':
 		return strconv.Itoa(u.At + k)
 	default:
 		return s.results[k]
 	}
 }
+
+var intents = map[ir.Direction]string{ir.In: "In", ir.Out: "Out", ir.InOut: "InOut"}
 
 // firstType returns the first handle or struct type that a use takes.
 func (p *procedure) firstType(u rules.Use) string {

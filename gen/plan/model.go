@@ -89,6 +89,8 @@ type Wrapper struct {
 	Func
 	// Checks are expressions that give an error if arrays are too short for the call.
 	Checks []Code
+	// Stages says that Call needs a variable staging, for copies of its buffers.
+	Stages bool
 	// Call gives the values that Got names. With none named, it is what the function returns.
 	Call Code
 	Got  []string

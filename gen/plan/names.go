@@ -44,7 +44,7 @@ func exported(words string) string {
 }
 
 // reserved are the names that generated bodies use themselves.
-var reserved = append([]string{"c", "err", "ok", "got", "ierror", "libmpi", "unsafe", "mpi", "mpit", "mpix", "answer"}, RunTime...)
+var reserved = append([]string{"c", "err", "ok", "got", "ierror", "libmpi", "unsafe", "mpi", "mpit", "mpix", "answer", "staging"}, RunTime...)
 
 // renamed are the parameter names that read better than with a suffix.
 var renamed = map[string]string{"type": "datatype", "string": "text", "len": "length", "err": "code", "c": "cValue"}

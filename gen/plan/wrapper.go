@@ -74,8 +74,30 @@ func (p *procedure) wrapper(w *Wrapper, form *ir.Subroutine) error {
 		callee = string(receiver) + "." + p.binding.Name
 	}
 	w.Call = cmp.Or(w.Call, Code(callee+"("+strings.Join(args, ", ")+")"))
+	if w.Stages = strings.Contains(string(w.Call), "&staging"); w.Stages {
+		p.finishStaging(w, s)
+	}
 	p.finish(w, form)
 	return nil
+}
+
+// finishStaging says when the copies of variables are stored: once the library is done with the buffers.
+func (p *procedure) finishStaging(w *Wrapper, s scope) {
+	with := func(name ir.FactName, value string) int {
+		return slices.IndexFunc(p.params, func(param rules.Param) bool { return param.Facts.Get(name) == value })
+	}
+	switch {
+	case p.MakesRequest():
+		request := slices.IndexFunc(p.binding.Results, func(v Var) bool { return v.Type == Typed+".Request" })
+		w.OnSuccess = append(w.OnSuccess, Code("staging.FinishWith(libmpi.Handle("+w.Got[request]+"))"))
+	case with(ir.Kept, "epoch") >= 0:
+		target := s.params[with(ir.Kind, "destination")]
+		w.OnSuccess = append(w.OnSuccess, Code("staging.FinishWithEpoch(fortran.Handle(libmpi.KindWin, "+s.on+"), "+target+")"))
+	case with(ir.Kept, "split") >= 0:
+		w.OnSuccess = append(w.OnSuccess, Code("staging.FinishWithSplit(fortran.Handle(libmpi.KindFile, "+s.on+"))"))
+	default:
+		w.Always = append(w.Always, "staging.Finish()")
+	}
 }
 
 // stores reports whether the Fortran-style code of a rule uses one of its results.

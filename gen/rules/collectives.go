@@ -30,7 +30,7 @@ func equal(per string) side {
 // varying has a count and a displacement for each block.
 func varying(per string) side {
 	return side{fmt.Sprintf("void* per=%s, N[] per=%[1]s, N[] per=%[1]s, Datatype", per), func(k int) ([]Value, string) {
-		return list(buffer(k, "0", k+3), plain(k+1, "[]int"), plain(k+2, "[]int")),
+		return list(Value{param(k), "api.Buffer", fmt.Sprintf("fortran.Varying(~%d, $%[1]d, $%d)", k, k+3)}, plain(k+1, "[]int"), plain(k+2, "[]int")),
 			fmt.Sprintf("$%d, collective.Varying{Counts: $%d, Displacements: $%d}", k, k+1, k+2)
 	}}
 }
@@ -38,7 +38,7 @@ func varying(per string) side {
 // mixed also has a datatype for each block.
 func mixed(per string) side {
 	return side{fmt.Sprintf("void* per=%s, N[] per=%[1]s, N[]|Aint[] per=%[1]s, Datatype[] per=%[1]s", per), func(k int) ([]Value, string) {
-		return list(memory(k), plain(k+1, "[]int"), plain(k+2, "[]int"), handleArray(k+3, "Datatype", param(k+3))),
+		return list(Value{param(k), "api.Buffer", fmt.Sprintf("fortran.Mixed(~%d, $%[1]d, $%d)", k, k+3)}, plain(k+1, "[]int"), plain(k+2, "[]int"), handleArray(k+3, "Datatype", param(k+3))),
 			fmt.Sprintf("$%d, collective.Varying{Counts: $%d, Displacements: $%d, Types: libmpi.Handles($%d)}", k, k+1, k+2, k+3)
 	}}
 }
@@ -90,7 +90,7 @@ var collectives = []Rule{
 	{Name: "local reduction", When: "scope=local", Match: operands, In: reduced, Put: "collective.ReduceLocal(c, @0, $0, $1, libmpi.Handle($4))"},
 	{
 		Name: "reduction into equal shares", When: collectively, Match: "void* per=member, void*, N, Datatype, Op",
-		In:  list(Value{"$0", "api.Buffer", "fortran.Blocks($0, $2, $3, $on, collective.PerMember)"}, buffer(1, "fortran.EqualShare($0, $2, $on)", 3), handle(4, "Op")),
+		In:  list(Value{"$0", "api.Buffer", "fortran.Blocks(~0, $0, $2, $3, $on, collective.PerMember)"}, buffer(1, "fortran.EqualShare($0, $2, $on)", 3), handle(4, "Op")),
 		Put: "collective.ReduceScatterBlock(c, @0, $0, $1, libmpi.Handle($4))",
 	},
 	{

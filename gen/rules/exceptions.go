@@ -24,9 +24,10 @@ func except(procedures, reason string, rules ...Rule) Exception {
 // Exceptions is the table of the procedures whose behaviour is written by hand.
 var Exceptions = []Exception{
 	// Starting and ending.
-	except("MPI_Init", "loads the library and starts it on one thread", Rule{Direct: "libmpi.Init()"}),
+	except("MPI_Init", "loads the library and starts it on one thread", Rule{Direct: "libmpi.Init()", FortranCall: "fortran.Init()"}),
 	except("MPI_Init_thread", "loads the library and starts it on one thread", Rule{
 		Match: "int enum, int* enum", In: list(typed(0, "api.ThreadLevel")), Out: list(untyped(1, 0, "api.ThreadLevel")), Direct: "libmpi.InitThread($0)",
+		FortranCall: "fortran.InitThread($0)",
 	}),
 	except("MPI_Finalize", "ends the library on the thread that started it", Rule{Direct: "libmpi.Finalize()"}),
 	except("MPI_Abort", "must not wait for a call that never returns", Rule{Invoke: "c.InvokeAbort()"}),
@@ -49,6 +50,10 @@ var Exceptions = []Exception{
 	// Errors and info objects.
 	except("MPI_Error_class", "a class that Go has added is its own class", Rule{
 		Match: "_int, >int*", Out: list(untyped(1, 0, "api.ErrorCode")), Put: "c.Out(@1)", Get: "$1 = c.GotClassOf(@1, $0)",
+	}),
+	except("MPI_Error_string", "the Fortran styles have only the code, and keep the explanation for it", Rule{
+		Match: "_int, char*, int*", Put: "c.OutString(@1)\nc.Out(@2)", Get: "$1 = c.GotString(@1)",
+		Out: one("$1", "string", "#0 = fortran.Explained($0, #0)\nfortran.Set($1, #0)\nfortran.Set($2, len(#0))"),
 	}),
 	except("MPI_Add_error_class", "a class that Go has added is its own class", Rule{
 		Match: ">int*", Out: list(untyped(0, 0, "api.ErrorCode")), Put: "c.Out(@0)", Get: "$0 = c.GotAddedClass(@0)",
@@ -218,7 +223,7 @@ var Exceptions = []Exception{
 	// Windows and their memory.
 	except("MPI_Win_create", "the ranks exchange their bounds", Rule{
 		Match: "void*, Aint, wide, _Info, _Comm, Win*",
-		In:    one("$0", "api.Buffer", "libmpi.WithUnit(fortran.Memory($0), $1, $2)"), Out: list(newHandle(5, 0, "Win")),
+		In:    one("$0", "api.Buffer", "fortran.Exposed($0, $1, $2)"), Out: list(newHandle(5, 0, "Win")),
 		Put: "onesided.Exposed(c, @0, $0)\nonesided.Unit(c, @2, $0)\nc.OutHandle(@5, libmpi.KindWin)", Invoke: "onesided.InvokeWinCreate(c)", Get: "$5 = api.Win(onesided.GotWindow(c, @5, @1))",
 	}),
 	except("MPI_Win_allocate MPI_Win_allocate_shared", "the ranks exchange their bounds", Rule{

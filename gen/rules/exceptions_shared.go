@@ -31,7 +31,8 @@ func copyStatus(fortranTypes string) Rule {
 func partitioned(sends string) Rule {
 	return Rule{
 		Match: "void*, int, Count, Datatype, int, int, _Comm, _Info, Request*",
-		In:    list(buffer(0, "fortran.Times($2, $1)", 3), integer(1), integer(4), integer(5)), Out: list(newHandle(8, 0, "Request")),
+		// Partitions are filled and read while the request is active, so no copy can stand in for the variable.
+		In: list(Value{"$0", "api.Buffer", "fortran.Buffer(nil, fortran.InOut, $0, fortran.Times($2, $1), $3)"}, integer(1), integer(4), integer(5)), Out: list(newHandle(8, 0, "Request")),
 		Put: "pointtopoint.Partitioned(c, @0, $0, $1)\npointtopoint.Partner(c, @4, $4)\nc.Tag(@5, $5)\nc.OutHandle(@8, libmpi.KindRequest)",
 		Get: "$8 = api.Request(pointtopoint.GotPartitioned(c, @8, $1, " + sends + "))",
 	}

@@ -8,7 +8,8 @@ import (
 // A Rule says how a run of C parameters becomes Go.
 //
 // In its code, $2 is the name of the third parameter of the run, @2 its position, and #1 the
-// rule's second result. ${limit} is the value of a fact of its first parameter (for ${length},
+// rule's second result. ~2 is the staging and the intent of a buffer, in Fortran's style.
+// ${limit} is the value of a fact of its first parameter (for ${length},
 // the parameter that it names), and ${lengths} the lengths of the arrays that a parameter counts.
 // $on is the handle that the procedure acts on, $H the first handle or struct type in the run, $O
 // the owner of that if it is a key, and $R the handle type that C returns. The qualifier api stands

@@ -44,7 +44,7 @@ func handleArray(k int, kind, array string) Value {
 
 // buffer is a Buffer that Fortran passes with a count and a datatype.
 func buffer(k int, count string, datatype int) Value {
-	return Value{param(k), "api.Buffer", fmt.Sprintf("fortran.Buffer($%d, %s, $%d)", k, count, datatype)}
+	return Value{param(k), "api.Buffer", fmt.Sprintf("fortran.Buffer(~%d, $%[1]d, %s, $%d)", k, count, datatype)}
 }
 
 // triple is a Buffer whose count and datatype follow it.
@@ -52,7 +52,7 @@ func triple(k int) Value { return buffer(k, param(k+1), k+2) }
 
 // blocks is a triple whose count, in Fortran, is that of one of several blocks.
 func blocks(k int, spread string) Value {
-	return Value{param(k), "api.Buffer", fmt.Sprintf("fortran.Blocks($%d, $%d, $%d, $on, collective.%s)", k, k+1, k+2, spread)}
+	return Value{param(k), "api.Buffer", fmt.Sprintf("fortran.Blocks(~%d, $%[1]d, $%d, $%d, $on, collective.%s)", k, k+1, k+2, spread)}
 }
 
 // memory is a Buffer that Fortran passes alone.

@@ -14,7 +14,9 @@ import (
 //
 // It is [mpi.Comm.Allgather] in Fortran's style.
 func MPI_ALLGATHER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Allgather(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer)))
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Allgather(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(&staging, fortran.Out, recvbuf, recvcount, recvtype, comm, collective.PerPeer)))
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -22,9 +24,11 @@ func MPI_ALLGATHER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype in
 //
 // It is [mpi.Comm.AllgatherInit] in Fortran's style.
 func MPI_ALLGATHER_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AllgatherInit(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AllgatherInit(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(&staging, fortran.Out, recvbuf, recvcount, recvtype, comm, collective.PerPeer)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -33,7 +37,9 @@ func MPI_ALLGATHER_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendty
 //
 // It is [mpi.Comm.Allgatherv] in Fortran's style.
 func MPI_ALLGATHERV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcounts, displs []int, recvtype, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Allgatherv(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, displs)
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Allgatherv(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Varying(&staging, fortran.Out, recvbuf, recvtype)), recvcounts, displs)
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -42,9 +48,11 @@ func MPI_ALLGATHERV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype i
 //
 // It is [mpi.Comm.AllgathervInit] in Fortran's style.
 func MPI_ALLGATHERV_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcounts, displs []int, recvtype, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AllgathervInit(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, displs, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AllgathervInit(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Varying(&staging, fortran.Out, recvbuf, recvtype)), recvcounts, displs, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -54,7 +62,9 @@ func MPI_ALLGATHERV_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendt
 //
 // It is [mpi.Comm.Allreduce] in Fortran's style.
 func MPI_ALLREDUCE[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count, datatype, op, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Allreduce(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Allreduce(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -62,9 +72,11 @@ func MPI_ALLREDUCE[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count
 //
 // It is [mpi.Comm.AllreduceInit] in Fortran's style.
 func MPI_ALLREDUCE_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count, datatype, op, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AllreduceInit(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AllreduceInit(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -73,7 +85,9 @@ func MPI_ALLREDUCE_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, 
 //
 // It is [mpi.Comm.Alltoall] in Fortran's style.
 func MPI_ALLTOALL[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Alltoall(mpi.Buffer(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer)))
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Alltoall(mpi.Buffer(fortran.Blocks(&staging, fortran.In, sendbuf, sendcount, sendtype, comm, collective.PerPeer)), mpi.Buffer(fortran.Blocks(&staging, fortran.Out, recvbuf, recvcount, recvtype, comm, collective.PerPeer)))
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -81,9 +95,11 @@ func MPI_ALLTOALL[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int
 //
 // It is [mpi.Comm.AlltoallInit] in Fortran's style.
 func MPI_ALLTOALL_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AlltoallInit(mpi.Buffer(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AlltoallInit(mpi.Buffer(fortran.Blocks(&staging, fortran.In, sendbuf, sendcount, sendtype, comm, collective.PerPeer)), mpi.Buffer(fortran.Blocks(&staging, fortran.Out, recvbuf, recvcount, recvtype, comm, collective.PerPeer)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -92,7 +108,9 @@ func MPI_ALLTOALL_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtyp
 //
 // It is [mpi.Comm.Alltoallv] in Fortran's style.
 func MPI_ALLTOALLV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls []int, sendtype int, recvbuf Recvbuf, recvcounts, rdispls []int, recvtype, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Alltoallv(mpi.Buffer(fortran.Buffer(sendbuf, 0, sendtype)), sendcounts, sdispls, mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, rdispls)
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Alltoallv(mpi.Buffer(fortran.Varying(&staging, fortran.In, sendbuf, sendtype)), sendcounts, sdispls, mpi.Buffer(fortran.Varying(&staging, fortran.Out, recvbuf, recvtype)), recvcounts, rdispls)
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -101,9 +119,11 @@ func MPI_ALLTOALLV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls []
 //
 // It is [mpi.Comm.AlltoallvInit] in Fortran's style.
 func MPI_ALLTOALLV_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls []int, sendtype int, recvbuf Recvbuf, recvcounts, rdispls []int, recvtype, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AlltoallvInit(mpi.Buffer(fortran.Buffer(sendbuf, 0, sendtype)), sendcounts, sdispls, mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, rdispls, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AlltoallvInit(mpi.Buffer(fortran.Varying(&staging, fortran.In, sendbuf, sendtype)), sendcounts, sdispls, mpi.Buffer(fortran.Varying(&staging, fortran.Out, recvbuf, recvtype)), recvcounts, rdispls, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -113,7 +133,9 @@ func MPI_ALLTOALLV_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdisp
 //
 // It is [mpi.Comm.Alltoallw] in Fortran's style.
 func MPI_ALLTOALLW[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls, sendtypes []int, recvbuf Recvbuf, recvcounts, rdispls, recvtypes []int, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Alltoallw(mpi.Buffer(fortran.Memory(sendbuf)), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), mpi.Buffer(fortran.Memory(recvbuf)), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes))
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Alltoallw(mpi.Buffer(fortran.Mixed(&staging, fortran.In, sendbuf, sendtypes)), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), mpi.Buffer(fortran.Mixed(&staging, fortran.Out, recvbuf, recvtypes)), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes))
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -122,9 +144,11 @@ func MPI_ALLTOALLW[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls, s
 //
 // It is [mpi.Comm.AlltoallwInit] in Fortran's style.
 func MPI_ALLTOALLW_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls, sendtypes []int, recvbuf Recvbuf, recvcounts, rdispls, recvtypes []int, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AlltoallwInit(mpi.Buffer(fortran.Memory(sendbuf)), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), mpi.Buffer(fortran.Memory(recvbuf)), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).AlltoallwInit(mpi.Buffer(fortran.Mixed(&staging, fortran.In, sendbuf, sendtypes)), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), mpi.Buffer(fortran.Mixed(&staging, fortran.Out, recvbuf, recvtypes)), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -152,7 +176,9 @@ func MPI_BARRIER_INIT(comm, info int, request, ierror *int) {
 //
 // It is [mpi.Comm.Bcast] in Fortran's style.
 func MPI_BCAST[Buffer any](buffer Buffer, count, datatype, root, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Bcast(mpi.Buffer(fortran.Buffer(buffer, count, datatype)), root)
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Bcast(mpi.Buffer(fortran.Buffer(&staging, fortran.InOut, buffer, count, datatype)), root)
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -160,9 +186,11 @@ func MPI_BCAST[Buffer any](buffer Buffer, count, datatype, root, comm int, ierro
 //
 // It is [mpi.Comm.BcastInit] in Fortran's style.
 func MPI_BCAST_INIT[Buffer any](buffer Buffer, count, datatype, root, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).BcastInit(mpi.Buffer(fortran.Buffer(buffer, count, datatype)), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).BcastInit(mpi.Buffer(fortran.Buffer(&staging, fortran.InOut, buffer, count, datatype)), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -171,7 +199,9 @@ func MPI_BCAST_INIT[Buffer any](buffer Buffer, count, datatype, root, comm, info
 //
 // It is [mpi.Comm.Exscan] in Fortran's style.
 func MPI_EXSCAN[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count, datatype, op, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Exscan(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Exscan(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -179,9 +209,11 @@ func MPI_EXSCAN[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count, d
 //
 // It is [mpi.Comm.ExscanInit] in Fortran's style.
 func MPI_EXSCAN_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count, datatype, op, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ExscanInit(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ExscanInit(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -190,7 +222,9 @@ func MPI_EXSCAN_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, cou
 //
 // It is [mpi.Comm.Gather] in Fortran's style.
 func MPI_GATHER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, root, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Gather(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer)), root)
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Gather(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(&staging, fortran.Out, recvbuf, recvcount, recvtype, comm, collective.PerPeer)), root)
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -198,9 +232,11 @@ func MPI_GATHER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, 
 //
 // It is [mpi.Comm.GatherInit] in Fortran's style.
 func MPI_GATHER_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, root, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GatherInit(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer)), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GatherInit(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(&staging, fortran.Out, recvbuf, recvcount, recvtype, comm, collective.PerPeer)), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -209,7 +245,9 @@ func MPI_GATHER_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype 
 //
 // It is [mpi.Comm.Gatherv] in Fortran's style.
 func MPI_GATHERV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcounts, displs []int, recvtype, root, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Gatherv(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, displs, root)
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Gatherv(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Varying(&staging, fortran.Out, recvbuf, recvtype)), recvcounts, displs, root)
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -218,9 +256,11 @@ func MPI_GATHERV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int,
 //
 // It is [mpi.Comm.GathervInit] in Fortran's style.
 func MPI_GATHERV_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcounts, displs []int, recvtype, root, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GathervInit(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, displs, root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).GathervInit(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Varying(&staging, fortran.Out, recvbuf, recvtype)), recvcounts, displs, root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -229,9 +269,11 @@ func MPI_GATHERV_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype
 //
 // It is [mpi.Comm.Iallgather] in Fortran's style.
 func MPI_IALLGATHER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iallgather(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iallgather(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(&staging, fortran.Out, recvbuf, recvcount, recvtype, comm, collective.PerPeer)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -241,9 +283,11 @@ func MPI_IALLGATHER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype i
 //
 // It is [mpi.Comm.Iallgatherv] in Fortran's style.
 func MPI_IALLGATHERV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcounts, displs []int, recvtype, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iallgatherv(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, displs)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iallgatherv(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Varying(&staging, fortran.Out, recvbuf, recvtype)), recvcounts, displs)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -252,9 +296,11 @@ func MPI_IALLGATHERV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype 
 //
 // It is [mpi.Comm.Iallreduce] in Fortran's style.
 func MPI_IALLREDUCE[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count, datatype, op, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iallreduce(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iallreduce(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -263,9 +309,11 @@ func MPI_IALLREDUCE[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, coun
 //
 // It is [mpi.Comm.Ialltoall] in Fortran's style.
 func MPI_IALLTOALL[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ialltoall(mpi.Buffer(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ialltoall(mpi.Buffer(fortran.Blocks(&staging, fortran.In, sendbuf, sendcount, sendtype, comm, collective.PerPeer)), mpi.Buffer(fortran.Blocks(&staging, fortran.Out, recvbuf, recvcount, recvtype, comm, collective.PerPeer)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -275,9 +323,11 @@ func MPI_IALLTOALL[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype in
 //
 // It is [mpi.Comm.Ialltoallv] in Fortran's style.
 func MPI_IALLTOALLV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls []int, sendtype int, recvbuf Recvbuf, recvcounts, rdispls []int, recvtype, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ialltoallv(mpi.Buffer(fortran.Buffer(sendbuf, 0, sendtype)), sendcounts, sdispls, mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, rdispls)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ialltoallv(mpi.Buffer(fortran.Varying(&staging, fortran.In, sendbuf, sendtype)), sendcounts, sdispls, mpi.Buffer(fortran.Varying(&staging, fortran.Out, recvbuf, recvtype)), recvcounts, rdispls)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -287,9 +337,11 @@ func MPI_IALLTOALLV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls [
 //
 // It is [mpi.Comm.Ialltoallw] in Fortran's style.
 func MPI_IALLTOALLW[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls, sendtypes []int, recvbuf Recvbuf, recvcounts, rdispls, recvtypes []int, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ialltoallw(mpi.Buffer(fortran.Memory(sendbuf)), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), mpi.Buffer(fortran.Memory(recvbuf)), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ialltoallw(mpi.Buffer(fortran.Mixed(&staging, fortran.In, sendbuf, sendtypes)), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), mpi.Buffer(fortran.Mixed(&staging, fortran.Out, recvbuf, recvtypes)), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -309,9 +361,11 @@ func MPI_IBARRIER(comm int, request, ierror *int) {
 //
 // It is [mpi.Comm.Ibcast] in Fortran's style.
 func MPI_IBCAST[Buffer any](buffer Buffer, count, datatype, root, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ibcast(mpi.Buffer(fortran.Buffer(buffer, count, datatype)), root)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ibcast(mpi.Buffer(fortran.Buffer(&staging, fortran.InOut, buffer, count, datatype)), root)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -320,9 +374,11 @@ func MPI_IBCAST[Buffer any](buffer Buffer, count, datatype, root, comm int, requ
 //
 // It is [mpi.Comm.Iexscan] in Fortran's style.
 func MPI_IEXSCAN[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count, datatype, op, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iexscan(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iexscan(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -331,9 +387,11 @@ func MPI_IEXSCAN[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count, 
 //
 // It is [mpi.Comm.Igather] in Fortran's style.
 func MPI_IGATHER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, root, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Igather(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerPeer)), root)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Igather(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(&staging, fortran.Out, recvbuf, recvcount, recvtype, comm, collective.PerPeer)), root)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -343,9 +401,11 @@ func MPI_IGATHER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int,
 //
 // It is [mpi.Comm.Igatherv] in Fortran's style.
 func MPI_IGATHERV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcounts, displs []int, recvtype, root, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Igatherv(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, displs, root)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Igatherv(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Varying(&staging, fortran.Out, recvbuf, recvtype)), recvcounts, displs, root)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -355,9 +415,11 @@ func MPI_IGATHERV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int
 //
 // It is [mpi.Comm.IneighborAllgather] in Fortran's style.
 func MPI_INEIGHBOR_ALLGATHER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAllgather(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAllgather(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(&staging, fortran.Out, recvbuf, recvcount, recvtype, comm, collective.PerSource)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -367,9 +429,11 @@ func MPI_INEIGHBOR_ALLGATHER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, s
 //
 // It is [mpi.Comm.IneighborAllgatherv] in Fortran's style.
 func MPI_INEIGHBOR_ALLGATHERV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcounts, displs []int, recvtype, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAllgatherv(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, displs)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAllgatherv(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Varying(&staging, fortran.Out, recvbuf, recvtype)), recvcounts, displs)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -379,9 +443,11 @@ func MPI_INEIGHBOR_ALLGATHERV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, 
 //
 // It is [mpi.Comm.IneighborAlltoall] in Fortran's style.
 func MPI_INEIGHBOR_ALLTOALL[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAlltoall(mpi.Buffer(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerDestination)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAlltoall(mpi.Buffer(fortran.Blocks(&staging, fortran.In, sendbuf, sendcount, sendtype, comm, collective.PerDestination)), mpi.Buffer(fortran.Blocks(&staging, fortran.Out, recvbuf, recvcount, recvtype, comm, collective.PerSource)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -391,9 +457,11 @@ func MPI_INEIGHBOR_ALLTOALL[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, se
 //
 // It is [mpi.Comm.IneighborAlltoallv] in Fortran's style.
 func MPI_INEIGHBOR_ALLTOALLV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls []int, sendtype int, recvbuf Recvbuf, recvcounts, rdispls []int, recvtype, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAlltoallv(mpi.Buffer(fortran.Buffer(sendbuf, 0, sendtype)), sendcounts, sdispls, mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, rdispls)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAlltoallv(mpi.Buffer(fortran.Varying(&staging, fortran.In, sendbuf, sendtype)), sendcounts, sdispls, mpi.Buffer(fortran.Varying(&staging, fortran.Out, recvbuf, recvtype)), recvcounts, rdispls)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -403,9 +471,11 @@ func MPI_INEIGHBOR_ALLTOALLV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, 
 //
 // It is [mpi.Comm.IneighborAlltoallw] in Fortran's style.
 func MPI_INEIGHBOR_ALLTOALLW[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts []int, sdispls []Aint, sendtypes []int, recvbuf Recvbuf, recvcounts []int, rdispls []Aint, recvtypes []int, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAlltoallw(mpi.Buffer(fortran.Memory(sendbuf)), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), mpi.Buffer(fortran.Memory(recvbuf)), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IneighborAlltoallw(mpi.Buffer(fortran.Mixed(&staging, fortran.In, sendbuf, sendtypes)), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), mpi.Buffer(fortran.Mixed(&staging, fortran.Out, recvbuf, recvtypes)), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -414,9 +484,11 @@ func MPI_INEIGHBOR_ALLTOALLW[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts [
 //
 // It is [mpi.Comm.Ireduce] in Fortran's style.
 func MPI_IREDUCE[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count, datatype, op, root, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ireduce(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)), root)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ireduce(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)), root)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -425,9 +497,11 @@ func MPI_IREDUCE[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count, 
 //
 // It is [mpi.Comm.IreduceScatter] in Fortran's style.
 func MPI_IREDUCE_SCATTER[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, recvcounts []int, datatype, op, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IreduceScatter(mpi.Buffer(fortran.Buffer(sendbuf, fortran.Total(recvcounts, comm), datatype)), mpi.Buffer(fortran.Buffer(recvbuf, fortran.Share(sendbuf, recvcounts, comm), datatype)), recvcounts, mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IreduceScatter(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, fortran.Total(recvcounts, comm), datatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, fortran.Share(sendbuf, recvcounts, comm), datatype)), recvcounts, mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -437,9 +511,11 @@ func MPI_IREDUCE_SCATTER[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf,
 //
 // It is [mpi.Comm.IreduceScatterBlock] in Fortran's style.
 func MPI_IREDUCE_SCATTER_BLOCK[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, recvcount, datatype, op, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IreduceScatterBlock(mpi.Buffer(fortran.Blocks(sendbuf, recvcount, datatype, comm, collective.PerMember)), mpi.Buffer(fortran.Buffer(recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IreduceScatterBlock(mpi.Buffer(fortran.Blocks(&staging, fortran.In, sendbuf, recvcount, datatype, comm, collective.PerMember)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -448,9 +524,11 @@ func MPI_IREDUCE_SCATTER_BLOCK[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Re
 //
 // It is [mpi.Comm.Iscan] in Fortran's style.
 func MPI_ISCAN[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count, datatype, op, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iscan(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iscan(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -459,9 +537,11 @@ func MPI_ISCAN[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count, da
 //
 // It is [mpi.Comm.Iscatter] in Fortran's style.
 func MPI_ISCATTER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, root, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iscatter(mpi.Buffer(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer)), mpi.Buffer(fortran.Buffer(recvbuf, recvcount, recvtype)), root)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iscatter(mpi.Buffer(fortran.Blocks(&staging, fortran.In, sendbuf, sendcount, sendtype, comm, collective.PerPeer)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, recvcount, recvtype)), root)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -471,9 +551,11 @@ func MPI_ISCATTER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int
 //
 // It is [mpi.Comm.Iscatterv] in Fortran's style.
 func MPI_ISCATTERV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, displs []int, sendtype int, recvbuf Recvbuf, recvcount, recvtype, root, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iscatterv(mpi.Buffer(fortran.Buffer(sendbuf, 0, sendtype)), sendcounts, displs, mpi.Buffer(fortran.Buffer(recvbuf, recvcount, recvtype)), root)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Iscatterv(mpi.Buffer(fortran.Varying(&staging, fortran.In, sendbuf, sendtype)), sendcounts, displs, mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, recvcount, recvtype)), root)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -483,7 +565,9 @@ func MPI_ISCATTERV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, displs []i
 //
 // It is [mpi.Comm.NeighborAllgather] in Fortran's style.
 func MPI_NEIGHBOR_ALLGATHER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgather(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource)))
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgather(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(&staging, fortran.Out, recvbuf, recvcount, recvtype, comm, collective.PerSource)))
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -492,9 +576,11 @@ func MPI_NEIGHBOR_ALLGATHER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, se
 //
 // It is [mpi.Comm.NeighborAllgatherInit] in Fortran's style.
 func MPI_NEIGHBOR_ALLGATHER_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgatherInit(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgatherInit(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Blocks(&staging, fortran.Out, recvbuf, recvcount, recvtype, comm, collective.PerSource)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -504,7 +590,9 @@ func MPI_NEIGHBOR_ALLGATHER_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcoun
 //
 // It is [mpi.Comm.NeighborAllgatherv] in Fortran's style.
 func MPI_NEIGHBOR_ALLGATHERV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcounts, displs []int, recvtype, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgatherv(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, displs)
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgatherv(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Varying(&staging, fortran.Out, recvbuf, recvtype)), recvcounts, displs)
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -513,9 +601,11 @@ func MPI_NEIGHBOR_ALLGATHERV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, s
 //
 // It is [mpi.Comm.NeighborAllgathervInit] in Fortran's style.
 func MPI_NEIGHBOR_ALLGATHERV_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcounts, displs []int, recvtype, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgathervInit(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, displs, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAllgathervInit(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, sendcount, sendtype)), mpi.Buffer(fortran.Varying(&staging, fortran.Out, recvbuf, recvtype)), recvcounts, displs, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -524,7 +614,9 @@ func MPI_NEIGHBOR_ALLGATHERV_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcou
 //
 // It is [mpi.Comm.NeighborAlltoall] in Fortran's style.
 func MPI_NEIGHBOR_ALLTOALL[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoall(mpi.Buffer(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerDestination)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource)))
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoall(mpi.Buffer(fortran.Blocks(&staging, fortran.In, sendbuf, sendcount, sendtype, comm, collective.PerDestination)), mpi.Buffer(fortran.Blocks(&staging, fortran.Out, recvbuf, recvcount, recvtype, comm, collective.PerSource)))
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -533,9 +625,11 @@ func MPI_NEIGHBOR_ALLTOALL[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sen
 //
 // It is [mpi.Comm.NeighborAlltoallInit] in Fortran's style.
 func MPI_NEIGHBOR_ALLTOALL_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallInit(mpi.Buffer(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerDestination)), mpi.Buffer(fortran.Blocks(recvbuf, recvcount, recvtype, comm, collective.PerSource)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallInit(mpi.Buffer(fortran.Blocks(&staging, fortran.In, sendbuf, sendcount, sendtype, comm, collective.PerDestination)), mpi.Buffer(fortran.Blocks(&staging, fortran.Out, recvbuf, recvcount, recvtype, comm, collective.PerSource)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -545,7 +639,9 @@ func MPI_NEIGHBOR_ALLTOALL_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount
 //
 // It is [mpi.Comm.NeighborAlltoallv] in Fortran's style.
 func MPI_NEIGHBOR_ALLTOALLV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls []int, sendtype int, recvbuf Recvbuf, recvcounts, rdispls []int, recvtype, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallv(mpi.Buffer(fortran.Buffer(sendbuf, 0, sendtype)), sendcounts, sdispls, mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, rdispls)
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallv(mpi.Buffer(fortran.Varying(&staging, fortran.In, sendbuf, sendtype)), sendcounts, sdispls, mpi.Buffer(fortran.Varying(&staging, fortran.Out, recvbuf, recvtype)), recvcounts, rdispls)
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -554,9 +650,11 @@ func MPI_NEIGHBOR_ALLTOALLV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, s
 //
 // It is [mpi.Comm.NeighborAlltoallvInit] in Fortran's style.
 func MPI_NEIGHBOR_ALLTOALLV_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, sdispls []int, sendtype int, recvbuf Recvbuf, recvcounts, rdispls []int, recvtype, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallvInit(mpi.Buffer(fortran.Buffer(sendbuf, 0, sendtype)), sendcounts, sdispls, mpi.Buffer(fortran.Buffer(recvbuf, 0, recvtype)), recvcounts, rdispls, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallvInit(mpi.Buffer(fortran.Varying(&staging, fortran.In, sendbuf, sendtype)), sendcounts, sdispls, mpi.Buffer(fortran.Varying(&staging, fortran.Out, recvbuf, recvtype)), recvcounts, rdispls, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -566,7 +664,9 @@ func MPI_NEIGHBOR_ALLTOALLV_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcoun
 //
 // It is [mpi.Comm.NeighborAlltoallw] in Fortran's style.
 func MPI_NEIGHBOR_ALLTOALLW[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts []int, sdispls []Aint, sendtypes []int, recvbuf Recvbuf, recvcounts []int, rdispls []Aint, recvtypes []int, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallw(mpi.Buffer(fortran.Memory(sendbuf)), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), mpi.Buffer(fortran.Memory(recvbuf)), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes))
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallw(mpi.Buffer(fortran.Mixed(&staging, fortran.In, sendbuf, sendtypes)), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), mpi.Buffer(fortran.Mixed(&staging, fortran.Out, recvbuf, recvtypes)), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes))
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -575,9 +675,11 @@ func MPI_NEIGHBOR_ALLTOALLW[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts []
 //
 // It is [mpi.Comm.NeighborAlltoallwInit] in Fortran's style.
 func MPI_NEIGHBOR_ALLTOALLW_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts []int, sdispls []Aint, sendtypes []int, recvbuf Recvbuf, recvcounts []int, rdispls []Aint, recvtypes []int, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallwInit(mpi.Buffer(fortran.Memory(sendbuf)), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), mpi.Buffer(fortran.Memory(recvbuf)), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).NeighborAlltoallwInit(mpi.Buffer(fortran.Mixed(&staging, fortran.In, sendbuf, sendtypes)), sendcounts, sdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), sendtypes), mpi.Buffer(fortran.Mixed(&staging, fortran.Out, recvbuf, recvtypes)), recvcounts, rdispls, fortran.Handles(libmpi.KindDatatype, make([]mpi.Datatype, 0, 64), recvtypes), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -617,7 +719,9 @@ func MPI_OP_FREE(op, ierror *int) {
 //
 // It is [mpi.Comm.Reduce] in Fortran's style.
 func MPI_REDUCE[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count, datatype, op, root, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Reduce(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)), root)
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Reduce(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)), root)
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -625,9 +729,11 @@ func MPI_REDUCE[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count, d
 //
 // It is [mpi.Comm.ReduceInit] in Fortran's style.
 func MPI_REDUCE_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count, datatype, op, root, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceInit(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceInit(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -637,7 +743,9 @@ func MPI_REDUCE_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, cou
 //
 // It is [mpi.ReduceLocal] in Fortran's style.
 func MPI_REDUCE_LOCAL[Inbuf, Inoutbuf any](inbuf Inbuf, inoutbuf Inoutbuf, count, datatype, op int, ierror *int) {
-	err := mpi.ReduceLocal(mpi.Buffer(fortran.Buffer(inbuf, count, datatype)), mpi.Buffer(fortran.Buffer(inoutbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	var staging fortran.Staging
+	err := mpi.ReduceLocal(mpi.Buffer(fortran.Buffer(&staging, fortran.In, inbuf, count, datatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.InOut, inoutbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -646,7 +754,9 @@ func MPI_REDUCE_LOCAL[Inbuf, Inoutbuf any](inbuf Inbuf, inoutbuf Inoutbuf, count
 //
 // It is [mpi.Comm.ReduceScatter] in Fortran's style.
 func MPI_REDUCE_SCATTER[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, recvcounts []int, datatype, op, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatter(mpi.Buffer(fortran.Buffer(sendbuf, fortran.Total(recvcounts, comm), datatype)), mpi.Buffer(fortran.Buffer(recvbuf, fortran.Share(sendbuf, recvcounts, comm), datatype)), recvcounts, mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatter(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, fortran.Total(recvcounts, comm), datatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, fortran.Share(sendbuf, recvcounts, comm), datatype)), recvcounts, mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -655,7 +765,9 @@ func MPI_REDUCE_SCATTER[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, 
 //
 // It is [mpi.Comm.ReduceScatterBlock] in Fortran's style.
 func MPI_REDUCE_SCATTER_BLOCK[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, recvcount, datatype, op, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatterBlock(mpi.Buffer(fortran.Blocks(sendbuf, recvcount, datatype, comm, collective.PerMember)), mpi.Buffer(fortran.Buffer(recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatterBlock(mpi.Buffer(fortran.Blocks(&staging, fortran.In, sendbuf, recvcount, datatype, comm, collective.PerMember)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -664,9 +776,11 @@ func MPI_REDUCE_SCATTER_BLOCK[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Rec
 //
 // It is [mpi.Comm.ReduceScatterBlockInit] in Fortran's style.
 func MPI_REDUCE_SCATTER_BLOCK_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, recvcount, datatype, op, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatterBlockInit(mpi.Buffer(fortran.Blocks(sendbuf, recvcount, datatype, comm, collective.PerMember)), mpi.Buffer(fortran.Buffer(recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatterBlockInit(mpi.Buffer(fortran.Blocks(&staging, fortran.In, sendbuf, recvcount, datatype, comm, collective.PerMember)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, fortran.EqualShare(sendbuf, recvcount, comm), datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -675,9 +789,11 @@ func MPI_REDUCE_SCATTER_BLOCK_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbu
 //
 // It is [mpi.Comm.ReduceScatterInit] in Fortran's style.
 func MPI_REDUCE_SCATTER_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, recvcounts []int, datatype, op, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatterInit(mpi.Buffer(fortran.Buffer(sendbuf, fortran.Total(recvcounts, comm), datatype)), mpi.Buffer(fortran.Buffer(recvbuf, fortran.Share(sendbuf, recvcounts, comm), datatype)), recvcounts, mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ReduceScatterInit(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, fortran.Total(recvcounts, comm), datatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, fortran.Share(sendbuf, recvcounts, comm), datatype)), recvcounts, mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -687,7 +803,9 @@ func MPI_REDUCE_SCATTER_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recv
 //
 // It is [mpi.Comm.Scan] in Fortran's style.
 func MPI_SCAN[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count, datatype, op, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Scan(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Scan(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -695,9 +813,11 @@ func MPI_SCAN[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count, dat
 //
 // It is [mpi.Comm.ScanInit] in Fortran's style.
 func MPI_SCAN_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count, datatype, op, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ScanInit(mpi.Buffer(fortran.Buffer(sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ScanInit(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, count, datatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, count, datatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -706,7 +826,9 @@ func MPI_SCAN_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, recvbuf Recvbuf, count
 //
 // It is [mpi.Comm.Scatter] in Fortran's style.
 func MPI_SCATTER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, root, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Scatter(mpi.Buffer(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer)), mpi.Buffer(fortran.Buffer(recvbuf, recvcount, recvtype)), root)
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Scatter(mpi.Buffer(fortran.Blocks(&staging, fortran.In, sendbuf, sendcount, sendtype, comm, collective.PerPeer)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, recvcount, recvtype)), root)
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -714,9 +836,11 @@ func MPI_SCATTER[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int,
 //
 // It is [mpi.Comm.ScatterInit] in Fortran's style.
 func MPI_SCATTER_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype int, recvbuf Recvbuf, recvcount, recvtype, root, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ScatterInit(mpi.Buffer(fortran.Blocks(sendbuf, sendcount, sendtype, comm, collective.PerPeer)), mpi.Buffer(fortran.Buffer(recvbuf, recvcount, recvtype)), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ScatterInit(mpi.Buffer(fortran.Blocks(&staging, fortran.In, sendbuf, sendcount, sendtype, comm, collective.PerPeer)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, recvcount, recvtype)), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -726,7 +850,9 @@ func MPI_SCATTER_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype
 //
 // It is [mpi.Comm.Scatterv] in Fortran's style.
 func MPI_SCATTERV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, displs []int, sendtype int, recvbuf Recvbuf, recvcount, recvtype, root, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Scatterv(mpi.Buffer(fortran.Buffer(sendbuf, 0, sendtype)), sendcounts, displs, mpi.Buffer(fortran.Buffer(recvbuf, recvcount, recvtype)), root)
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Scatterv(mpi.Buffer(fortran.Varying(&staging, fortran.In, sendbuf, sendtype)), sendcounts, displs, mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, recvcount, recvtype)), root)
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -735,9 +861,11 @@ func MPI_SCATTERV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, displs []in
 //
 // It is [mpi.Comm.ScattervInit] in Fortran's style.
 func MPI_SCATTERV_INIT[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcounts, displs []int, sendtype int, recvbuf Recvbuf, recvcount, recvtype, root, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ScattervInit(mpi.Buffer(fortran.Buffer(sendbuf, 0, sendtype)), sendcounts, displs, mpi.Buffer(fortran.Buffer(recvbuf, recvcount, recvtype)), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).ScattervInit(mpi.Buffer(fortran.Varying(&staging, fortran.In, sendbuf, sendtype)), sendcounts, displs, mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, recvcount, recvtype)), root, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }

@@ -88,7 +88,7 @@ func MPI_GET_VERSION(version, subversion, ierror *int) {
 //
 // It is [mpi.Init] in Fortran's style.
 func MPI_INIT(ierror *int) {
-	err := mpi.Init()
+	err := fortran.Init()
 	fortran.Report(err, ierror)
 }
 
@@ -97,7 +97,7 @@ func MPI_INIT(ierror *int) {
 //
 // It is [mpi.InitThread] in Fortran's style.
 func MPI_INIT_THREAD(required int, provided, ierror *int) {
-	gotProvided, err := mpi.InitThread(mpi.ThreadLevel(required))
+	gotProvided, err := fortran.InitThread(required)
 	if err == nil {
 		fortran.Set(provided, int(gotProvided))
 	}

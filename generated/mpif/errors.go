@@ -104,6 +104,7 @@ func MPI_ERROR_CLASS(errorcode int, errorclass, ierror *int) {
 func MPI_ERROR_STRING(errorcode int, text *string, resultlen, ierror *int) {
 	gotText, err := mpi.ErrorString(mpi.ErrorCode(errorcode))
 	if err == nil {
+		gotText = fortran.Explained(errorcode, gotText)
 		fortran.Set(text, gotText)
 		fortran.Set(resultlen, len(gotText))
 	}

@@ -19,7 +19,7 @@ func Example() {
 	var rank, count, ierror int
 	var status f.Status
 	f.MPI_COMM_RANK(f.MPI_COMM_WORLD, &rank, &ierror)
-	sent, got := []int32{1, 2, 3}, make([]int32, 5)
+	sent, got := []int{1, 2, 3}, make([]int, 5)
 	f.MPI_SENDRECV(sent, 3, f.MPI_INTEGER, 1-rank, 7,
 		got, 5, f.MPI_INTEGER, 1-rank, f.MPI_ANY_TAG, f.MPI_COMM_WORLD, &status, &ierror)
 	f.MPI_GET_COUNT(&status, f.MPI_INTEGER, &count, &ierror)

@@ -145,9 +145,11 @@ func MPI_FILE_GET_VIEW(fh int, disp *Offset, etype, filetype *int, datarep *stri
 //
 // It is [mpi.File.Iread] in Fortran's style.
 func MPI_FILE_IREAD[Buf any](fh int, buf Buf, count, datatype int, request, ierror *int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Iread(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Iread(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -157,9 +159,11 @@ func MPI_FILE_IREAD[Buf any](fh int, buf Buf, count, datatype int, request, ierr
 //
 // It is [mpi.File.IreadAll] in Fortran's style.
 func MPI_FILE_IREAD_ALL[Buf any](fh int, buf Buf, count, datatype int, request, ierror *int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadAll(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadAll(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -168,9 +172,11 @@ func MPI_FILE_IREAD_ALL[Buf any](fh int, buf Buf, count, datatype int, request, 
 //
 // It is [mpi.File.IreadAt] in Fortran's style.
 func MPI_FILE_IREAD_AT[Buf any](fh int, offset Offset, buf Buf, count, datatype int, request, ierror *int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadAt(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadAt(offset, mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -180,9 +186,11 @@ func MPI_FILE_IREAD_AT[Buf any](fh int, offset Offset, buf Buf, count, datatype 
 //
 // It is [mpi.File.IreadAtAll] in Fortran's style.
 func MPI_FILE_IREAD_AT_ALL[Buf any](fh int, offset Offset, buf Buf, count, datatype int, request, ierror *int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadAtAll(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadAtAll(offset, mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -192,9 +200,11 @@ func MPI_FILE_IREAD_AT_ALL[Buf any](fh int, offset Offset, buf Buf, count, datat
 //
 // It is [mpi.File.IreadShared] in Fortran's style.
 func MPI_FILE_IREAD_SHARED[Buf any](fh int, buf Buf, count, datatype int, request, ierror *int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadShared(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadShared(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -204,9 +214,11 @@ func MPI_FILE_IREAD_SHARED[Buf any](fh int, buf Buf, count, datatype int, reques
 //
 // It is [mpi.File.Iwrite] in Fortran's style.
 func MPI_FILE_IWRITE[Buf any](fh int, buf Buf, count, datatype int, request, ierror *int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Iwrite(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Iwrite(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -216,9 +228,11 @@ func MPI_FILE_IWRITE[Buf any](fh int, buf Buf, count, datatype int, request, ier
 //
 // It is [mpi.File.IwriteAll] in Fortran's style.
 func MPI_FILE_IWRITE_ALL[Buf any](fh int, buf Buf, count, datatype int, request, ierror *int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteAll(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteAll(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -227,9 +241,11 @@ func MPI_FILE_IWRITE_ALL[Buf any](fh int, buf Buf, count, datatype int, request,
 //
 // It is [mpi.File.IwriteAt] in Fortran's style.
 func MPI_FILE_IWRITE_AT[Buf any](fh int, offset Offset, buf Buf, count, datatype int, request, ierror *int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteAt(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteAt(offset, mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -239,9 +255,11 @@ func MPI_FILE_IWRITE_AT[Buf any](fh int, offset Offset, buf Buf, count, datatype
 //
 // It is [mpi.File.IwriteAtAll] in Fortran's style.
 func MPI_FILE_IWRITE_AT_ALL[Buf any](fh int, offset Offset, buf Buf, count, datatype int, request, ierror *int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteAtAll(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteAtAll(offset, mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -251,9 +269,11 @@ func MPI_FILE_IWRITE_AT_ALL[Buf any](fh int, offset Offset, buf Buf, count, data
 //
 // It is [mpi.File.IwriteShared] in Fortran's style.
 func MPI_FILE_IWRITE_SHARED[Buf any](fh int, buf Buf, count, datatype int, request, ierror *int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteShared(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteShared(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -281,10 +301,12 @@ func MPI_FILE_PREALLOCATE(fh int, size Offset, ierror *int) {
 //
 // It is [mpi.File.Read] in Fortran's style.
 func MPI_FILE_READ[Buf any](fh int, buf Buf, count, datatype int, status *Status, ierror *int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Read(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Read(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -293,10 +315,12 @@ func MPI_FILE_READ[Buf any](fh int, buf Buf, count, datatype int, status *Status
 //
 // It is [mpi.File.ReadAll] in Fortran's style.
 func MPI_FILE_READ_ALL[Buf any](fh int, buf Buf, count, datatype int, status *Status, ierror *int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAll(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAll(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -305,7 +329,11 @@ func MPI_FILE_READ_ALL[Buf any](fh int, buf Buf, count, datatype int, status *St
 //
 // It is [mpi.File.ReadAllBegin] in Fortran's style.
 func MPI_FILE_READ_ALL_BEGIN[Buf any](fh int, buf Buf, count, datatype int, ierror *int) {
-	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAllBegin(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAllBegin(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
+	if err == nil {
+		staging.FinishWithSplit(fortran.Handle(libmpi.KindFile, fh))
+	}
 	fortran.Report(err, ierror)
 }
 
@@ -325,10 +353,12 @@ func MPI_FILE_READ_ALL_END[Buf any](fh int, buf Buf, status *Status, ierror *int
 //
 // It is [mpi.File.ReadAt] in Fortran's style.
 func MPI_FILE_READ_AT[Buf any](fh int, offset Offset, buf Buf, count, datatype int, status *Status, ierror *int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAt(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAt(offset, mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -337,10 +367,12 @@ func MPI_FILE_READ_AT[Buf any](fh int, offset Offset, buf Buf, count, datatype i
 //
 // It is [mpi.File.ReadAtAll] in Fortran's style.
 func MPI_FILE_READ_AT_ALL[Buf any](fh int, offset Offset, buf Buf, count, datatype int, status *Status, ierror *int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAtAll(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAtAll(offset, mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -348,7 +380,11 @@ func MPI_FILE_READ_AT_ALL[Buf any](fh int, offset Offset, buf Buf, count, dataty
 //
 // It is [mpi.File.ReadAtAllBegin] in Fortran's style.
 func MPI_FILE_READ_AT_ALL_BEGIN[Buf any](fh int, offset Offset, buf Buf, count, datatype int, ierror *int) {
-	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAtAllBegin(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAtAllBegin(offset, mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
+	if err == nil {
+		staging.FinishWithSplit(fortran.Handle(libmpi.KindFile, fh))
+	}
 	fortran.Report(err, ierror)
 }
 
@@ -369,10 +405,12 @@ func MPI_FILE_READ_AT_ALL_END[Buf any](fh int, buf Buf, status *Status, ierror *
 //
 // It is [mpi.File.ReadOrdered] in Fortran's style.
 func MPI_FILE_READ_ORDERED[Buf any](fh int, buf Buf, count, datatype int, status *Status, ierror *int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadOrdered(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadOrdered(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -380,7 +418,11 @@ func MPI_FILE_READ_ORDERED[Buf any](fh int, buf Buf, count, datatype int, status
 //
 // It is [mpi.File.ReadOrderedBegin] in Fortran's style.
 func MPI_FILE_READ_ORDERED_BEGIN[Buf any](fh int, buf Buf, count, datatype int, ierror *int) {
-	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadOrderedBegin(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadOrderedBegin(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
+	if err == nil {
+		staging.FinishWithSplit(fortran.Handle(libmpi.KindFile, fh))
+	}
 	fortran.Report(err, ierror)
 }
 
@@ -400,10 +442,12 @@ func MPI_FILE_READ_ORDERED_END[Buf any](fh int, buf Buf, status *Status, ierror 
 //
 // It is [mpi.File.ReadShared] in Fortran's style.
 func MPI_FILE_READ_SHARED[Buf any](fh int, buf Buf, count, datatype int, status *Status, ierror *int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadShared(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadShared(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -469,10 +513,12 @@ func MPI_FILE_SYNC(fh int, ierror *int) {
 //
 // It is [mpi.File.Write] in Fortran's style.
 func MPI_FILE_WRITE[Buf any](fh int, buf Buf, count, datatype int, status *Status, ierror *int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Write(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Write(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -481,10 +527,12 @@ func MPI_FILE_WRITE[Buf any](fh int, buf Buf, count, datatype int, status *Statu
 //
 // It is [mpi.File.WriteAll] in Fortran's style.
 func MPI_FILE_WRITE_ALL[Buf any](fh int, buf Buf, count, datatype int, status *Status, ierror *int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAll(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAll(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -493,7 +541,11 @@ func MPI_FILE_WRITE_ALL[Buf any](fh int, buf Buf, count, datatype int, status *S
 //
 // It is [mpi.File.WriteAllBegin] in Fortran's style.
 func MPI_FILE_WRITE_ALL_BEGIN[Buf any](fh int, buf Buf, count, datatype int, ierror *int) {
-	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAllBegin(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAllBegin(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
+	if err == nil {
+		staging.FinishWithSplit(fortran.Handle(libmpi.KindFile, fh))
+	}
 	fortran.Report(err, ierror)
 }
 
@@ -513,10 +565,12 @@ func MPI_FILE_WRITE_ALL_END[Buf any](fh int, buf Buf, status *Status, ierror *in
 //
 // It is [mpi.File.WriteAt] in Fortran's style.
 func MPI_FILE_WRITE_AT[Buf any](fh int, offset Offset, buf Buf, count, datatype int, status *Status, ierror *int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAt(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAt(offset, mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -525,10 +579,12 @@ func MPI_FILE_WRITE_AT[Buf any](fh int, offset Offset, buf Buf, count, datatype 
 //
 // It is [mpi.File.WriteAtAll] in Fortran's style.
 func MPI_FILE_WRITE_AT_ALL[Buf any](fh int, offset Offset, buf Buf, count, datatype int, status *Status, ierror *int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAtAll(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAtAll(offset, mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -536,7 +592,11 @@ func MPI_FILE_WRITE_AT_ALL[Buf any](fh int, offset Offset, buf Buf, count, datat
 //
 // It is [mpi.File.WriteAtAllBegin] in Fortran's style.
 func MPI_FILE_WRITE_AT_ALL_BEGIN[Buf any](fh int, offset Offset, buf Buf, count, datatype int, ierror *int) {
-	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAtAllBegin(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAtAllBegin(offset, mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
+	if err == nil {
+		staging.FinishWithSplit(fortran.Handle(libmpi.KindFile, fh))
+	}
 	fortran.Report(err, ierror)
 }
 
@@ -557,10 +617,12 @@ func MPI_FILE_WRITE_AT_ALL_END[Buf any](fh int, buf Buf, status *Status, ierror 
 //
 // It is [mpi.File.WriteOrdered] in Fortran's style.
 func MPI_FILE_WRITE_ORDERED[Buf any](fh int, buf Buf, count, datatype int, status *Status, ierror *int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteOrdered(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteOrdered(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -568,7 +630,11 @@ func MPI_FILE_WRITE_ORDERED[Buf any](fh int, buf Buf, count, datatype int, statu
 //
 // It is [mpi.File.WriteOrderedBegin] in Fortran's style.
 func MPI_FILE_WRITE_ORDERED_BEGIN[Buf any](fh int, buf Buf, count, datatype int, ierror *int) {
-	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteOrderedBegin(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteOrderedBegin(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
+	if err == nil {
+		staging.FinishWithSplit(fortran.Handle(libmpi.KindFile, fh))
+	}
 	fortran.Report(err, ierror)
 }
 
@@ -588,10 +654,12 @@ func MPI_FILE_WRITE_ORDERED_END[Buf any](fh int, buf Buf, status *Status, ierror
 //
 // It is [mpi.File.WriteShared] in Fortran's style.
 func MPI_FILE_WRITE_SHARED[Buf any](fh int, buf Buf, count, datatype int, status *Status, ierror *int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteShared(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteShared(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 

@@ -14,7 +14,11 @@ import (
 //
 // It is [mpi.Win.Accumulate] in Fortran's style.
 func MPI_ACCUMULATE[Originaddr any](originAddr Originaddr, originCount, originDatatype, targetRank int, targetDisp Aint, targetCount, targetDatatype, op, win int, ierror *int) {
-	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Accumulate(mpi.Buffer(fortran.Buffer(originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	var staging fortran.Staging
+	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Accumulate(mpi.Buffer(fortran.Buffer(&staging, fortran.In, originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	if err == nil {
+		staging.FinishWithEpoch(fortran.Handle(libmpi.KindWin, win), targetRank)
+	}
 	fortran.Report(err, ierror)
 }
 
@@ -34,7 +38,11 @@ func MPI_ALLOC_MEM(size Aint, info int, baseptr *unsafe.Pointer, ierror *int) {
 //
 // It is [mpi.Win.CompareAndSwap] in Fortran's style.
 func MPI_COMPARE_AND_SWAP[Originaddr, Compareaddr, Resultaddr any](originAddr Originaddr, compareAddr Compareaddr, resultAddr Resultaddr, datatype, targetRank int, targetDisp Aint, win int, ierror *int) {
-	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).CompareAndSwap(mpi.Buffer(fortran.Buffer(originAddr, 1, datatype)), mpi.Buffer(fortran.Buffer(compareAddr, 1, datatype)), mpi.Buffer(fortran.Buffer(resultAddr, 1, datatype)), targetRank, targetDisp)
+	var staging fortran.Staging
+	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).CompareAndSwap(mpi.Buffer(fortran.Buffer(&staging, fortran.In, originAddr, 1, datatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.In, compareAddr, 1, datatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, resultAddr, 1, datatype)), targetRank, targetDisp)
+	if err == nil {
+		staging.FinishWithEpoch(fortran.Handle(libmpi.KindWin, win), targetRank)
+	}
 	fortran.Report(err, ierror)
 }
 
@@ -43,7 +51,11 @@ func MPI_COMPARE_AND_SWAP[Originaddr, Compareaddr, Resultaddr any](originAddr Or
 //
 // It is [mpi.Win.FetchAndOp] in Fortran's style.
 func MPI_FETCH_AND_OP[Originaddr, Resultaddr any](originAddr Originaddr, resultAddr Resultaddr, datatype, targetRank int, targetDisp Aint, op, win int, ierror *int) {
-	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).FetchAndOp(mpi.Buffer(fortran.Buffer(originAddr, 1, datatype)), mpi.Buffer(fortran.Buffer(resultAddr, 1, datatype)), targetRank, targetDisp, mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	var staging fortran.Staging
+	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).FetchAndOp(mpi.Buffer(fortran.Buffer(&staging, fortran.In, originAddr, 1, datatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, resultAddr, 1, datatype)), targetRank, targetDisp, mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	if err == nil {
+		staging.FinishWithEpoch(fortran.Handle(libmpi.KindWin, win), targetRank)
+	}
 	fortran.Report(err, ierror)
 }
 
@@ -59,7 +71,11 @@ func MPI_FREE_MEM[Base any](base Base, ierror *int) {
 //
 // It is [mpi.Win.Get] in Fortran's style.
 func MPI_GET[Originaddr any](originAddr Originaddr, originCount, originDatatype, targetRank int, targetDisp Aint, targetCount, targetDatatype, win int, ierror *int) {
-	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Get(mpi.Buffer(fortran.Buffer(originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)))
+	var staging fortran.Staging
+	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Get(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)))
+	if err == nil {
+		staging.FinishWithEpoch(fortran.Handle(libmpi.KindWin, win), targetRank)
+	}
 	fortran.Report(err, ierror)
 }
 
@@ -68,7 +84,11 @@ func MPI_GET[Originaddr any](originAddr Originaddr, originCount, originDatatype,
 //
 // It is [mpi.Win.GetAccumulate] in Fortran's style.
 func MPI_GET_ACCUMULATE[Originaddr, Resultaddr any](originAddr Originaddr, originCount, originDatatype int, resultAddr Resultaddr, resultCount, resultDatatype, targetRank int, targetDisp Aint, targetCount, targetDatatype, op, win int, ierror *int) {
-	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).GetAccumulate(mpi.Buffer(fortran.Buffer(originAddr, originCount, originDatatype)), mpi.Buffer(fortran.Buffer(resultAddr, resultCount, resultDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	var staging fortran.Staging
+	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).GetAccumulate(mpi.Buffer(fortran.Buffer(&staging, fortran.In, originAddr, originCount, originDatatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, resultAddr, resultCount, resultDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	if err == nil {
+		staging.FinishWithEpoch(fortran.Handle(libmpi.KindWin, win), targetRank)
+	}
 	fortran.Report(err, ierror)
 }
 
@@ -76,7 +96,11 @@ func MPI_GET_ACCUMULATE[Originaddr, Resultaddr any](originAddr Originaddr, origi
 //
 // It is [mpi.Win.Put] in Fortran's style.
 func MPI_PUT[Originaddr any](originAddr Originaddr, originCount, originDatatype, targetRank int, targetDisp Aint, targetCount, targetDatatype, win int, ierror *int) {
-	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Put(mpi.Buffer(fortran.Buffer(originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)))
+	var staging fortran.Staging
+	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Put(mpi.Buffer(fortran.Buffer(&staging, fortran.In, originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)))
+	if err == nil {
+		staging.FinishWithEpoch(fortran.Handle(libmpi.KindWin, win), targetRank)
+	}
 	fortran.Report(err, ierror)
 }
 
@@ -85,9 +109,11 @@ func MPI_PUT[Originaddr any](originAddr Originaddr, originCount, originDatatype,
 //
 // It is [mpi.Win.Raccumulate] in Fortran's style.
 func MPI_RACCUMULATE[Originaddr any](originAddr Originaddr, originCount, originDatatype, targetRank int, targetDisp Aint, targetCount, targetDatatype, op, win int, request, ierror *int) {
-	gotRequest, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Raccumulate(mpi.Buffer(fortran.Buffer(originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Raccumulate(mpi.Buffer(fortran.Buffer(&staging, fortran.In, originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -96,9 +122,11 @@ func MPI_RACCUMULATE[Originaddr any](originAddr Originaddr, originCount, originD
 //
 // It is [mpi.Win.Rget] in Fortran's style.
 func MPI_RGET[Originaddr any](originAddr Originaddr, originCount, originDatatype, targetRank int, targetDisp Aint, targetCount, targetDatatype, win int, request, ierror *int) {
-	gotRequest, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Rget(mpi.Buffer(fortran.Buffer(originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Rget(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -108,9 +136,11 @@ func MPI_RGET[Originaddr any](originAddr Originaddr, originCount, originDatatype
 //
 // It is [mpi.Win.RgetAccumulate] in Fortran's style.
 func MPI_RGET_ACCUMULATE[Originaddr, Resultaddr any](originAddr Originaddr, originCount, originDatatype int, resultAddr Resultaddr, resultCount, resultDatatype, targetRank int, targetDisp Aint, targetCount, targetDatatype, op, win int, request, ierror *int) {
-	gotRequest, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).RgetAccumulate(mpi.Buffer(fortran.Buffer(originAddr, originCount, originDatatype)), mpi.Buffer(fortran.Buffer(resultAddr, resultCount, resultDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).RgetAccumulate(mpi.Buffer(fortran.Buffer(&staging, fortran.In, originAddr, originCount, originDatatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, resultAddr, resultCount, resultDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -119,9 +149,11 @@ func MPI_RGET_ACCUMULATE[Originaddr, Resultaddr any](originAddr Originaddr, orig
 //
 // It is [mpi.Win.Rput] in Fortran's style.
 func MPI_RPUT[Originaddr any](originAddr Originaddr, originCount, originDatatype, targetRank int, targetDisp Aint, targetCount, targetDatatype, win int, request, ierror *int) {
-	gotRequest, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Rput(mpi.Buffer(fortran.Buffer(originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Rput(mpi.Buffer(fortran.Buffer(&staging, fortran.In, originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -171,7 +203,7 @@ func MPI_WIN_COMPLETE(win int, ierror *int) {
 //
 // It is [mpi.Comm.WinCreate] in Fortran's style.
 func MPI_WIN_CREATE[Base any](base Base, size Aint, dispUnit, info, comm int, win, ierror *int) {
-	gotWin, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).WinCreate(mpi.Buffer(libmpi.WithUnit(fortran.Memory(base), size, dispUnit)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotWin, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).WinCreate(mpi.Buffer(fortran.Exposed(base, size, dispUnit)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindWin, win, libmpi.Handle(gotWin))
 	}

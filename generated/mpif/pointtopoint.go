@@ -13,7 +13,9 @@ import (
 //
 // It is [mpi.Comm.Bsend] in Fortran's style.
 func MPI_BSEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Bsend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Bsend(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -21,9 +23,11 @@ func MPI_BSEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, ierror *i
 //
 // It is [mpi.Comm.BsendInit] in Fortran's style.
 func MPI_BSEND_INIT[Buf any](buf Buf, count, datatype, dest, tag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).BsendInit(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).BsendInit(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -124,9 +128,11 @@ func MPI_GET_COUNT(status *Status, datatype int, count, ierror *int) {
 //
 // It is [mpi.Comm.Ibsend] in Fortran's style.
 func MPI_IBSEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ibsend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ibsend(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -148,9 +154,11 @@ func MPI_IMPROBE(source, tag, comm int, flag *bool, message *int, status *Status
 //
 // It is [mpi.Message.Imrecv] in Fortran's style.
 func MPI_IMRECV[Buf any](buf Buf, count, datatype int, message, request, ierror *int) {
-	gotRequest, err := mpi.Message(fortran.Handle(libmpi.KindMessage, fortran.Get(message))).Imrecv(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Message(fortran.Handle(libmpi.KindMessage, fortran.Get(message))).Imrecv(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Released(libmpi.KindMessage, message, err)
 	fortran.Report(err, ierror)
@@ -172,9 +180,11 @@ func MPI_IPROBE(source, tag, comm int, flag *bool, status *Status, ierror *int) 
 //
 // It is [mpi.Comm.Irecv] in Fortran's style.
 func MPI_IRECV[Buf any](buf Buf, count, datatype, source, tag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Irecv(mpi.Buffer(fortran.Buffer(buf, count, datatype)), source, tag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Irecv(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)), source, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -183,9 +193,11 @@ func MPI_IRECV[Buf any](buf Buf, count, datatype, source, tag, comm int, request
 //
 // It is [mpi.Comm.Irsend] in Fortran's style.
 func MPI_IRSEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Irsend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Irsend(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -194,9 +206,11 @@ func MPI_IRSEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, request,
 //
 // It is [mpi.Comm.Isend] in Fortran's style.
 func MPI_ISEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Isend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Isend(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -205,9 +219,11 @@ func MPI_ISEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, request, 
 //
 // It is [mpi.Comm.Isendrecv] in Fortran's style.
 func MPI_ISENDRECV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype, dest, sendtag int, recvbuf Recvbuf, recvcount, recvtype, source, recvtag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Isendrecv(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), dest, sendtag, mpi.Buffer(fortran.Buffer(recvbuf, recvcount, recvtype)), source, recvtag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Isendrecv(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, sendcount, sendtype)), dest, sendtag, mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, recvcount, recvtype)), source, recvtag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -217,9 +233,11 @@ func MPI_ISENDRECV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype, d
 //
 // It is [mpi.Comm.IsendrecvReplace] in Fortran's style.
 func MPI_ISENDRECV_REPLACE[Buf any](buf Buf, count, datatype, dest, sendtag, source, recvtag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IsendrecvReplace(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, sendtag, source, recvtag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IsendrecvReplace(mpi.Buffer(fortran.Buffer(&staging, fortran.InOut, buf, count, datatype)), dest, sendtag, source, recvtag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -228,9 +246,11 @@ func MPI_ISENDRECV_REPLACE[Buf any](buf Buf, count, datatype, dest, sendtag, sou
 //
 // It is [mpi.Comm.Issend] in Fortran's style.
 func MPI_ISSEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Issend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Issend(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -251,9 +271,11 @@ func MPI_MPROBE(source, tag, comm int, message *int, status *Status, ierror *int
 //
 // It is [mpi.Message.Mrecv] in Fortran's style.
 func MPI_MRECV[Buf any](buf Buf, count, datatype int, message *int, status *Status, ierror *int) {
-	gotStatus, err := mpi.Message(fortran.Handle(libmpi.KindMessage, fortran.Get(message))).Mrecv(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.Message(fortran.Handle(libmpi.KindMessage, fortran.Get(message))).Mrecv(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	fortran.Released(libmpi.KindMessage, message, err)
 	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -301,7 +323,7 @@ func MPI_PREADY_RANGE(partitionLow, partitionHigh, request int, ierror *int) {
 //
 // It is [mpi.Comm.PrecvInit] in Fortran's style.
 func MPI_PRECV_INIT[Buf any](buf Buf, partitions int, count Count, datatype, source, tag, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).PrecvInit(mpi.Buffer(fortran.Buffer(buf, fortran.Times(count, partitions), datatype)), partitions, source, tag, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).PrecvInit(mpi.Buffer(fortran.Buffer(nil, fortran.InOut, buf, fortran.Times(count, partitions), datatype)), partitions, source, tag, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -324,7 +346,7 @@ func MPI_PROBE(source, tag, comm int, status *Status, ierror *int) {
 //
 // It is [mpi.Comm.PsendInit] in Fortran's style.
 func MPI_PSEND_INIT[Buf any](buf Buf, partitions int, count Count, datatype, dest, tag, comm, info int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).PsendInit(mpi.Buffer(fortran.Buffer(buf, fortran.Times(count, partitions), datatype)), partitions, dest, tag, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).PsendInit(mpi.Buffer(fortran.Buffer(nil, fortran.InOut, buf, fortran.Times(count, partitions), datatype)), partitions, dest, tag, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -335,8 +357,10 @@ func MPI_PSEND_INIT[Buf any](buf Buf, partitions int, count Count, datatype, des
 //
 // It is [mpi.Comm.Recv] in Fortran's style.
 func MPI_RECV[Buf any](buf Buf, count, datatype, source, tag, comm int, status *Status, ierror *int) {
-	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Recv(mpi.Buffer(fortran.Buffer(buf, count, datatype)), source, tag)
+	var staging fortran.Staging
+	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Recv(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)), source, tag)
 	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -344,9 +368,11 @@ func MPI_RECV[Buf any](buf Buf, count, datatype, source, tag, comm int, status *
 //
 // It is [mpi.Comm.RecvInit] in Fortran's style.
 func MPI_RECV_INIT[Buf any](buf Buf, count, datatype, source, tag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).RecvInit(mpi.Buffer(fortran.Buffer(buf, count, datatype)), source, tag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).RecvInit(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)), source, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -355,7 +381,9 @@ func MPI_RECV_INIT[Buf any](buf Buf, count, datatype, source, tag, comm int, req
 //
 // It is [mpi.Comm.Rsend] in Fortran's style.
 func MPI_RSEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Rsend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Rsend(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -363,9 +391,11 @@ func MPI_RSEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, ierror *i
 //
 // It is [mpi.Comm.RsendInit] in Fortran's style.
 func MPI_RSEND_INIT[Buf any](buf Buf, count, datatype, dest, tag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).RsendInit(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).RsendInit(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -374,7 +404,9 @@ func MPI_RSEND_INIT[Buf any](buf Buf, count, datatype, dest, tag, comm int, requ
 //
 // It is [mpi.Comm.Send] in Fortran's style.
 func MPI_SEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Send(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Send(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -382,9 +414,11 @@ func MPI_SEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, ierror *in
 //
 // It is [mpi.Comm.SendInit] in Fortran's style.
 func MPI_SEND_INIT[Buf any](buf Buf, count, datatype, dest, tag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SendInit(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SendInit(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }
@@ -393,8 +427,10 @@ func MPI_SEND_INIT[Buf any](buf Buf, count, datatype, dest, tag, comm int, reque
 //
 // It is [mpi.Comm.Sendrecv] in Fortran's style.
 func MPI_SENDRECV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype, dest, sendtag int, recvbuf Recvbuf, recvcount, recvtype, source, recvtag, comm int, status *Status, ierror *int) {
-	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Sendrecv(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), dest, sendtag, mpi.Buffer(fortran.Buffer(recvbuf, recvcount, recvtype)), source, recvtag)
+	var staging fortran.Staging
+	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Sendrecv(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, sendcount, sendtype)), dest, sendtag, mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, recvcount, recvtype)), source, recvtag)
 	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -402,8 +438,10 @@ func MPI_SENDRECV[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount, sendtype, de
 //
 // It is [mpi.Comm.SendrecvReplace] in Fortran's style.
 func MPI_SENDRECV_REPLACE[Buf any](buf Buf, count, datatype, dest, sendtag, source, recvtag, comm int, status *Status, ierror *int) {
-	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SendrecvReplace(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, sendtag, source, recvtag)
+	var staging fortran.Staging
+	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SendrecvReplace(mpi.Buffer(fortran.Buffer(&staging, fortran.InOut, buf, count, datatype)), dest, sendtag, source, recvtag)
 	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -452,7 +490,9 @@ func MPI_SESSION_IFLUSH_BUFFER(session int, request, ierror *int) {
 //
 // It is [mpi.Comm.Ssend] in Fortran's style.
 func MPI_SSEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, ierror *int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ssend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ssend(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
+	staging.Finish()
 	fortran.Report(err, ierror)
 }
 
@@ -460,9 +500,11 @@ func MPI_SSEND[Buf any](buf Buf, count, datatype, dest, tag, comm int, ierror *i
 //
 // It is [mpi.Comm.SsendInit] in Fortran's style.
 func MPI_SSEND_INIT[Buf any](buf Buf, count, datatype, dest, tag, comm int, request, ierror *int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SsendInit(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SsendInit(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror)
 }

@@ -67,10 +67,12 @@ func MPI_Pack[Inbuf, Outbuf any](inbuf Inbuf, incount int, datatype MPI_Datatype
 		fortran.Report(err, ierror...)
 		return
 	}
-	gotNext, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Pack(mpi.Buffer(fortran.Buffer(inbuf, incount, datatype)), fortran.Bytes(outbuf, outsize), fortran.Get(position))
+	var staging fortran.Staging
+	gotNext, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Pack(mpi.Buffer(fortran.Buffer(&staging, fortran.In, inbuf, incount, datatype)), fortran.Bytes(outbuf, outsize), fortran.Get(position))
 	if err == nil {
 		fortran.Set(position, gotNext)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 
@@ -83,10 +85,12 @@ func MPI_Pack_external[Inbuf, Outbuf any](datarep string, inbuf Inbuf, incount i
 		fortran.Report(err, ierror...)
 		return
 	}
-	gotNext, err := mpi.PackExternal(fortran.Trim(datarep), mpi.Buffer(fortran.Buffer(inbuf, incount, datatype)), fortran.Bytes(outbuf, outsize), fortran.Get(position))
+	var staging fortran.Staging
+	gotNext, err := mpi.PackExternal(fortran.Trim(datarep), mpi.Buffer(fortran.Buffer(&staging, fortran.In, inbuf, incount, datatype)), fortran.Bytes(outbuf, outsize), fortran.Get(position))
 	if err == nil {
 		fortran.Set(position, gotNext)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 
@@ -507,10 +511,12 @@ func MPI_Unpack[Inbuf, Outbuf any](inbuf Inbuf, insize int, position *int, outbu
 		fortran.Report(err, ierror...)
 		return
 	}
-	gotNext, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Unpack(fortran.Bytes(inbuf, insize), fortran.Get(position), mpi.Buffer(fortran.Buffer(outbuf, outcount, datatype)))
+	var staging fortran.Staging
+	gotNext, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Unpack(fortran.Bytes(inbuf, insize), fortran.Get(position), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, outbuf, outcount, datatype)))
 	if err == nil {
 		fortran.Set(position, gotNext)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 
@@ -522,9 +528,11 @@ func MPI_Unpack_external[Inbuf, Outbuf any](datarep string, inbuf Inbuf, insize 
 		fortran.Report(err, ierror...)
 		return
 	}
-	gotNext, err := mpi.UnpackExternal(fortran.Trim(datarep), fortran.Bytes(inbuf, insize), fortran.Get(position), mpi.Buffer(fortran.Buffer(outbuf, outcount, datatype)))
+	var staging fortran.Staging
+	gotNext, err := mpi.UnpackExternal(fortran.Trim(datarep), fortran.Bytes(inbuf, insize), fortran.Get(position), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, outbuf, outcount, datatype)))
 	if err == nil {
 		fortran.Set(position, gotNext)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }

@@ -104,6 +104,7 @@ func MPI_Error_class(errorcode int, errorclass *int, ierror ...*int) {
 func MPI_Error_string(errorcode int, text *string, resultlen *int, ierror ...*int) {
 	gotText, err := mpi.ErrorString(mpi.ErrorCode(errorcode))
 	if err == nil {
+		gotText = fortran.Explained(errorcode, gotText)
 		fortran.Set(text, gotText)
 		fortran.Set(resultlen, len(gotText))
 	}

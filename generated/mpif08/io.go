@@ -145,9 +145,11 @@ func MPI_File_get_view(fh MPI_File, disp *Offset, etype, filetype *MPI_Datatype,
 //
 // It is [mpi.File.Iread] in Fortran's style.
 func MPI_File_iread[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Iread(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Iread(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -157,9 +159,11 @@ func MPI_File_iread[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datat
 //
 // It is [mpi.File.IreadAll] in Fortran's style.
 func MPI_File_iread_all[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadAll(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadAll(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -168,9 +172,11 @@ func MPI_File_iread_all[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_D
 //
 // It is [mpi.File.IreadAt] in Fortran's style.
 func MPI_File_iread_at[Buf any](fh MPI_File, offset Offset, buf Buf, count int, datatype MPI_Datatype, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadAt(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadAt(offset, mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -180,9 +186,11 @@ func MPI_File_iread_at[Buf any](fh MPI_File, offset Offset, buf Buf, count int, 
 //
 // It is [mpi.File.IreadAtAll] in Fortran's style.
 func MPI_File_iread_at_all[Buf any](fh MPI_File, offset Offset, buf Buf, count int, datatype MPI_Datatype, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadAtAll(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadAtAll(offset, mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -192,9 +200,11 @@ func MPI_File_iread_at_all[Buf any](fh MPI_File, offset Offset, buf Buf, count i
 //
 // It is [mpi.File.IreadShared] in Fortran's style.
 func MPI_File_iread_shared[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadShared(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IreadShared(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -204,9 +214,11 @@ func MPI_File_iread_shared[Buf any](fh MPI_File, buf Buf, count int, datatype MP
 //
 // It is [mpi.File.Iwrite] in Fortran's style.
 func MPI_File_iwrite[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Iwrite(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Iwrite(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -216,9 +228,11 @@ func MPI_File_iwrite[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Data
 //
 // It is [mpi.File.IwriteAll] in Fortran's style.
 func MPI_File_iwrite_all[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteAll(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteAll(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -227,9 +241,11 @@ func MPI_File_iwrite_all[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_
 //
 // It is [mpi.File.IwriteAt] in Fortran's style.
 func MPI_File_iwrite_at[Buf any](fh MPI_File, offset Offset, buf Buf, count int, datatype MPI_Datatype, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteAt(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteAt(offset, mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -239,9 +255,11 @@ func MPI_File_iwrite_at[Buf any](fh MPI_File, offset Offset, buf Buf, count int,
 //
 // It is [mpi.File.IwriteAtAll] in Fortran's style.
 func MPI_File_iwrite_at_all[Buf any](fh MPI_File, offset Offset, buf Buf, count int, datatype MPI_Datatype, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteAtAll(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteAtAll(offset, mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -251,9 +269,11 @@ func MPI_File_iwrite_at_all[Buf any](fh MPI_File, offset Offset, buf Buf, count 
 //
 // It is [mpi.File.IwriteShared] in Fortran's style.
 func MPI_File_iwrite_shared[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteShared(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).IwriteShared(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -281,10 +301,12 @@ func MPI_File_preallocate(fh MPI_File, size Offset, ierror ...*int) {
 //
 // It is [mpi.File.Read] in Fortran's style.
 func MPI_File_read[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Read(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Read(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 
@@ -293,10 +315,12 @@ func MPI_File_read[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Dataty
 //
 // It is [mpi.File.ReadAll] in Fortran's style.
 func MPI_File_read_all[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAll(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAll(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 
@@ -305,7 +329,11 @@ func MPI_File_read_all[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Da
 //
 // It is [mpi.File.ReadAllBegin] in Fortran's style.
 func MPI_File_read_all_begin[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, ierror ...*int) {
-	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAllBegin(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAllBegin(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
+	if err == nil {
+		staging.FinishWithSplit(fortran.Handle(libmpi.KindFile, fh))
+	}
 	fortran.Report(err, ierror...)
 }
 
@@ -325,10 +353,12 @@ func MPI_File_read_all_end[Buf any](fh MPI_File, buf Buf, status *MPI_Status, ie
 //
 // It is [mpi.File.ReadAt] in Fortran's style.
 func MPI_File_read_at[Buf any](fh MPI_File, offset Offset, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAt(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAt(offset, mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 
@@ -337,10 +367,12 @@ func MPI_File_read_at[Buf any](fh MPI_File, offset Offset, buf Buf, count int, d
 //
 // It is [mpi.File.ReadAtAll] in Fortran's style.
 func MPI_File_read_at_all[Buf any](fh MPI_File, offset Offset, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAtAll(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAtAll(offset, mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 
@@ -348,7 +380,11 @@ func MPI_File_read_at_all[Buf any](fh MPI_File, offset Offset, buf Buf, count in
 //
 // It is [mpi.File.ReadAtAllBegin] in Fortran's style.
 func MPI_File_read_at_all_begin[Buf any](fh MPI_File, offset Offset, buf Buf, count int, datatype MPI_Datatype, ierror ...*int) {
-	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAtAllBegin(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadAtAllBegin(offset, mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
+	if err == nil {
+		staging.FinishWithSplit(fortran.Handle(libmpi.KindFile, fh))
+	}
 	fortran.Report(err, ierror...)
 }
 
@@ -369,10 +405,12 @@ func MPI_File_read_at_all_end[Buf any](fh MPI_File, buf Buf, status *MPI_Status,
 //
 // It is [mpi.File.ReadOrdered] in Fortran's style.
 func MPI_File_read_ordered[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadOrdered(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadOrdered(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 
@@ -380,7 +418,11 @@ func MPI_File_read_ordered[Buf any](fh MPI_File, buf Buf, count int, datatype MP
 //
 // It is [mpi.File.ReadOrderedBegin] in Fortran's style.
 func MPI_File_read_ordered_begin[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, ierror ...*int) {
-	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadOrderedBegin(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadOrderedBegin(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
+	if err == nil {
+		staging.FinishWithSplit(fortran.Handle(libmpi.KindFile, fh))
+	}
 	fortran.Report(err, ierror...)
 }
 
@@ -400,10 +442,12 @@ func MPI_File_read_ordered_end[Buf any](fh MPI_File, buf Buf, status *MPI_Status
 //
 // It is [mpi.File.ReadShared] in Fortran's style.
 func MPI_File_read_shared[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadShared(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).ReadShared(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 
@@ -469,10 +513,12 @@ func MPI_File_sync(fh MPI_File, ierror ...*int) {
 //
 // It is [mpi.File.Write] in Fortran's style.
 func MPI_File_write[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Write(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).Write(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 
@@ -481,10 +527,12 @@ func MPI_File_write[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datat
 //
 // It is [mpi.File.WriteAll] in Fortran's style.
 func MPI_File_write_all[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAll(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAll(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 
@@ -493,7 +541,11 @@ func MPI_File_write_all[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_D
 //
 // It is [mpi.File.WriteAllBegin] in Fortran's style.
 func MPI_File_write_all_begin[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, ierror ...*int) {
-	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAllBegin(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAllBegin(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
+	if err == nil {
+		staging.FinishWithSplit(fortran.Handle(libmpi.KindFile, fh))
+	}
 	fortran.Report(err, ierror...)
 }
 
@@ -513,10 +565,12 @@ func MPI_File_write_all_end[Buf any](fh MPI_File, buf Buf, status *MPI_Status, i
 //
 // It is [mpi.File.WriteAt] in Fortran's style.
 func MPI_File_write_at[Buf any](fh MPI_File, offset Offset, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAt(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAt(offset, mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 
@@ -525,10 +579,12 @@ func MPI_File_write_at[Buf any](fh MPI_File, offset Offset, buf Buf, count int, 
 //
 // It is [mpi.File.WriteAtAll] in Fortran's style.
 func MPI_File_write_at_all[Buf any](fh MPI_File, offset Offset, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAtAll(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAtAll(offset, mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 
@@ -536,7 +592,11 @@ func MPI_File_write_at_all[Buf any](fh MPI_File, offset Offset, buf Buf, count i
 //
 // It is [mpi.File.WriteAtAllBegin] in Fortran's style.
 func MPI_File_write_at_all_begin[Buf any](fh MPI_File, offset Offset, buf Buf, count int, datatype MPI_Datatype, ierror ...*int) {
-	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAtAllBegin(offset, mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteAtAllBegin(offset, mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
+	if err == nil {
+		staging.FinishWithSplit(fortran.Handle(libmpi.KindFile, fh))
+	}
 	fortran.Report(err, ierror...)
 }
 
@@ -557,10 +617,12 @@ func MPI_File_write_at_all_end[Buf any](fh MPI_File, buf Buf, status *MPI_Status
 //
 // It is [mpi.File.WriteOrdered] in Fortran's style.
 func MPI_File_write_ordered[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteOrdered(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteOrdered(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 
@@ -568,7 +630,11 @@ func MPI_File_write_ordered[Buf any](fh MPI_File, buf Buf, count int, datatype M
 //
 // It is [mpi.File.WriteOrderedBegin] in Fortran's style.
 func MPI_File_write_ordered_begin[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, ierror ...*int) {
-	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteOrderedBegin(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteOrderedBegin(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
+	if err == nil {
+		staging.FinishWithSplit(fortran.Handle(libmpi.KindFile, fh))
+	}
 	fortran.Report(err, ierror...)
 }
 
@@ -588,10 +654,12 @@ func MPI_File_write_ordered_end[Buf any](fh MPI_File, buf Buf, status *MPI_Statu
 //
 // It is [mpi.File.WriteShared] in Fortran's style.
 func MPI_File_write_shared[Buf any](fh MPI_File, buf Buf, count int, datatype MPI_Datatype, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteShared(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.File(fortran.Handle(libmpi.KindFile, fh)).WriteShared(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)))
 	if err == nil {
 		fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
 	}
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 

@@ -14,7 +14,11 @@ import (
 //
 // It is [mpi.Win.Accumulate] in Fortran's style.
 func MPI_Accumulate[Originaddr any](originAddr Originaddr, originCount int, originDatatype MPI_Datatype, targetRank int, targetDisp Aint, targetCount int, targetDatatype MPI_Datatype, op MPI_Op, win MPI_Win, ierror ...*int) {
-	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Accumulate(mpi.Buffer(fortran.Buffer(originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	var staging fortran.Staging
+	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Accumulate(mpi.Buffer(fortran.Buffer(&staging, fortran.In, originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	if err == nil {
+		staging.FinishWithEpoch(fortran.Handle(libmpi.KindWin, win), targetRank)
+	}
 	fortran.Report(err, ierror...)
 }
 
@@ -34,7 +38,11 @@ func MPI_Alloc_mem(size Aint, info MPI_Info, baseptr *unsafe.Pointer, ierror ...
 //
 // It is [mpi.Win.CompareAndSwap] in Fortran's style.
 func MPI_Compare_and_swap[Originaddr, Compareaddr, Resultaddr any](originAddr Originaddr, compareAddr Compareaddr, resultAddr Resultaddr, datatype MPI_Datatype, targetRank int, targetDisp Aint, win MPI_Win, ierror ...*int) {
-	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).CompareAndSwap(mpi.Buffer(fortran.Buffer(originAddr, 1, datatype)), mpi.Buffer(fortran.Buffer(compareAddr, 1, datatype)), mpi.Buffer(fortran.Buffer(resultAddr, 1, datatype)), targetRank, targetDisp)
+	var staging fortran.Staging
+	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).CompareAndSwap(mpi.Buffer(fortran.Buffer(&staging, fortran.In, originAddr, 1, datatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.In, compareAddr, 1, datatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, resultAddr, 1, datatype)), targetRank, targetDisp)
+	if err == nil {
+		staging.FinishWithEpoch(fortran.Handle(libmpi.KindWin, win), targetRank)
+	}
 	fortran.Report(err, ierror...)
 }
 
@@ -43,7 +51,11 @@ func MPI_Compare_and_swap[Originaddr, Compareaddr, Resultaddr any](originAddr Or
 //
 // It is [mpi.Win.FetchAndOp] in Fortran's style.
 func MPI_Fetch_and_op[Originaddr, Resultaddr any](originAddr Originaddr, resultAddr Resultaddr, datatype MPI_Datatype, targetRank int, targetDisp Aint, op MPI_Op, win MPI_Win, ierror ...*int) {
-	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).FetchAndOp(mpi.Buffer(fortran.Buffer(originAddr, 1, datatype)), mpi.Buffer(fortran.Buffer(resultAddr, 1, datatype)), targetRank, targetDisp, mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	var staging fortran.Staging
+	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).FetchAndOp(mpi.Buffer(fortran.Buffer(&staging, fortran.In, originAddr, 1, datatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, resultAddr, 1, datatype)), targetRank, targetDisp, mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	if err == nil {
+		staging.FinishWithEpoch(fortran.Handle(libmpi.KindWin, win), targetRank)
+	}
 	fortran.Report(err, ierror...)
 }
 
@@ -59,7 +71,11 @@ func MPI_Free_mem[Base any](base Base, ierror ...*int) {
 //
 // It is [mpi.Win.Get] in Fortran's style.
 func MPI_Get[Originaddr any](originAddr Originaddr, originCount int, originDatatype MPI_Datatype, targetRank int, targetDisp Aint, targetCount int, targetDatatype MPI_Datatype, win MPI_Win, ierror ...*int) {
-	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Get(mpi.Buffer(fortran.Buffer(originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)))
+	var staging fortran.Staging
+	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Get(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)))
+	if err == nil {
+		staging.FinishWithEpoch(fortran.Handle(libmpi.KindWin, win), targetRank)
+	}
 	fortran.Report(err, ierror...)
 }
 
@@ -68,7 +84,11 @@ func MPI_Get[Originaddr any](originAddr Originaddr, originCount int, originDatat
 //
 // It is [mpi.Win.GetAccumulate] in Fortran's style.
 func MPI_Get_accumulate[Originaddr, Resultaddr any](originAddr Originaddr, originCount int, originDatatype MPI_Datatype, resultAddr Resultaddr, resultCount int, resultDatatype MPI_Datatype, targetRank int, targetDisp Aint, targetCount int, targetDatatype MPI_Datatype, op MPI_Op, win MPI_Win, ierror ...*int) {
-	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).GetAccumulate(mpi.Buffer(fortran.Buffer(originAddr, originCount, originDatatype)), mpi.Buffer(fortran.Buffer(resultAddr, resultCount, resultDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	var staging fortran.Staging
+	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).GetAccumulate(mpi.Buffer(fortran.Buffer(&staging, fortran.In, originAddr, originCount, originDatatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, resultAddr, resultCount, resultDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	if err == nil {
+		staging.FinishWithEpoch(fortran.Handle(libmpi.KindWin, win), targetRank)
+	}
 	fortran.Report(err, ierror...)
 }
 
@@ -76,7 +96,11 @@ func MPI_Get_accumulate[Originaddr, Resultaddr any](originAddr Originaddr, origi
 //
 // It is [mpi.Win.Put] in Fortran's style.
 func MPI_Put[Originaddr any](originAddr Originaddr, originCount int, originDatatype MPI_Datatype, targetRank int, targetDisp Aint, targetCount int, targetDatatype MPI_Datatype, win MPI_Win, ierror ...*int) {
-	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Put(mpi.Buffer(fortran.Buffer(originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)))
+	var staging fortran.Staging
+	err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Put(mpi.Buffer(fortran.Buffer(&staging, fortran.In, originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)))
+	if err == nil {
+		staging.FinishWithEpoch(fortran.Handle(libmpi.KindWin, win), targetRank)
+	}
 	fortran.Report(err, ierror...)
 }
 
@@ -85,9 +109,11 @@ func MPI_Put[Originaddr any](originAddr Originaddr, originCount int, originDatat
 //
 // It is [mpi.Win.Raccumulate] in Fortran's style.
 func MPI_Raccumulate[Originaddr any](originAddr Originaddr, originCount int, originDatatype MPI_Datatype, targetRank int, targetDisp Aint, targetCount int, targetDatatype MPI_Datatype, op MPI_Op, win MPI_Win, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Raccumulate(mpi.Buffer(fortran.Buffer(originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Raccumulate(mpi.Buffer(fortran.Buffer(&staging, fortran.In, originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -96,9 +122,11 @@ func MPI_Raccumulate[Originaddr any](originAddr Originaddr, originCount int, ori
 //
 // It is [mpi.Win.Rget] in Fortran's style.
 func MPI_Rget[Originaddr any](originAddr Originaddr, originCount int, originDatatype MPI_Datatype, targetRank int, targetDisp Aint, targetCount int, targetDatatype MPI_Datatype, win MPI_Win, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Rget(mpi.Buffer(fortran.Buffer(originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Rget(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -108,9 +136,11 @@ func MPI_Rget[Originaddr any](originAddr Originaddr, originCount int, originData
 //
 // It is [mpi.Win.RgetAccumulate] in Fortran's style.
 func MPI_Rget_accumulate[Originaddr, Resultaddr any](originAddr Originaddr, originCount int, originDatatype MPI_Datatype, resultAddr Resultaddr, resultCount int, resultDatatype MPI_Datatype, targetRank int, targetDisp Aint, targetCount int, targetDatatype MPI_Datatype, op MPI_Op, win MPI_Win, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).RgetAccumulate(mpi.Buffer(fortran.Buffer(originAddr, originCount, originDatatype)), mpi.Buffer(fortran.Buffer(resultAddr, resultCount, resultDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).RgetAccumulate(mpi.Buffer(fortran.Buffer(&staging, fortran.In, originAddr, originCount, originDatatype)), mpi.Buffer(fortran.Buffer(&staging, fortran.Out, resultAddr, resultCount, resultDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)), mpi.Op(fortran.Handle(libmpi.KindOp, op)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -119,9 +149,11 @@ func MPI_Rget_accumulate[Originaddr, Resultaddr any](originAddr Originaddr, orig
 //
 // It is [mpi.Win.Rput] in Fortran's style.
 func MPI_Rput[Originaddr any](originAddr Originaddr, originCount int, originDatatype MPI_Datatype, targetRank int, targetDisp Aint, targetCount int, targetDatatype MPI_Datatype, win MPI_Win, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Rput(mpi.Buffer(fortran.Buffer(originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Win(fortran.Handle(libmpi.KindWin, win)).Rput(mpi.Buffer(fortran.Buffer(&staging, fortran.In, originAddr, originCount, originDatatype)), targetRank, targetDisp, targetCount, mpi.Datatype(fortran.Handle(libmpi.KindDatatype, targetDatatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -171,7 +203,7 @@ func MPI_Win_complete(win MPI_Win, ierror ...*int) {
 //
 // It is [mpi.Comm.WinCreate] in Fortran's style.
 func MPI_Win_create[Base any](base Base, size Aint, dispUnit int, info MPI_Info, comm MPI_Comm, win *MPI_Win, ierror ...*int) {
-	gotWin, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).WinCreate(mpi.Buffer(libmpi.WithUnit(fortran.Memory(base), size, dispUnit)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotWin, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).WinCreate(mpi.Buffer(fortran.Exposed(base, size, dispUnit)), mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindWin, win, libmpi.Handle(gotWin))
 	}

@@ -13,7 +13,9 @@ import (
 //
 // It is [mpi.Comm.Bsend] in Fortran's style.
 func MPI_Bsend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Bsend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Bsend(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 
@@ -21,9 +23,11 @@ func MPI_Bsend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int
 //
 // It is [mpi.Comm.BsendInit] in Fortran's style.
 func MPI_Bsend_init[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).BsendInit(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).BsendInit(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -124,9 +128,11 @@ func MPI_Get_count(status *MPI_Status, datatype MPI_Datatype, count *int, ierror
 //
 // It is [mpi.Comm.Ibsend] in Fortran's style.
 func MPI_Ibsend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ibsend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ibsend(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -148,9 +154,11 @@ func MPI_Improbe(source, tag int, comm MPI_Comm, flag *bool, message *MPI_Messag
 //
 // It is [mpi.Message.Imrecv] in Fortran's style.
 func MPI_Imrecv[Buf any](buf Buf, count int, datatype MPI_Datatype, message *MPI_Message, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Message(fortran.Handle(libmpi.KindMessage, fortran.Get(message))).Imrecv(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotRequest, err := mpi.Message(fortran.Handle(libmpi.KindMessage, fortran.Get(message))).Imrecv(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Released(libmpi.KindMessage, message, err)
 	fortran.Report(err, ierror...)
@@ -172,9 +180,11 @@ func MPI_Iprobe(source, tag int, comm MPI_Comm, flag *bool, status *MPI_Status, 
 //
 // It is [mpi.Comm.Irecv] in Fortran's style.
 func MPI_Irecv[Buf any](buf Buf, count int, datatype MPI_Datatype, source, tag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Irecv(mpi.Buffer(fortran.Buffer(buf, count, datatype)), source, tag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Irecv(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)), source, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -183,9 +193,11 @@ func MPI_Irecv[Buf any](buf Buf, count int, datatype MPI_Datatype, source, tag i
 //
 // It is [mpi.Comm.Irsend] in Fortran's style.
 func MPI_Irsend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Irsend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Irsend(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -194,9 +206,11 @@ func MPI_Irsend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag in
 //
 // It is [mpi.Comm.Isend] in Fortran's style.
 func MPI_Isend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Isend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Isend(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -205,9 +219,11 @@ func MPI_Isend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int
 //
 // It is [mpi.Comm.Isendrecv] in Fortran's style.
 func MPI_Isendrecv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, dest, sendtag int, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, source, recvtag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Isendrecv(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), dest, sendtag, mpi.Buffer(fortran.Buffer(recvbuf, recvcount, recvtype)), source, recvtag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Isendrecv(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, sendcount, sendtype)), dest, sendtag, mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, recvcount, recvtype)), source, recvtag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -217,9 +233,11 @@ func MPI_Isendrecv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtyp
 //
 // It is [mpi.Comm.IsendrecvReplace] in Fortran's style.
 func MPI_Isendrecv_replace[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, sendtag, source, recvtag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IsendrecvReplace(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, sendtag, source, recvtag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).IsendrecvReplace(mpi.Buffer(fortran.Buffer(&staging, fortran.InOut, buf, count, datatype)), dest, sendtag, source, recvtag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -228,9 +246,11 @@ func MPI_Isendrecv_replace[Buf any](buf Buf, count int, datatype MPI_Datatype, d
 //
 // It is [mpi.Comm.Issend] in Fortran's style.
 func MPI_Issend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Issend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Issend(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -251,9 +271,11 @@ func MPI_Mprobe(source, tag int, comm MPI_Comm, message *MPI_Message, status *MP
 //
 // It is [mpi.Message.Mrecv] in Fortran's style.
 func MPI_Mrecv[Buf any](buf Buf, count int, datatype MPI_Datatype, message *MPI_Message, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.Message(fortran.Handle(libmpi.KindMessage, fortran.Get(message))).Mrecv(mpi.Buffer(fortran.Buffer(buf, count, datatype)))
+	var staging fortran.Staging
+	gotStatus, err := mpi.Message(fortran.Handle(libmpi.KindMessage, fortran.Get(message))).Mrecv(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)))
 	fortran.Released(libmpi.KindMessage, message, err)
 	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 
@@ -301,7 +323,7 @@ func MPI_Pready_range(partitionLow, partitionHigh int, request MPI_Request, ierr
 //
 // It is [mpi.Comm.PrecvInit] in Fortran's style.
 func MPI_Precv_init[Buf any](buf Buf, partitions int, count Count, datatype MPI_Datatype, source, tag int, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).PrecvInit(mpi.Buffer(fortran.Buffer(buf, fortran.Times(count, partitions), datatype)), partitions, source, tag, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).PrecvInit(mpi.Buffer(fortran.Buffer(nil, fortran.InOut, buf, fortran.Times(count, partitions), datatype)), partitions, source, tag, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -324,7 +346,7 @@ func MPI_Probe(source, tag int, comm MPI_Comm, status *MPI_Status, ierror ...*in
 //
 // It is [mpi.Comm.PsendInit] in Fortran's style.
 func MPI_Psend_init[Buf any](buf Buf, partitions int, count Count, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, info MPI_Info, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).PsendInit(mpi.Buffer(fortran.Buffer(buf, fortran.Times(count, partitions), datatype)), partitions, dest, tag, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).PsendInit(mpi.Buffer(fortran.Buffer(nil, fortran.InOut, buf, fortran.Times(count, partitions), datatype)), partitions, dest, tag, mpi.Info(fortran.Handle(libmpi.KindInfo, info)))
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
 	}
@@ -335,8 +357,10 @@ func MPI_Psend_init[Buf any](buf Buf, partitions int, count Count, datatype MPI_
 //
 // It is [mpi.Comm.Recv] in Fortran's style.
 func MPI_Recv[Buf any](buf Buf, count int, datatype MPI_Datatype, source, tag int, comm MPI_Comm, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Recv(mpi.Buffer(fortran.Buffer(buf, count, datatype)), source, tag)
+	var staging fortran.Staging
+	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Recv(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)), source, tag)
 	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 
@@ -344,9 +368,11 @@ func MPI_Recv[Buf any](buf Buf, count int, datatype MPI_Datatype, source, tag in
 //
 // It is [mpi.Comm.RecvInit] in Fortran's style.
 func MPI_Recv_init[Buf any](buf Buf, count int, datatype MPI_Datatype, source, tag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).RecvInit(mpi.Buffer(fortran.Buffer(buf, count, datatype)), source, tag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).RecvInit(mpi.Buffer(fortran.Buffer(&staging, fortran.Out, buf, count, datatype)), source, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -355,7 +381,9 @@ func MPI_Recv_init[Buf any](buf Buf, count int, datatype MPI_Datatype, source, t
 //
 // It is [mpi.Comm.Rsend] in Fortran's style.
 func MPI_Rsend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Rsend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Rsend(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 
@@ -363,9 +391,11 @@ func MPI_Rsend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int
 //
 // It is [mpi.Comm.RsendInit] in Fortran's style.
 func MPI_Rsend_init[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).RsendInit(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).RsendInit(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -374,7 +404,9 @@ func MPI_Rsend_init[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, ta
 //
 // It is [mpi.Comm.Send] in Fortran's style.
 func MPI_Send[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Send(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Send(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 
@@ -382,9 +414,11 @@ func MPI_Send[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int,
 //
 // It is [mpi.Comm.SendInit] in Fortran's style.
 func MPI_Send_init[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SendInit(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SendInit(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }
@@ -393,8 +427,10 @@ func MPI_Send_init[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag
 //
 // It is [mpi.Comm.Sendrecv] in Fortran's style.
 func MPI_Sendrecv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype MPI_Datatype, dest, sendtag int, recvbuf Recvbuf, recvcount int, recvtype MPI_Datatype, source, recvtag int, comm MPI_Comm, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Sendrecv(mpi.Buffer(fortran.Buffer(sendbuf, sendcount, sendtype)), dest, sendtag, mpi.Buffer(fortran.Buffer(recvbuf, recvcount, recvtype)), source, recvtag)
+	var staging fortran.Staging
+	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Sendrecv(mpi.Buffer(fortran.Buffer(&staging, fortran.In, sendbuf, sendcount, sendtype)), dest, sendtag, mpi.Buffer(fortran.Buffer(&staging, fortran.Out, recvbuf, recvcount, recvtype)), source, recvtag)
 	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 
@@ -402,8 +438,10 @@ func MPI_Sendrecv[Sendbuf, Recvbuf any](sendbuf Sendbuf, sendcount int, sendtype
 //
 // It is [mpi.Comm.SendrecvReplace] in Fortran's style.
 func MPI_Sendrecv_replace[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, sendtag, source, recvtag int, comm MPI_Comm, status *MPI_Status, ierror ...*int) {
-	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SendrecvReplace(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, sendtag, source, recvtag)
+	var staging fortran.Staging
+	gotStatus, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SendrecvReplace(mpi.Buffer(fortran.Buffer(&staging, fortran.InOut, buf, count, datatype)), dest, sendtag, source, recvtag)
 	fortran.Set(fortran.StatusAt[mpi.Status](status), gotStatus)
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 
@@ -452,7 +490,9 @@ func MPI_Session_iflush_buffer(session MPI_Session, request *MPI_Request, ierror
 //
 // It is [mpi.Comm.Ssend] in Fortran's style.
 func MPI_Ssend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, ierror ...*int) {
-	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ssend(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).Ssend(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
+	staging.Finish()
 	fortran.Report(err, ierror...)
 }
 
@@ -460,9 +500,11 @@ func MPI_Ssend[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int
 //
 // It is [mpi.Comm.SsendInit] in Fortran's style.
 func MPI_Ssend_init[Buf any](buf Buf, count int, datatype MPI_Datatype, dest, tag int, comm MPI_Comm, request *MPI_Request, ierror ...*int) {
-	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SsendInit(mpi.Buffer(fortran.Buffer(buf, count, datatype)), dest, tag)
+	var staging fortran.Staging
+	gotRequest, err := mpi.Comm(fortran.Handle(libmpi.KindComm, comm)).SsendInit(mpi.Buffer(fortran.Buffer(&staging, fortran.In, buf, count, datatype)), dest, tag)
 	if err == nil {
 		fortran.SetHandle(libmpi.KindRequest, request, libmpi.Handle(gotRequest))
+		staging.FinishWith(libmpi.Handle(gotRequest))
 	}
 	fortran.Report(err, ierror...)
 }

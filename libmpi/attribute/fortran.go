@@ -1,6 +1,9 @@
 package attribute
 
 import (
+	"sync"
+	"sync/atomic"
+
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/convert"
 	"github.com/mpigen/mpigen/libmpi/proc"
@@ -13,33 +16,65 @@ var fortranGetters = map[libmpi.Kind]string{
 // AsFortran returns an attribute as compiled Fortran would read it. One that it has set looks to C like
 // the address of the integer, and only the library's Fortran bindings can tell it from a value that C set.
 func AsFortran(owner, key libmpi.Handle, value any) any {
-	if _, isRaw := value.(RawAttr); !isRaw || !knownElsewhere(key.Object()) || owner.Object() == nil {
+	k := libmpi.As[keyval](key.Object())
+	if _, isRaw := value.(RawAttr); !isRaw || k.Origin == libmpi.Permanent || k.Origin == libmpi.Owned && !k.shared.Load() {
 		return value
 	}
-	kind := owner.Object().Kind
-	getter := &proc.Proc{Name: fortranGetters[kind]}
+	if libmpi.IsGoing(owner.Object()) {
+		if last, found := k.last.Load(owner.Object()); found {
+			return last
+		}
+	} else if read, found := k.readAsFortran(owner.Object()); found {
+		return read
+	}
+	return value
+}
+
+// sharedKeys holds the keys with a delete callback that other code knows.
+var (
+	sharedKeys sync.Map
+	anyShared  atomic.Bool
+)
+
+func (k *keyval) share() {
+	if k.shared.Store(true); k.delete != nil {
+		sharedKeys.Store(k, true)
+		anyShared.Store(true)
+	}
+}
+
+// readForDeletion reads an object's attributes while it is whole. Its Fortran handle may be gone when their callbacks run.
+func readForDeletion(owner *libmpi.Object) {
+	if !anyShared.Load() {
+		return
+	}
+	for key := range sharedKeys.Range {
+		if k := key.(*keyval); ownerKinds[k.Kind] == owner.Kind {
+			if value, found := k.readAsFortran(owner); found {
+				k.last.Store(owner, value)
+			}
+		}
+	}
+}
+
+func (k *keyval) readAsFortran(owner *libmpi.Object) (value RawAttr, found bool) {
+	getter := &proc.Proc{Name: fortranGetters[owner.Kind]}
 	address := libmpi.Library.FortranSymbol(getter.Name)
-	if address == 0 {
-		return value
+	if address == 0 || k.State() == libmpi.Freed {
+		return 0, false
 	}
-	handle, err := convert.ToFortran(kind, owner)
+	handle, err := convert.ToFortran(owner.Kind, owner.Handle())
 	if err != nil {
-		return value
+		return 0, false
 	}
 	getter.Address.Store(address)
 	c := libmpi.BeginInternal(getter)
 	c.InOut(0, handle)
-	c.InOut(1, int(key.Object().Raw))
+	c.InOut(1, int(k.Raw))
 	c.Out(2)
 	c.Out(3)
 	c.Out(4)
-	if c.InvokeForValue() && c.GotInt(4) == 0 && c.GotBool(3) {
-		value = RawAttr(c.GotWord(2))
-	}
-	_ = c.EndInternal() // without an answer, the value stays as C sees it
-	return value
-}
-
-func knownElsewhere(key *libmpi.Object) bool {
-	return key.Origin == libmpi.Borrowed || key.Origin == libmpi.Owned && libmpi.As[keyval](key).shared.Load()
+	found = c.InvokeForValue() && c.GotInt(4) == 0 && c.GotBool(3)
+	value = RawAttr(c.GotWord(2))
+	return value, c.EndInternal() == nil && found
 }

@@ -1,6 +1,7 @@
 package attribute
 
 import (
+	"sync"
 	"sync/atomic"
 
 	"github.com/mpigen/mpigen/libmpi"
@@ -19,6 +20,8 @@ type keyval struct {
 	// shared says that other code knows the key. The attributes that it sets
 	// cannot be counted, so the callbacks stay until MPI ends.
 	shared atomic.Bool
+	// last holds, by object, what compiled Fortran would read of the attributes of those that are being freed.
+	last sync.Map
 	// lastNumber is the number that the key had before it was freed.
 	lastNumber atomic.Int64
 }
@@ -103,6 +106,7 @@ func deleteAttr(caller *libmpi.Frame, args *libmpi.CallbackArgs) error {
 		return nil
 	}
 	return libmpi.HandleFor(ownerKinds[key.Kind], args[0], func(owner libmpi.Handle) error {
+		defer key.last.Delete(owner.Object())
 		run := func() error { return key.delete(owner, key.Handle(), key.valueOf(args[2])) }
 		if caller != nil && (libmpi.Finalizing() || libmpi.IsGoing(owner.Object())) {
 			// A failure would leave the library's object half freed, so only the Go caller hears of it.
@@ -120,10 +124,11 @@ var onCopyAttr, onDeleteAttr libmpi.Callback
 func init() {
 	onCopyAttr = libmpi.NewCallback(copyAttr)
 	onDeleteAttr = libmpi.NewCallback(deleteAttr)
-	for k := range ownerKinds {
+	for k, owner := range ownerKinds {
+		owner.BeforeFree(readForDeletion)
 		k.Implement(libmpi.Hooks{
 			New:     libmpi.Allocate[keyval],
-			Export:  func(o *libmpi.Object) { libmpi.As[keyval](o).shared.Store(true) },
+			Export:  func(o *libmpi.Object) { libmpi.As[keyval](o).share() },
 			Discard: func(o *libmpi.Object) { libmpi.As[keyval](o).discard() },
 		})
 	}
@@ -131,5 +136,6 @@ func init() {
 	libmpi.AtShutdown(func() {
 		attributes.Clear()
 		keyvals.Clear()
+		sharedKeys.Clear()
 	})
 }

@@ -76,22 +76,88 @@ func boxed(choice any) libmpi.Buffer {
 }
 
 func notMemory(t reflect.Type) libmpi.Buffer {
-	return libmpi.Faulty(errs.ErrBuffer, "a buffer must be a slice or a pointer, not %v", t)
+	return libmpi.Faulty(errs.ErrBuffer, "a buffer must be a slice or a pointer, not %v; only an input may be an array or a string", t)
 }
 
-// Buffer joins a choice argument, a count and a datatype.
-func Buffer[B any, H AnyHandle](choice B, count int, datatype H) libmpi.Buffer {
-	b, t := Memory(choice), Handle(libmpi.KindDatatype, datatype)
-	if libmpi.MismatchedWidth(b, t) {
-		return libmpi.Faulty(errs.ErrType, "the numbers in a %v are not as wide as those of the datatype; "+
-			"MPI_INTEGER and MPI_LOGICAL go with int32, MPI_INTEGER8 with int, and MPI_C_BOOL with bool", reflect.TypeFor[B]())
+// Buffer joins a choice argument, a count and a datatype. A variable that does not lie in memory as
+// the datatype says is copied, if the call has a Staging.
+func Buffer[B any, H AnyHandle](s *Staging, intent Intent, choice B, count int, datatype H) libmpi.Buffer {
+	whole, t := Memory(choice), Handle(libmpi.KindDatatype, datatype)
+	b := libmpi.Retype(whole, elements(count), t)
+	if own := libmpi.DatatypeOf(b); own != nil && own.Fault == nil && !libmpi.MismatchedWidth(whole, t) {
+		return b
 	}
-	return libmpi.Retype(b, count, t)
+	if libmpi.IsInPlace(b) && s != nil {
+		s.inPlace = true
+		return b
+	}
+	return s.convert(intent, choice, whole, count, t)
+}
+
+func elements(count int) int {
+	if count == wholeVariable {
+		return 0
+	}
+	return count
+}
+
+func (s *Staging) convert(intent Intent, variable any, whole libmpi.Buffer, count int, t libmpi.Handle) libmpi.Buffer {
+	if datatype := usable(t); s != nil && datatype != nil {
+		if copied, ok := s.stage(intent, variable, count, datatype); ok {
+			whole = copied
+		}
+	}
+	if libmpi.MismatchedWidth(whole, t) {
+		return libmpi.Faulty(errs.ErrType, "the numbers in a %T are not as wide as those of the datatype; "+
+			"MPI_INTEGER and MPI_LOGICAL go with int32, MPI_INTEGER8 with int, and MPI_C_BOOL with bool", variable)
+	}
+	return libmpi.Retype(whole, elements(count), t)
+}
+
+// usable returns the datatype of a handle, or nil for one that the call will refuse.
+func usable(t libmpi.Handle) *libmpi.Datatype {
+	if datatype := libmpi.As[libmpi.Datatype](t.Object()); t.Object().Is(libmpi.KindDatatype) && datatype.Map() != nil {
+		return datatype
+	}
+	c := libmpi.BeginConversion("")
+	datatype := c.CommittedHandle(t)
+	_ = c.EndInternal()
+	return datatype
 }
 
 // Blocks is Buffer where count is that of one block, and the communicator says how many there are.
-func Blocks[B any, H, C AnyHandle](choice B, count int, datatype H, comm C, spread collective.Spread) libmpi.Buffer {
-	return Buffer(choice, Times(count, collective.BlocksOf(Handle(libmpi.KindComm, comm), spread)), datatype)
+func Blocks[B any, H, C AnyHandle](s *Staging, intent Intent, choice B, count int, datatype H, comm C, spread collective.Spread) libmpi.Buffer {
+	return Buffer(s, intent, choice, Times(count, collective.BlocksOf(Handle(libmpi.KindComm, comm), spread)), datatype)
+}
+
+// Varying is Buffer where the blocks have counts and displacements of their own.
+func Varying[B any, H AnyHandle](s *Staging, intent Intent, choice B, datatype H) libmpi.Buffer {
+	return Buffer(s, intent, choice, wholeVariable, datatype)
+}
+
+// Mixed is Varying where each block also has its datatype. Only if they are all of the default kind can a variable be copied.
+func Mixed[B any, H AnyHandle](s *Staging, intent Intent, choice B, datatypes []H) libmpi.Buffer {
+	whole := Memory(choice)
+	var last H
+	for _, datatype := range datatypes {
+		if t := usable(Handle(libmpi.KindDatatype, datatype)); t != nil && !isDefaultKind(t) {
+			return whole
+		} else if t != nil {
+			last = datatype
+		}
+	}
+	if t := Handle(libmpi.KindDatatype, last); libmpi.IsInPlace(whole) || libmpi.MismatchedWidth(whole, t) {
+		return Varying(s, intent, choice, last)
+	}
+	return whole
+}
+
+// Exposed is the memory of a window, with its displacement unit. No copy can stand in for that.
+func Exposed[B any](choice B, size, unit int) libmpi.Buffer {
+	if t := elementOf(reflect.TypeOf(choice)); unit == 4 && size > 0 && (t == reflect.TypeFor[int]() || t == reflect.TypeFor[bool]()) {
+		return libmpi.Faulty(errs.ErrType, "a window of INTEGER or LOGICAL data must be of int32, not a %T", choice)
+	}
+	return libmpi.WithUnit(Memory(choice), size, unit)
 }
 
 // Times multiplies counts. What is negative or overflows stays invalid.

@@ -8,7 +8,6 @@ import (
 	"github.com/mpigen/mpigen/libmpi/attribute"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/fileio"
-	"github.com/mpigen/mpigen/libmpi/reduction"
 )
 
 // The callbacks as Fortran declares them, for handles H and statuses S of either style.
@@ -114,16 +113,6 @@ func Handler[T libmpi.AnyHandle, H AnyHandle](k libmpi.Kind, f ErrorFunction[H])
 		return nil
 	}
 	return func(object T, err error) { f(Number[H](k, libmpi.Handle(object)), codeOf(err)) }
-}
-
-// Reduction adapts a user's reduction.
-func Reduction[T any, H AnyHandle](f func(invec, inoutvec []T, length int, datatype H)) reduction.Reduction {
-	if f == nil {
-		return reduction.Reduction{}
-	}
-	return reduction.ReduceCounted(func(in, inout []T, count int, datatype libmpi.Handle) {
-		f(in, inout, count, Number[H](libmpi.KindDatatype, datatype))
-	})
 }
 
 // Query adapts the query function of a generalized request.

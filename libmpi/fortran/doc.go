@@ -3,5 +3,7 @@
 // integers, and mpif08, whose handles are structs of one integer. Only generated
 // code should need it.
 //
+// A variable that is not laid out as in Fortran is copied for the call: see [Staging].
+//
 // An output whose pointer is nil is left out, and an input whose pointer is nil is zero.
 package fortran

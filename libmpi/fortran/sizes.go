@@ -9,11 +9,7 @@ import (
 
 // Sizeof returns the size in bytes of a number, or of the numbers in an array, given as it is or by a pointer.
 func Sizeof(x any) (int, error) {
-	t := reflect.TypeOf(x)
-	for depth := 0; t != nil && depth < maxDepth && isContainer(t); depth++ {
-		t = t.Elem()
-	}
-	switch {
+	switch t := elementOf(reflect.TypeOf(x)); {
 	case t != nil && t.Kind() == reflect.String:
 		return 1, nil
 	case t != nil && reflect.Bool <= t.Kind() && t.Kind() <= reflect.Complex128:
@@ -22,9 +18,16 @@ func Sizeof(x any) (int, error) {
 	return 0, libmpi.Refuse("MPI_Sizeof", libmpi.Handle{}, errs.ErrArg, "a %T is no number, and no array of numbers", x)
 }
 
-// maxDepth is Fortran's limit on the rank of an array, and one for a pointer. It ends the walk through a type that holds itself.
-const maxDepth = 16
+// maxDepth is Fortran's limit on the rank of an array. It ends the walk through a type that holds itself.
+const maxDepth = 15
 
-func isContainer(t reflect.Type) bool {
-	return t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice || t.Kind() == reflect.Array
+// elementOf returns the type of the elements of a variable, or of one behind a pointer.
+func elementOf(t reflect.Type) reflect.Type {
+	if t != nil && t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	for depth := 0; t != nil && depth < maxDepth && (t.Kind() == reflect.Slice || t.Kind() == reflect.Array); depth++ {
+		t = t.Elem()
+	}
+	return t
 }

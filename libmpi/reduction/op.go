@@ -86,7 +86,7 @@ func init() {
 		dropAliasesOfOp(o)
 		libmpi.As[op](o).release()
 	}})
-	libmpi.KindDatatype.Implement(libmpi.Hooks{Freeing: dropAliasesOfType})
+	libmpi.KindDatatype.BeforeFree(dropAliasesOfType)
 	libmpi.CountCallbacks(aliases.Len)
 }
 

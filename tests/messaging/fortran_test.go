@@ -343,7 +343,7 @@ func fortranGuards(t *testing.T, _ mpi.Comm) {
 	e, two, made := newIerror(t), blanks(2), 0
 	MPI_SEND(two, 3, i8, 0, 0, worldF, e.is(MPI_ERR_BUFFER))
 	MPI_SEND(two, -1, i8, 0, 0, worldF, e.is(MPI_ERR_COUNT))
-	MPI_SEND(two, 1, MPI_INTEGER, 0, 0, worldF, e.is(MPI_ERR_TYPE))
+	MPI_SEND([]int64{1, 2}, 1, MPI_INTEGER, 0, 0, worldF, e.is(MPI_ERR_TYPE))
 	MPI_SEND(5, 1, i8, 0, 0, worldF, e.is(MPI_ERR_BUFFER))
 	MPI_SEND([]string{"x"}, 1, MPI_BYTE, 0, 0, worldF, e.is(MPI_ERR_TYPE))
 	MPI_SEND(two, 1, worldF, 0, 0, worldF, e.is(MPI_ERR_TYPE))

@@ -8,8 +8,8 @@ import (
 	"github.com/mpigen/mpigen/generated/mpit"
 	"github.com/mpigen/mpigen/libmpi/abi"
 	"github.com/mpigen/mpigen/mpitest"
+	"github.com/mpigen/mpigen/tests/internal/dl"
 	"github.com/mpigen/mpigen/tests/internal/expect"
-	"github.com/mpigen/mpigen/tests/objects/internal/dl"
 )
 
 func TestEventsOfAMock(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi/identity"
 	"github.com/mpigen/mpigen/mpitest"
+	"github.com/mpigen/mpigen/tests/internal/dl"
 	"github.com/mpigen/mpigen/tests/internal/expect"
-	"github.com/mpigen/mpigen/tests/objects/internal/dl"
 )
 
 // peer is the code of testdata/peer.c.

@@ -1,0 +1,59 @@
+package messaging
+
+import (
+	"testing"
+
+	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/generated/mpif"
+	"github.com/mpigen/mpigen/mpitest"
+	"github.com/mpigen/mpigen/tests/internal/expect"
+)
+
+func TestATruncatedReceiveNamesItsSender(t *testing.T) {
+	const sender, tag = 1, 7
+	mpitest.Run(t, 2, func(t *testing.T, world mpi.Comm) {
+		short := mpi.Slice(make([]int32, 1))
+		fortran := func(receive func(status *mpif.Status, ierror *int)) (mpi.Status, error) {
+			var status mpif.Status
+			var ierror, class int
+			receive(&status, &ierror)
+			mpif.MPI_ERROR_CLASS(ierror, &class, nil)
+			return mpi.Status{Source: status[mpif.MPI_SOURCE], Tag: status[mpif.MPI_TAG]}, mpi.ErrorCode(class)
+		}
+		posted := func() mpi.Request { return expect.Must(world.Irecv(short, mpi.AnySource, mpi.AnyTag))(t) }
+		for i, receive := range []func() (mpi.Status, error){
+			func() (mpi.Status, error) { return world.Recv(short, mpi.AnySource, mpi.AnyTag) },
+			func() (mpi.Status, error) {
+				return world.Sendrecv(mpi.Buffer{}, mpi.ProcNull, 0, short, mpi.AnySource, mpi.AnyTag)
+			},
+			func() (mpi.Status, error) {
+				return world.SendrecvReplace(short, mpi.ProcNull, 0, mpi.AnySource, mpi.AnyTag)
+			},
+			func() (mpi.Status, error) {
+				message, _ := expect.Must2(world.Mprobe(mpi.AnySource, mpi.AnyTag))(t)
+				return message.Mrecv(short)
+			},
+			func() (mpi.Status, error) { return posted().Wait() },
+			func() (mpi.Status, error) {
+				_, status, err := mpi.Waitany([]mpi.Request{posted()})
+				return status, err
+			},
+			func() (mpi.Status, error) {
+				return fortran(func(status *mpif.Status, ierror *int) {
+					mpif.MPI_RECV(short, 1, mpif.MPI_INTEGER, mpif.MPI_ANY_SOURCE, mpif.MPI_ANY_TAG, mpif.MPI_COMM_WORLD, status, ierror)
+				})
+			},
+			func() (mpi.Status, error) {
+				return fortran(func(status *mpif.Status, ierror *int) { mpif.MPI_WAIT(new(mpif.FromRequest(posted())), status, ierror) })
+			},
+		} {
+			if world.Rank() == sender {
+				expect.OK(t, world.Send(mpi.Slice([]int32{1, 2}), 0, tag))
+				continue
+			}
+			status, err := receive()
+			expect.Is(t, err, mpi.ErrTruncate)
+			expect.Equal(t, []int{i, status.Source, status.Tag}, []int{i, sender, tag})
+		}
+	})
+}
