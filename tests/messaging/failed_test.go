@@ -1,6 +1,7 @@
 package messaging
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/mpigen/mpigen/generated/mpi"
@@ -52,7 +53,9 @@ func TestATruncatedReceiveNamesItsSender(t *testing.T) {
 				continue
 			}
 			status, err := receive()
-			expect.Is(t, err, mpi.ErrTruncate)
+			if !errors.Is(err, mpi.ErrTruncate) {
+				t.Errorf("receive %d: got %v", i, err)
+			}
 			expect.Equal(t, []int{i, status.Source, status.Tag}, []int{i, sender, tag})
 		}
 	})
