@@ -21,6 +21,9 @@ type Job struct {
 	Env     []string      // NAME=value, over the user's environment and the defaults
 	Dir     string        // the ranks' folder; by default the test's
 	Timeout time.Duration // at which the test fails, with each rank's stacks
+	// Unchecked turns off the checking of Run, for a test that makes a mistake with MPI on
+	// purpose, or that counts allocations.
+	Unchecked bool
 }
 
 // A Result says how a job ended.

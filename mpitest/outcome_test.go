@@ -62,6 +62,7 @@ func TestOutcomes(t *testing.T) {
 		{"TestFailThenBlock", false, []string{`rank 1: in TestFailThenBlock/\w+/inner:\s+rank 1: .*no way on`}},
 		{"TestSkipHidesNoCrash", false, []string{`rank 1: panic: out of range`}},
 		{"TestChildFails", false, []string{`the wrong sum(?s:.*)failed in a spawned process|cannot spawn`}},
+		{"TestMistake", false, []string{`rank 0: mpigen: ranks disagree in the root`, `rank 1 calls Bcast at subject_test.go:\d+ with root 1`}},
 		{"TestDeadlock", false, []string{`timed out after 4s`, `rank 0: .*stuckInBarrier`, `rank 1: .*stuckInGo`}},
 		{"TestSubtests//good", true, []string{`rank 0: .*ran with flags`, `rank 1: .*ran with flags`}},
 		{"TestSubtests", false, []string{`rank 0: .*ran too`, `failed on ranks \[0 1\]`}},

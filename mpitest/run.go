@@ -1,7 +1,9 @@
 package mpitest
 
 import (
+	"cmp"
 	"io"
+	"os"
 	"slices"
 	"testing"
 
@@ -14,6 +16,9 @@ import (
 // The test fails if any rank fails, and is skipped if any skips; either ends the
 // job. Subtests of f run on every rank in step, so all must skip the same ones.
 // A rank that spawns os.Args runs f in the children too.
+//
+// The ranks run with MPIGEN_CHECK=1, so a deadlock or another mistake with MPI fails the
+// test with a report. [Job.Unchecked] turns that off for one job, and MPIGEN_CHECK=0 for all.
 func Run(t *testing.T, ranks int, f func(t *testing.T, world mpi.Comm)) {
 	t.Helper()
 	Job{Ranks: ranks}.Run(t, f)
@@ -33,6 +38,7 @@ func (lib Library) Run(t *testing.T, job Job, f func(t *testing.T, world mpi.Com
 		runRank(t, job.Ranks, f)
 		t.SkipNow() // the rest of the test is not the rank's
 	}
+	job.Env = slices.Insert(slices.Clip(job.Env), 0, job.checkSetting())
 	// Verbose ranks print each message at once, before anything can kill them.
 	result, dir := lib.launchTest(t, job, "-test.v=true")
 	_, _ = io.WriteString(t.Output(), result.Output)
@@ -52,4 +58,11 @@ func (lib Library) Run(t *testing.T, job Job, f func(t *testing.T, world mpi.Com
 	case result.ExitCode != 0:
 		t.Fatalf("every rank passed, but the job exited with status %d", result.ExitCode)
 	}
+}
+
+func (job Job) checkSetting() string {
+	if job.Unchecked {
+		return "MPIGEN_CHECK=0"
+	}
+	return "MPIGEN_CHECK=" + cmp.Or(os.Getenv("MPIGEN_CHECK"), "1")
 }

@@ -12,7 +12,7 @@ import (
 
 // The race detector makes pools drop what they are given.
 func TestReuseAllocatesNothing(t *testing.T) {
-	mpitest.Job{Ranks: 2, Env: []string{"GOGC=100"}}.Run(t, func(t *testing.T, world mpi.Comm) {
+	mpitest.Job{Ranks: 2, Unchecked: true, Env: []string{"GOGC=100"}}.Run(t, func(t *testing.T, world mpi.Comm) {
 		var (
 			data, counts = make([]float64, 100), []int{30, 70}
 			parts        *plain.Parts[float64]

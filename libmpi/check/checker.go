@@ -17,7 +17,7 @@ import (
 func init() {
 	switch on, err := strconv.ParseBool(os.Getenv("MPIGEN_CHECK")); {
 	case on:
-		k := &checker{log: newLog(), polled: map[monitor.Event]bool{}, finalize: "Finalize"}
+		k := &checker{log: newLog(), polled: map[monitor.Event]bool{}, finalize: "Finalize", limit: maxEvents}
 		k.slot = observe.Register(k)
 	case err != nil && os.Getenv("MPIGEN_CHECK") != "":
 		fmt.Fprintf(os.Stderr, "mpigen: MPIGEN_CHECK is %q, and so checking is off; set it to 1 or 0\n", os.Getenv("MPIGEN_CHECK"))
@@ -32,6 +32,8 @@ type checker struct {
 	global  atomic.Bool
 	failing atomic.Bool
 	courier *courier
+	// inLibrary is held while the courier calls MPI.
+	inLibrary sync.Mutex
 
 	// The lock guards the rest, and what the checker keeps with calls, requests and groups.
 	sync.Mutex
@@ -39,6 +41,10 @@ type checker struct {
 	// calls are those in progress, and requests those that are active.
 	calls    list[*call]
 	requests list[*request]
+	// fileRequests counts the requests that access a file.
+	fileRequests int
+	// limit is the length of the log at which calls wait for the courier.
+	limit int
 	// activity counts the calls that were not polls in vain.
 	activity uint64
 	// polled has what polls have looked for since the rank fell quiet.
@@ -138,9 +144,10 @@ func (k *checker) Exported(exported *observe.Request) {
 	if exported != nil {
 		k.Lock()
 		defer k.Unlock()
-		r := exported.Check.(*request)
-		r.seen, r.guarded = true, false
-		k.release(r, nil)
+		if r, ok := exported.Check.(*request); ok {
+			r.seen, r.guarded = true, false
+			k.release(r, nil)
+		}
 	}
 }
 
@@ -179,8 +186,12 @@ func (k *checker) Before(c *observe.Call) {
 		k.logCall(n, &n.details)
 	}
 	n.asked = append(n.asked[:0], c.Ops...)
-	full := len(k.batch.Events) > maxEvents
+	full := len(k.batch.Events) > k.limit && k.global.Load()
 	k.Unlock()
+	if n.file != noAccess {
+		k.inLibrary.Lock()
+		k.inLibrary.Unlock() //nolint:staticcheck,gocritic // This waits for the courier to leave, which then sees the call.
+	}
 	if report != "" {
 		k.fail(report)
 	}
@@ -210,6 +221,7 @@ func (k *checker) After(c *observe.Call) {
 			r := started.Check.(*request)
 			r.ops = append(r.one[:0], started.Ops...)
 		}
+		k.forgetRequests(c)
 	}
 	n.sent, n.received = memory{}, memory{}
 	k.Unlock()

@@ -117,7 +117,7 @@ func TestCallsOutsideMPI(t *testing.T) {
 func TestCorrBenchClasses(t *testing.T) {
 	lib := mpitest.Libraries(t)[0]
 	t.Run("refused", func(t *testing.T) {
-		lib.Run(t, mpitest.Job{Ranks: 2, Env: []string{"MPIGEN_CHECK=0"}}, func(t *testing.T, w mpi.Comm) {
+		lib.Run(t, mpitest.Job{Ranks: 2, Unchecked: true}, func(t *testing.T, w mpi.Comm) {
 			win := window(w)
 			for _, c := range classes {
 				if c.refused != nil && c.refused(w, win) == nil {

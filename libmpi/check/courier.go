@@ -15,7 +15,7 @@ import (
 const (
 	// busyPause is the courier's sleep while events or messages flow, and idlePause while none do.
 	busyPause, idlePause = 2 * time.Millisecond, 10 * time.Millisecond
-	// maxEvents is the length of the log at which calls wait for the courier.
+	// maxEvents is the usual limit of the log.
 	maxEvents = 1 << 16
 )
 
@@ -38,8 +38,9 @@ type courier struct {
 
 	stopping atomic.Bool
 	running  sync.WaitGroup
-	spare    []monitor.Event
-	sent     time.Time
+	// taken is the latest batch, whose memory the log gets back.
+	taken monitor.Batch
+	sent  time.Time
 	// since is when the count of activity was last seen to change, to seenActivity.
 	since, looked time.Time
 	seenActivity  uint64
@@ -56,7 +57,7 @@ func (c *courier) start() {
 		for !c.stopping.Load() {
 			c.watch()
 			// A sleep, unlike a timer's channel, does not make the rank look as if it waited for one.
-			if c.exchange(false) {
+			if c.exchangeBesideFiles() {
 				time.Sleep(busyPause)
 			} else {
 				time.Sleep(idlePause)
@@ -123,8 +124,8 @@ func (c *courier) take(last bool) *monitor.Batch {
 	if len(c.batch.Events) == 0 && !last && time.Since(c.sent) < heartbeat {
 		return nil
 	}
-	batch := c.batch
-	c.batch, c.spare, c.sent = monitor.Batch{Events: c.spare[:0]}, batch.Events, time.Now()
+	c.batch, c.taken, c.sent, c.limit = monitor.Batch{Events: c.taken.Events[:0]}, c.batch, time.Now(), maxEvents
+	batch := &c.taken
 	// A call that began after the last look has logged an event, or cannot be judged.
 	if batch.Last = last; last {
 		batch.Stuck = &monitor.Stuck{Lines: []string{"is in " + c.finalize}}
@@ -133,7 +134,18 @@ func (c *courier) take(last bool) *monitor.Batch {
 	} else {
 		c.verdict = nil
 	}
-	return &batch
+	return batch
+}
+
+// exchangeBesideFiles keeps out of the library while that accesses a file in the background, when
+// a second thread can crash it. A small blocking access that takes long is waiting for other ranks.
+func (c *courier) exchangeBesideFiles() (busy bool) {
+	c.inLibrary.Lock()
+	defer c.inLibrary.Unlock()
+	c.Lock()
+	blocked := c.fileRequests > 0 || slices.ContainsFunc(c.calls, func(n *call) bool { return n.file == largeAccess || n.file == smallAccess && !c.quiet })
+	c.Unlock()
+	return !blocked && c.exchange(false)
 }
 
 // exchange does what can be done without waiting, and reports whether more is likely soon.
@@ -194,12 +206,15 @@ func (c *courier) finish() {
 	c.line.hangUp()
 }
 
-// awaitCourier keeps the log short. It gives up after a while, since the monitor may be waiting for this very call.
+// awaitCourier keeps the log short. After a while it lets that grow, since the monitor may be waiting for this very call.
 func (k *checker) awaitCourier() {
-	for began, full := time.Now(), true; full && time.Since(began) < time.Second && k.global.Load() && !libmpi.Finalizing(); {
+	for began, full := time.Now(), true; full; {
 		time.Sleep(busyPause / 4)
 		k.Lock()
-		full = len(k.batch.Events) > maxEvents
+		if time.Since(began) > time.Second || k.fileRequests > 0 || libmpi.Finalizing() {
+			k.limit = 2 * len(k.batch.Events)
+		}
+		full = len(k.batch.Events) > k.limit && k.global.Load()
 		k.Unlock()
 	}
 }

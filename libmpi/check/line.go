@@ -23,7 +23,7 @@ type line struct {
 	rank, size int
 	out        transfer
 	in         []*transfer
-	spare      [][]byte
+	spare      []*transfer
 	batch      monitor.Batch
 	// closed says that the rank was dismissed, or that the library has failed, as when a rank has died.
 	closed bool
@@ -118,10 +118,11 @@ func (l *line) probe(source int) bool {
 	c.OutStatus(5)
 	found := c.Invoke() && c.GotBool(3)
 	if found {
-		t := &transfer{peer: c.GotStatus().Source, active: true}
-		if last := len(l.spare) - 1; last >= 0 {
-			t.data, l.spare = l.spare[last], l.spare[:last]
+		if len(l.spare) == 0 {
+			l.spare = append(l.spare, new(transfer))
 		}
+		t := l.spare[len(l.spare)-1]
+		t.peer, t.active, l.spare = c.GotStatus().Source, true, l.spare[:len(l.spare)-1]
 		size := l.ask(&std.GetCount, 1, c.Arg[5], byteType.Raw)[0].Int()
 		t.data = slices.Grow(t.data[:0], size+1)[:size]
 		t.request = uintptr(l.ask(&std.Imrecv, 1, t.address(), uintptr(size), byteType.Raw, c.Arg[4])[0])
@@ -143,9 +144,10 @@ func (l *line) receive(use func(from int, b *monitor.Batch)) (busy bool) {
 		}
 	}
 	busy = len(l.in) == maxIncoming
-	behind := map[int]bool{}
+	behind := make([]int, 0, maxIncoming)
 	l.in = slices.DeleteFunc(l.in, func(t *transfer) bool {
-		if behind[t.peer] = behind[t.peer] || !l.done(t); behind[t.peer] {
+		if slices.Contains(behind, t.peer) || !l.done(t) {
+			behind = append(behind, t.peer)
 			return false
 		}
 		if l.batch.Decode(t.data) != nil {
@@ -153,7 +155,7 @@ func (l *line) receive(use func(from int, b *monitor.Batch)) (busy bool) {
 			return true
 		}
 		use(t.peer, &l.batch)
-		busy, l.spare = busy || len(l.batch.Events) > 0, append(l.spare, t.data)
+		busy, l.spare = busy || len(l.batch.Events) > 0, append(l.spare, t)
 		return true
 	})
 	return busy

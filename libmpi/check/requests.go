@@ -26,6 +26,7 @@ type request struct {
 	// seen says that the program may know it to be complete.
 	seen       bool
 	unbuffered bool
+	ofFile     bool
 }
 
 // followRequests notes the requests that a call has made, started and finished. It returns any report.
@@ -33,6 +34,9 @@ func (k *checker) followRequests(n *call) (report string) {
 	if r := n.Request; r != nil {
 		made := k.spareRequests.New()
 		made.Request, made.sent, made.received, made.unbuffered, r.Check = r, n.sent, n.received, n.unbuffered, made
+		if made.ofFile = n.file != noAccess; made.ofFile {
+			k.fileRequests++
+		}
 	}
 	for _, started := range n.Started {
 		r := started.Check.(*request)
@@ -45,7 +49,7 @@ func (k *checker) followRequests(n *call) (report string) {
 	if n.Request == nil && n.Err == nil && n.sent.some() && n.Subject.Kind == libmpi.KindWin {
 		k.guardPut(n)
 	}
-	if n.Message != nil {
+	if n.Message != nil && n.Message.Check != nil {
 		k.requests.remove(n.Message.Check.(*request))
 	}
 	for _, finished := range n.Finished {
@@ -53,8 +57,8 @@ func (k *checker) followRequests(n *call) (report string) {
 		k.requests.remove(r)
 		r.guarded = r.guarded && !finished.Freed
 		report += k.release(r, &n.Origin)
-		if !r.Shape.Persistent {
-			r.sent, r.received = memory{}, memory{} // the request lives as long as any of its batch
+		if r.ofFile {
+			k.fileRequests--
 		}
 	}
 	if n.Shape.Peeks {
@@ -64,6 +68,26 @@ func (k *checker) followRequests(n *call) (report string) {
 		}
 	}
 	return report
+}
+
+// forgetRequests empties those that a call has ended for good. Each lives as long as any of its batch,
+// and would keep its memory, and through the other batches all earlier requests.
+func (k *checker) forgetRequests(c *observe.Call) {
+	forget := func(r *observe.Request) {
+		state := r.Check.(*request)
+		if state.starts > 0 {
+			k.batch.Freed = append(k.batch.Freed, persistentID(&r.Ops[0]))
+		}
+		*state, r.Check = request{}, nil
+	}
+	for _, r := range c.Requests {
+		if r != nil && r.Check != nil && (r.Freed || !r.Shape.Persistent && r.Check.(*request).index == 0) {
+			forget(r)
+		}
+	}
+	if c.Message != nil && c.Message.Check != nil {
+		forget(c.Message)
+	}
 }
 
 func (k *checker) Finished(finished *observe.Request) {

@@ -150,6 +150,10 @@ func (c *Call) deriveGroup(o *libmpi.Object) {
 		if g.Peers = g.Members; m.Inter {
 			g.Peers = withGroup(&std.CommRemoteGroup, o.Raw, WorldRanks)
 		}
+		// MPICH 5.0 gives a grid that leaves ranks out the group of its parent.
+		if len(g.Members) != m.Size {
+			return
+		}
 	}
 	tag := 0
 	if c.Shape.SendTag >= 0 {

@@ -227,6 +227,9 @@ func (c *Call) readOutcome() {
 			c.Ops[i].arrive(c.Arg[s.Status])
 		}
 	}
+	if c.Message != nil {
+		atomic.StorePointer(&c.Message.Core.Note, nil)
+	}
 	if c.made != nil {
 		c.adopt()
 	}

@@ -57,8 +57,10 @@ func (c *Call) adopt() {
 }
 
 func (c *Call) readRequests() {
-	if c.Shape.Name == "MPI_Cancel" && requestOf(c.Subject) != nil {
-		requestOf(c.Subject).cancelling.Store(true)
+	if c.Shape.Name == "MPI_Cancel" {
+		if r := requestOf(c.Subject); r != nil {
+			r.cancelling.Store(true)
+		}
 	}
 	for _, core := range c.Claims.List {
 		var r *Request

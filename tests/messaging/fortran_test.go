@@ -15,8 +15,8 @@ import (
 func TestFortranStyle(t *testing.T) {
 	run(t, 2, fortranMessages, fortranCompletion, fortranInspection, fortranPersistent, fortranProbes, fortranPartitions, fortranBuffers,
 		fortranGeneralized, fortranCollectives, fortranNeighbours, fortranReductions, fortranDatatypes, fortranPacking, fortranGroups,
-		fortranCommunicators, fortranGrids, fortranGraphs, fortranGuards, fortranAllocatesNothing,
-		f08Messages, f08Collectives, f08Datatypes, f08Communicators, f08Errors, f08AllocatesNothing)
+		fortranCommunicators, fortranGrids, fortranGraphs, fortranGuards,
+		f08Messages, f08Collectives, f08Datatypes, f08Communicators, f08Errors)
 }
 
 const worldF = MPI_COMM_WORLD

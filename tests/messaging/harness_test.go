@@ -23,7 +23,17 @@ var baseline libmpi.Census
 // run runs checks in one job, each as a subtest with the name of its function.
 func run(t *testing.T, ranks int, checks ...func(*testing.T, mpi.Comm)) {
 	t.Helper()
-	mpitest.Run(t, ranks, func(t *testing.T, world mpi.Comm) {
+	runJob(t, mpitest.Job{Ranks: ranks}, checks...)
+}
+
+// The checker allocates in the background, which would be counted.
+func TestAllocations(t *testing.T) {
+	runJob(t, mpitest.Job{Ranks: 2, Unchecked: true}, blockingCallsAllocateNothing, fortranAllocatesNothing, f08AllocatesNothing)
+}
+
+func runJob(t *testing.T, job mpitest.Job, checks ...func(*testing.T, mpi.Comm)) {
+	t.Helper()
+	job.Run(t, func(t *testing.T, world mpi.Comm) {
 		for _, check := range checks {
 			t.Run(nameOf(check), func(t *testing.T) {
 				baseline = libmpi.TakeCensus()

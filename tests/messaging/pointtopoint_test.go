@@ -16,7 +16,7 @@ import (
 func TestPointToPoint(t *testing.T) {
 	run(t, 2, sendModes, sendReceive, sendReceiveNonblocking, sendReceiveNonblockingStatus, wildcards, nullProcess, emptyMessages,
 		truncation, probes, matchedProbes, partitions, partitionGuards,
-		attachedBuffers, automaticBuffer, messageGuards, blockingCallsAllocateNothing)
+		attachedBuffers, automaticBuffer, messageGuards)
 }
 
 // On MPICH the data of Isendrecv goes in the background, and Finalize must not cut it off.

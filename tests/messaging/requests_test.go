@@ -116,7 +116,7 @@ func persistentHoldsUntilFreed(t *testing.T, _ mpi.Comm) {
 
 func sharedPins(t *testing.T, _ mpi.Comm) {
 	before, in := libmpi.TakeCensus().Pins, blanks(2)
-	whole := Must(mpi.CommSelf.Irecv(mpi.Slice(in), 0, 0))(t)
+	whole := Must(mpi.CommSelf.Irecv(mpi.Slice(in[:1]), 0, 0))(t)
 	part := Must(mpi.CommSelf.Irecv(mpi.Slice(in[1:]), 0, 1))(t)
 	sendToSelf(t, 0, 5)
 	wait(t, whole)

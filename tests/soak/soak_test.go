@@ -164,7 +164,7 @@ func TestSoak(t *testing.T) {
 	if testing.Short() {
 		total = 10_000
 	}
-	mpitest.Job{Ranks: ranks, Timeout: 5 * time.Minute}.Run(t, func(t *testing.T, world mpi.Comm) {
+	mpitest.Job{Ranks: ranks, Unchecked: true, Timeout: 5 * time.Minute}.Run(t, func(t *testing.T, world mpi.Comm) {
 		before := libmpi.TakeCensus()
 		var firstHeap, firstResident int
 		for i := range rounds {

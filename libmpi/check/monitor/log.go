@@ -121,13 +121,20 @@ func bytesOf(events []Event) []byte {
 
 // Append encodes a batch for a rank that runs the same mpigen. The events go as they lie in memory.
 func (b *Batch) Append(message []byte) []byte {
+	message = append(binary.LittleEndian.AppendUint64(message, uint64(len(b.Events))), bytesOf(b.Events)...)
+	if len(b.Texts)+len(b.Signatures)+len(b.Groups)+len(b.Freed)+len(b.GiveUp) == 0 && b.Stuck == nil && !b.Last {
+		return message
+	}
 	rest, _ := json.Marshal(b) // it has only plain data
-	return append(append(binary.LittleEndian.AppendUint64(message, uint64(len(b.Events))), bytesOf(b.Events)...), rest...)
+	return append(message, rest...)
 }
 
 // Decode undoes Append, and reuses the memory of the events.
 func (b *Batch) Decode(message []byte) error {
 	n := int(min(binary.LittleEndian.Uint64(message), uint64((len(message)-8)/eventSize)))
 	*b = Batch{Events: slices.Grow(b.Events[:0], n)[:n]}
-	return json.Unmarshal(message[8+copy(bytesOf(b.Events), message[8:]):], b)
+	if rest := message[8+copy(bytesOf(b.Events), message[8:]):]; len(rest) > 0 {
+		return json.Unmarshal(rest, b)
+	}
+	return nil
 }

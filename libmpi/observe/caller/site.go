@@ -1,6 +1,7 @@
 package caller
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"reflect"
@@ -80,7 +81,7 @@ func roleOf(f runtime.Frame) role {
 type step struct {
 	pc uintptr
 	// via is the outermost helper within the user's frame, or among all if there is none.
-	via  string
+	via  *helperFunc
 	last bool
 	// site is the user's line, with that helper. vias has the same line for helpers further in.
 	site *Site
@@ -88,12 +89,25 @@ type step struct {
 }
 
 var (
-	steps  sync.Map // by pc
-	recent [1024]atomic.Pointer[step]
-	sites  sync.Map // by value
-	// entries has, for each helper package, the site that last called it.
-	entries sync.Map
+	steps   sync.Map // by pc
+	recent  [1024]atomic.Pointer[step]
+	sites   sync.Map // by value
+	helpers sync.Map // by name
+	entries sync.Map // by package
 )
+
+// A helperFunc is a function of a helper package.
+type helperFunc struct {
+	name string
+	// entry is the site that last called its package.
+	entry *atomic.Pointer[Site]
+}
+
+func helperNamed(pkg, name string) *helperFunc {
+	entry, _ := entries.LoadOrStore(pkg, new(atomic.Pointer[Site]))
+	h, _ := helpers.LoadOrStore(pkg+"."+name, &helperFunc{pkg + "." + name, entry.(*atomic.Pointer[Site])})
+	return h.(*helperFunc)
+}
 
 func intern(s Site) *Site {
 	site, _ := sites.LoadOrStore(s, &s)
@@ -104,11 +118,15 @@ func intern(s Site) *Site {
 func (s *step) absorb(f runtime.Frame) {
 	switch roleOf(f) {
 	case user:
-		s.site, s.last = intern(Site{f.File, f.Line, s.via}), true
+		site := Site{File: f.File, Line: f.Line}
+		if s.via != nil {
+			site.Via = s.via.name
+		}
+		s.site, s.last = intern(site), true
 	case helper:
 		importPath, name := packageOf(f.Function)
 		name, _, _ = strings.Cut(strings.NewReplacer("(*", "", ")", "", "[...]", "").Replace(name), ".func")
-		s.via = path.Base(importPath) + "." + name
+		s.via = helperNamed(path.Base(importPath), name)
 	case bottom:
 		s.last = true
 	}
@@ -150,10 +168,10 @@ type Caller struct {
 //go:nocheckptr
 func Find() (*Site, Caller) {
 	frame, g := registers()
-	via := ""
+	var via *helperFunc
 	for ; frame != nil; frame = *(*unsafe.Pointer)(frame) {
 		s := stepAt(*(*uintptr)(unsafe.Add(frame, unsafe.Sizeof(frame))))
-		if s.via != "" {
+		if s.via != nil {
 			via = s.via
 		}
 		if s.site != nil {
@@ -165,28 +183,27 @@ func Find() (*Site, Caller) {
 	return siteWithin(via), Caller{idOf(g), true}
 }
 
-func (s *step) through(via string) *Site {
-	if via == "" {
+func (s *step) through(via *helperFunc) *Site {
+	if via == nil {
 		return s.site
 	}
 	known, ok := s.vias.Load(via)
 	if !ok {
-		known = intern(Site{s.site.File, s.site.Line, via})
+		known = intern(Site{s.site.File, s.site.Line, via.name})
 		s.vias.Store(via, known)
 	}
-	pkg, _, _ := strings.Cut(via, ".")
-	if last, _ := entries.Load(pkg); last != known {
-		entries.Store(pkg, known)
+	site := known.(*Site)
+	if via.entry.Load() != site {
+		via.entry.Store(site)
 	}
-	return known.(*Site)
+	return site
 }
 
 var nowhere = intern(Site{})
 
-func siteWithin(via string) *Site {
-	pkg, _, _ := strings.Cut(via, ".")
-	if site, ok := entries.Load(pkg); ok {
-		return site.(*Site)
+func siteWithin(via *helperFunc) *Site {
+	if via == nil {
+		return nowhere
 	}
-	return nowhere
+	return cmp.Or(via.entry.Load(), nowhere)
 }

@@ -88,3 +88,7 @@ func TestRace(t *testing.T) {
 		<-done
 	})
 }
+
+func TestMistake(t *testing.T) {
+	mpitest.Run(t, 2, func(_ *testing.T, world mpi.Comm) { _ = world.Bcast(mpi.Buffer{}, world.Rank()) })
+}
