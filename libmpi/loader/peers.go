@@ -45,7 +45,7 @@ func (l *Library) openStore() store {
 	case l.launch.Family == abi.MPICH && l.Base == identity.MPICH:
 		return openPMI(l.watcher.pmi)
 	case l.launch.Name != "" && l.Base == identity.OpenMPI:
-		return openPMIx(l.Path)
+		return openPMIx(l.Path, l.launch.LocalSize == l.launch.Size)
 	}
 	return nil
 }

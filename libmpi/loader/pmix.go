@@ -9,7 +9,7 @@ package loader
 typedef struct { char nspace[256]; uint32_t rank; } pmix_proc;
 typedef struct { uint16_t type; union { bool flag; uint32_t number; uint64_t largest[3]; } data; } pmix_value;
 typedef struct { char key[512]; uint32_t flags; pmix_value value; } pmix_info;
-enum { PMIX_BOOL = 1, PMIX_UINT32 = 14, PMIX_GLOBAL = 3 };
+enum { PMIX_BOOL = 1, PMIX_INT = 6, PMIX_UINT32 = 14, PMIX_GLOBAL = 3 };
 
 static bool pmix_start(uintptr_t init, pmix_proc *self) { return ((int (*)(pmix_proc *, void *, size_t))init)(self, NULL, 0) == 0; }
 
@@ -20,10 +20,11 @@ static bool pmix_mark(uintptr_t put, uintptr_t commit, uint32_t number) {
 	return ((int (*)(uint8_t, const char *, pmix_value *))put)(PMIX_GLOBAL, "mpigen", &value) == 0 && ((int (*)(void))commit)() == 0;
 }
 
-static bool pmix_mark_of(uintptr_t get, pmix_proc peer, uint32_t *number) {
-	pmix_info at_once = {"pmix.immediate", 0, {PMIX_BOOL, {true}}};
+// With patience, in seconds, PMIx fetches the key from another host, and waits in case it comes later.
+static bool pmix_mark_of(uintptr_t get, pmix_proc peer, uint32_t patience, uint32_t *number) {
+	pmix_info at_once = {"pmix.immediate", 0, {PMIX_BOOL, {true}}}, within = {"pmix.timeout", 0, {PMIX_INT, {.number = patience}}};
 	pmix_value *found = NULL;
-	int status = ((int (*)(pmix_proc *, const char *, pmix_info *, size_t, pmix_value **))get)(&peer, "mpigen", &at_once, 1, &found);
+	int status = ((int (*)(pmix_proc *, const char *, pmix_info *, size_t, pmix_value **))get)(&peer, "mpigen", patience ? &within : &at_once, 1, &found);
 	if (status == 0) *number = found->data.number;
 	free(found);
 	return status == 0;
@@ -41,19 +42,23 @@ import (
 
 // A pmixStore is a second user of the library's own PMIx client, which counts its users.
 type pmixStore struct {
-	client object
-	self   C.pmix_proc
+	client   object
+	self     C.pmix_proc
+	patience C.uint32_t
 	// name is where the library keeps its own copy of self, if it has to be told.
 	name *C.pmix_proc
 }
 
-func openPMIx(library string) store {
+func openPMIx(library string, oneHost bool) store {
 	// With an asynchronous exchange, MPI_Init does not wait for the keys.
 	if os.Getenv("PMIX_NAMESPACE") == "" || os.Getenv("OMPI_MCA_pmix_base_async_modex") != "" {
 		return nil
 	}
 	client, ok := pmixClient(library)
 	p := &pmixStore{client: client}
+	if !oneHost {
+		p.patience = 5 // which only a job with other ranks spends
+	}
 	if workaround.PMIxStartedEarly.On() {
 		p.name = unsetName()
 		ok = ok && p.name != nil
@@ -107,7 +112,7 @@ func (p *pmixStore) markOf(rank int) (uint32, bool) {
 	peer := p.self
 	peer.rank = C.uint32_t(rank)
 	var value C.uint32_t
-	found := C.pmix_mark_of(p.function("PMIx_Get"), peer, &value)
+	found := C.pmix_mark_of(p.function("PMIx_Get"), peer, p.patience, &value)
 	return uint32(value), bool(found)
 }
 

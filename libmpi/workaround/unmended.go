@@ -1,5 +1,9 @@
 package workaround
 
+import (
+	"github.com/mpigen/mpigen/libmpi/identity"
+)
+
 // The faults that C programs meet too, and that mpigen cannot mend. Tests ask these rows what to expect.
 var (
 	WindowOfOneRank = add(Row{
@@ -67,7 +71,7 @@ var (
 	FailedCopyLeaks = add(Row{
 		Name:   "failed-copy-leaks",
 		Fault:  "When an attribute's copy callback fails, the copies made before it are never deleted.",
-		In:     in(mpich.before(4, 1)),
+		In:     in(mpich.before(4, 3)),
 		Advice: "A later release",
 	})
 	PersistentNullStatus = add(Row{
@@ -112,6 +116,34 @@ var (
 		In:     in(mpich.from(4, 1)),
 		Advice: "`Main`",
 	})
+	_ = add(Row{
+		Name:   "testall-drops-causes",
+		Fault:  "`Testall` gives no cause for a failed persistent request.",
+		In:     in(mpich.before(4, 0)),
+		If:     notIntel,
+		Advice: "`Wait` or `Waitall`",
+	})
+	NoSumsOfF90Kinds = add(Row{
+		Name:   "no-sums-of-f90-kinds",
+		Fault:  "The predefined operations refuse the datatypes of `TypeCreateF90Integer` and its kin.",
+		In:     in(mpich.before(4, 0)),
+		If:     notIntel,
+		Advice: "A datatype of the same size, such as `Int32T`",
+	})
+	InitializedResets = add(Row{
+		Name:   "initialized-resets",
+		Fault:  "`Initialized` is false again after `Finalize`.",
+		In:     in(mpich.before(4, 0)),
+		If:     notIntel,
+		Advice: "Ask `Finalized` too",
+	})
+	ExternalDoublesSwapped = add(Row{
+		Name:   "external-doubles-swapped",
+		Fault:  "In `external32`, the two halves of a `float64` are swapped, so other libraries misread it.",
+		In:     in(mpich.before(4, 0)),
+		If:     notIntel,
+		Advice: "A later release",
+	})
 	SessionsNeedAWorld = add(Row{
 		Name:   "sessions-need-a-world",
 		Fault:  "With sessions and no `Init`, an error that belongs to no object ends the job, and files cannot be opened.",
@@ -127,3 +159,6 @@ var (
 )
 
 var builtOnUCX = Probe{"on UCX", func(l Library) bool { return l.Has("ucp_init_version") }}
+
+// Intel MPI has mended much since the release that it derives from.
+var notIntel = Probe{"but not Intel MPI", func(l Library) bool { return l.Vendor != identity.IntelMPI }}

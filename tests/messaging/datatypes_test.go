@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 	. "github.com/mpigen/mpigen/tests/internal/expect"
 )
 
@@ -209,6 +210,7 @@ func adds[T int32 | int64 | float32 | float64 | complex64 | complex128](t *testi
 }
 
 func fortranKinds(t *testing.T, _ mpi.Comm) {
+	SkipOn(t, workaround.NoSumsOfF90Kinds)
 	adds[int32](t, Must(mpi.TypeCreateF90Integer(9))(t))
 	adds[float32](t, Must(mpi.TypeCreateF90Real(6, mpi.Undefined))(t))
 	adds[complex128](t, Must(mpi.TypeCreateF90Complex(15, 300))(t))
@@ -257,6 +259,7 @@ func packing(t *testing.T, world mpi.Comm) {
 }
 
 func externalPacking(t *testing.T, _ mpi.Comm) {
+	SkipOn(t, workaround.ExternalDoublesSwapped)
 	const external = "external32"
 	Equal(t, Must(mpi.PackExternalSize(external, 3, mpi.Int32T))(t), 12)
 	bytes := make([]byte, 12)

@@ -11,6 +11,7 @@ import (
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/identity"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 	"github.com/mpigen/mpigen/mpitest"
 	"github.com/mpigen/mpigen/tests/internal/expect"
 )
@@ -56,7 +57,7 @@ func TestLifeOfAProcess(t *testing.T) {
 }
 
 func outsideTheWorld(t *testing.T, ended bool, complaint string) {
-	expect.Equal(t, expect.Must(mpi.Initialized())(t), ended)
+	expect.Equal(t, expect.Must(mpi.Initialized())(t), ended && !workaround.InitializedResets.On())
 	expect.Equal(t, expect.Must(mpi.Finalized())(t), ended)
 	version, _ := expect.Must2(mpi.GetVersion())(t)
 	expect.Equal(t, version >= 3 && version <= 5, true)
