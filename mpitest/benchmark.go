@@ -142,7 +142,7 @@ const maxIterations = 1e9
 
 func (r measurement) show(b *testing.B) {
 	if b.N >= maxIterations {
-		b.N = r.n
+		b.N = r.n //nolint:staticcheck // This is the last call, and only so is the ranks' number printed.
 	}
 	for unit, value := range r.metrics {
 		if b.ReportMetric(value, unit); unit == "allocs/op" {

@@ -49,15 +49,11 @@ func (c checker) isBuiltin(call *ast.CallExpr, names ...string) bool {
 // memoryOf returns the variable that an argument stands for as a whole, or nil. A part
 // of one, or one with a datatype of its own, may leave the rest free to be written.
 func (c checker) memoryOf(argument ast.Expr) ast.Expr {
-	if call, ok := argument.(*ast.CallExpr); ok {
-		if p := c.procedureOf(call); p == nil || p.name != "Slice" && p.name != "Ptr" {
-			return nil
-		}
-		argument = call.Args[0]
-	} else {
+	call, _ := argument.(*ast.CallExpr)
+	if p := c.procedureOf(call); p == nil || p.name != "Slice" && p.name != "Ptr" {
 		return nil
 	}
-	switch e := argument.(type) {
+	switch e := call.Args[0].(type) {
 	case *ast.UnaryExpr:
 		return e.X
 	case *ast.SliceExpr:
@@ -65,7 +61,7 @@ func (c checker) memoryOf(argument ast.Expr) ast.Expr {
 			return e.X
 		}
 	}
-	return argument
+	return call.Args[0]
 }
 
 // An operation is one that a statement has started.

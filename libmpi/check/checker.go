@@ -54,7 +54,7 @@ type checker struct {
 	// receives and puts are those whose memory is watched.
 	receives      []*request
 	puts          []put
-	spareRequests observe.Batch[request]
+	spareRequests observe.Spares[request]
 	locks         []monitor.Event
 	objects       objects
 	finalize      string
@@ -154,6 +154,9 @@ func (k *checker) Exported(exported *observe.Request) {
 // Aborting leaves the monitor a moment, since a disagreement may be why the program fails.
 func (k *checker) Aborting() {
 	if k.global.Load() && !k.failing.Load() {
+		k.Lock()
+		k.batch.Aborting = true
+		k.Unlock()
 		awaitVerdict()
 	}
 }
@@ -190,7 +193,7 @@ func (k *checker) Before(c *observe.Call) {
 	k.Unlock()
 	if n.file != noAccess {
 		k.inLibrary.Lock()
-		k.inLibrary.Unlock() //nolint:staticcheck,gocritic // This waits for the courier to leave, which then sees the call.
+		k.inLibrary.Unlock() //nolint:staticcheck // This waits for the courier to leave, which then sees the call.
 	}
 	if report != "" {
 		k.fail(report)

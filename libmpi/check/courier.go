@@ -13,10 +13,12 @@ import (
 )
 
 const (
-	// busyPause is the courier's sleep while events or messages flow, and idlePause while none do.
+	// busyPause is the courier's sleep while many events flow, and idlePause otherwise.
 	busyPause, idlePause = 2 * time.Millisecond, 10 * time.Millisecond
 	// maxEvents is the usual limit of the log.
 	maxEvents = 1 << 16
+	// busyEvents is the length of a batch at which the next is soon due.
+	busyEvents = maxEvents / 16
 )
 
 // Tests shorten these.
@@ -154,12 +156,12 @@ func (c *courier) exchange(last bool) (busy bool) {
 		return false
 	}
 	if !c.ended && c.line.free() {
-		if batch := c.take(last); batch != nil && c.monitor != nil {
-			c.monitor.Add(0, batch)
-			c.ended, busy = last, len(batch.Events) > 0
-		} else if batch != nil {
-			c.line.send(batch)
-			c.ended, busy = last, len(batch.Events) > 0
+		if batch := c.take(last); batch != nil {
+			if c.ended, busy = last, len(batch.Events) > busyEvents; c.monitor != nil {
+				c.monitor.Add(0, batch)
+			} else {
+				c.line.send(batch)
+			}
 		}
 	}
 	if c.monitor != nil {
@@ -177,6 +179,9 @@ func (c *courier) exchange(last bool) (busy bool) {
 func (c *courier) judge() {
 	if report := c.monitor.Verdict(); report != "" && !c.line.closed {
 		c.fail(report)
+	}
+	if remark := c.monitor.Remark(); remark != "" {
+		fmt.Fprint(os.Stderr, remark)
 	}
 	if c.monitor.GaveUp != "" && !c.saidGiveUp {
 		c.saidGiveUp = true

@@ -101,7 +101,7 @@ func (l *line) done(t *transfer) bool {
 
 func (l *line) free() bool { return l.done(&l.out) }
 
-func (l *line) transferring() bool { return len(l.in) > 0 || l.out.active && len(l.out.data) > 1024 }
+func (l *line) transferring() bool { return len(l.in) > 0 || l.out.active && len(l.out.data) > 1<<18 }
 
 func (l *line) send(b *monitor.Batch) {
 	l.out.data = b.Append(l.out.data[:0])
@@ -135,7 +135,7 @@ func (l *line) probe(source int) bool {
 // maxIncoming bounds the monitor's memory for batches.
 const maxIncoming = 64
 
-// receive passes on the batches that have arrived, each rank's in order, and reports whether any had events.
+// receive passes on the batches that have arrived, each rank's in order, and reports whether any was long.
 func (l *line) receive(use func(from int, b *monitor.Batch)) (busy bool) {
 	// Open MPI sees what one probe has fetched only in the next.
 	for misses := 0; misses < 2 && len(l.in) < maxIncoming && l.size > 1 && !l.closed; {
@@ -155,7 +155,7 @@ func (l *line) receive(use func(from int, b *monitor.Batch)) (busy bool) {
 			return true
 		}
 		use(t.peer, &l.batch)
-		busy, l.spare = busy || len(l.batch.Events) > 0, append(l.spare, t)
+		busy, l.spare = busy || len(l.batch.Events) > busyEvents, append(l.spare, t)
 		return true
 	})
 	return busy

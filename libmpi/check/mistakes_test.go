@@ -148,6 +148,10 @@ var mistakes = map[string]mistake{
 		func(w mpi.Comm) { do(w.Send(ints(4), 1, 7)) },
 		func(w mpi.Comm) { got(got(w.Irecv(floats(4), mpi.AnySource, mpi.AnyTag)).Wait()) },
 	)},
+	"message too long": {"a message was longer than its receive...rank 0 sends 4 int32...rank 1 receives it as 2 int32 in Recv at", each(
+		func(w mpi.Comm) { do(w.Send(ints(4), 1, 0)) },
+		func(w mpi.Comm) { panic(errorOf(w.Recv(ints(2), 0, 0))) },
+	)},
 	"message of another struct": {"a message and its receive disagree...2 × {1 int32, 1 float32}...2 × {1 float32, 1 int32} in Mrecv", func(w mpi.Comm) {
 		types := []mpi.Datatype{mpi.Int32T, mpi.Float, mpi.Int32T}[w.Rank():][:2]
 		buffer := mpi.SliceAs(make([]byte, 16), 2, committed(mpi.TypeCreateStruct([]int{1, 1}, []int{0, 4}, types)))

@@ -32,7 +32,7 @@ type request struct {
 // followRequests notes the requests that a call has made, started and finished. It returns any report.
 func (k *checker) followRequests(n *call) (report string) {
 	if r := n.Request; r != nil {
-		made := k.spareRequests.New()
+		made := k.spareRequests.Get()
 		made.Request, made.sent, made.received, made.unbuffered, r.Check = r, n.sent, n.received, n.unbuffered, made
 		if made.ofFile = n.file != noAccess; made.ofFile {
 			k.fileRequests++
@@ -49,7 +49,7 @@ func (k *checker) followRequests(n *call) (report string) {
 	if n.Request == nil && n.Err == nil && n.sent.some() && n.Subject.Kind == libmpi.KindWin {
 		k.guardPut(n)
 	}
-	if n.Message != nil && n.Message.Check != nil {
+	if n.Message != nil {
 		k.requests.remove(n.Message.Check.(*request))
 	}
 	for _, finished := range n.Finished {
@@ -70,23 +70,15 @@ func (k *checker) followRequests(n *call) (report string) {
 	return report
 }
 
-// forgetRequests empties those that a call has ended for good. Each lives as long as any of its batch,
-// and would keep its memory, and through the other batches all earlier requests.
+// forgetRequests lets go of those that a call has ended for good, and of their memory.
 func (k *checker) forgetRequests(c *observe.Call) {
-	forget := func(r *observe.Request) {
+	for _, r := range c.Ended {
 		state := r.Check.(*request)
 		if state.starts > 0 {
 			k.batch.Freed = append(k.batch.Freed, persistentID(&r.Ops[0]))
 		}
 		*state, r.Check = request{}, nil
-	}
-	for _, r := range c.Requests {
-		if r != nil && r.Check != nil && (r.Freed || !r.Shape.Persistent && r.Check.(*request).index == 0) {
-			forget(r)
-		}
-	}
-	if c.Message != nil && c.Message.Check != nil {
-		forget(c.Message)
+		k.spareRequests.Put(state)
 	}
 }
 

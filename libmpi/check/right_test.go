@@ -113,9 +113,7 @@ var rightPrograms = map[string]func(world mpi.Comm){
 				C    float64
 			}, 1)), 0, 0))
 			got(w.Recv(mpi.Slice(make([]byte, 8)), 0, 0))
-			if _, err := w.Recv(ints(1), 0, 0); !errors.Is(err, mpi.ErrTruncate) {
-				panic(err)
-			}
+			_, _ = w.Recv(ints(1), 0, 0) // its error is for the program to deal with
 		},
 	),
 	"a buffer is reused once its request is done": func(w mpi.Comm) {

@@ -65,13 +65,15 @@ type Call struct {
 	Objects []*libmpi.Object
 	// Started and Finished are the requests that became active, and that ceased to be.
 	Started, Finished []*Request
+	// Ended are the requests and the message that are gone for good, and which no tool may keep.
+	Ended []*Request
 	// InVain says that the call polled, and found nothing.
 	InVain bool
 
 	notes         [maxTools]any
 	made          *libmpi.Object
 	begun         bool
-	spareRequests Batch[Request]
+	spareRequests Spares[Request]
 }
 
 // An Origin is a procedure, and where it was called.
@@ -196,10 +198,12 @@ func (o observer) After(raw *libmpi.Call) {
 		for _, t := range tools {
 			t.After(c)
 		}
+		c.recycle()
 	} else if len(c.Objects) > 0 && c.Objects[0].Kind == libmpi.KindSession && !open.Load() {
 		openSession(c.Objects[0])
 	}
-	c.Ops, c.Requests, c.Objects, c.Started, c.Finished = emptied(c.Ops), emptied(c.Requests), emptied(c.Objects), emptied(c.Started), emptied(c.Finished)
+	c.Ops, c.Requests, c.Objects = emptied(c.Ops), emptied(c.Requests), emptied(c.Objects)
+	c.Started, c.Finished, c.Ended = emptied(c.Started), emptied(c.Finished), emptied(c.Ended)
 	c.Message, c.Request, c.made, c.InVain, c.Unobserved, c.begun = nil, nil, nil, false, false, false
 }
 
@@ -228,7 +232,7 @@ func (c *Call) readOutcome() {
 		}
 	}
 	if c.Message != nil {
-		atomic.StorePointer(&c.Message.Core.Note, nil)
+		c.Ended = append(c.Ended, c.Message)
 	}
 	if c.made != nil {
 		c.adopt()

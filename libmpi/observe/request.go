@@ -32,22 +32,31 @@ func (r *Request) Cancelling() bool { return r.cancelling.Load() }
 
 func requestOf(o *libmpi.Object) *Request { return (*Request)(atomic.LoadPointer(&o.Note)) }
 
-// A Batch allocates several values at once. A test that counts the allocations of a call then gets what it would unobserved.
-type Batch[T any] []T
+// Spares keeps a few values for reuse, so that a loop of requests allocates nothing.
+type Spares[T any] []*T
 
-// New returns a zero value.
-func (b *Batch[T]) New() *T {
-	if len(*b) == 0 {
-		*b = make([]T, 32)
+// Get returns a value as it was put, or a new one.
+func (s *Spares[T]) Get() (value *T) {
+	last := len(*s) - 1
+	if last < 0 {
+		return new(T)
 	}
-	value := &(*b)[0]
-	*b = (*b)[1:]
+	value, *s = (*s)[last], (*s)[:last]
 	return value
+}
+
+// Put keeps a value that nothing uses any more.
+func (s *Spares[T]) Put(value *T) {
+	if len(*s) < 256 {
+		*s = append(*s, value)
+	}
 }
 
 // adopt hands the call's operations to the request or message that it made.
 func (c *Call) adopt() {
-	r := c.spareRequests.New()
+	r := c.spareRequests.Get()
+	r.cancelling.Store(false)
+	r.Freed, r.Err = false, 0
 	r.Origin, r.Core, r.active = c.Origin, libmpi.As[libmpi.Request](c.made), !c.Shape.Persistent
 	r.Ops = append(r.one[:0], c.Ops...)
 	atomic.StorePointer(&c.made.Note, unsafe.Pointer(r))
@@ -88,12 +97,20 @@ func (c *Call) readRequestsOutcome() {
 			c.finish(k, r)
 			c.Finished = append(c.Finished, r)
 		}
-		// The core's request lives as long as any that was allocated with it.
 		if r.active = active; r.Freed || !active && !r.Shape.Persistent {
-			atomic.StorePointer(&r.Core.Note, nil)
+			c.Ended = append(c.Ended, r)
 		}
 	}
 	c.InVain = c.Shape.Local && c.Shape.Status >= 0 && len(c.Finished) == 0
+}
+
+// recycle runs once the tools are done with the requests that have ended.
+func (c *Call) recycle() {
+	for _, r := range c.Ended {
+		atomic.StorePointer(&r.Core.Note, nil)
+		r.Core, r.one[0] = nil, Op{}
+		c.spareRequests.Put(r)
+	}
 }
 
 func (r *Request) restart() {

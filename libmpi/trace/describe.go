@@ -42,7 +42,7 @@ func describeArrival(record *tracefile.Record, op *observe.Op) {
 	}
 }
 
-// describeCall fills in what the arguments tell. The two messages of Sendrecv become parts.
+// describeCall fills in what the arguments tell. Of the two messages of Sendrecv, the send becomes a part.
 func describeCall(record *tracefile.Record, c *observe.Call) {
 	s := c.Shape
 	if len(c.Ops) == 1 && !s.Persistent {
@@ -81,12 +81,10 @@ func (n *note) describeOutcome(c *observe.Call) {
 	}
 	for i := range c.Ops {
 		switch op := &c.Ops[i]; {
-		case len(c.Ops) == 1 && arrived(c, op):
+		case arrived(c, op):
 			describeArrival(&n.Record, op)
 		case len(c.Ops) == 1 && op.Matched:
 			describe(&n.Record, op)
-		case arrived(c, op):
-			describeArrival(add(c.Origin, n.Start), op)
 		case len(c.Ops) > 1 && op.Action == observe.Send:
 			describe(add(c.Origin, n.Start), op)
 		}

@@ -40,7 +40,7 @@ const (
 	None = -2
 )
 
-// Shared, as the From of a collective, says that its Data is what the rank both gives and takes.
+// Shared is the From of a collective whose Data is what the rank both gives and takes.
 const Shared = 1
 
 // An Event is an entry in a rank's log. Ranks are those of the world, but for a collective's.
@@ -76,6 +76,8 @@ type Batch struct {
 	Stuck *Stuck
 	// Last says that the rank is in Finalize.
 	Last bool
+	// Aborting says that it is about to end the job.
+	Aborting bool
 	// GiveUp is why the logs can no longer be trusted, if so.
 	GiveUp string
 }
@@ -122,7 +124,7 @@ func bytesOf(events []Event) []byte {
 // Append encodes a batch for a rank that runs the same mpigen. The events go as they lie in memory.
 func (b *Batch) Append(message []byte) []byte {
 	message = append(binary.LittleEndian.AppendUint64(message, uint64(len(b.Events))), bytesOf(b.Events)...)
-	if len(b.Texts)+len(b.Signatures)+len(b.Groups)+len(b.Freed)+len(b.GiveUp) == 0 && b.Stuck == nil && !b.Last {
+	if len(b.Texts)+len(b.Signatures)+len(b.Groups)+len(b.Freed)+len(b.GiveUp) == 0 && b.Stuck == nil && !b.Last && !b.Aborting {
 		return message
 	}
 	rest, _ := json.Marshal(b) // it has only plain data

@@ -150,14 +150,29 @@ func (m *Monitor) pair(g *group, at envelope, l *lane) {
 		}
 		l.sends.removeAt(0)
 		l.receives.removeAt(0)
-		// Our own packages compare the types of their messages themselves, and return an error.
-		if g.public && !g.unordered && !m.agree(at.from, send.data, at.to, receive.data) {
-			m.suspect(g, true, at.from, at.to, "a message and its receive disagree in their types",
-				fmt.Sprintf("rank %d sends %s with tag %d in %s", at.from, m.describe(at.from, send.data), at.tag, m.words(at.from, send.call)),
-				fmt.Sprintf("rank %d receives it as %s in %s", at.to, m.describe(at.to, receive.data), m.words(at.to, receive.call)))
+		// Our own packages compare their messages themselves, and return an error.
+		if g.public && !g.unordered {
+			m.compareMessage(g, at, send, receive)
 		}
 	}
 	m.dropIfEmpty(g, at, l)
+}
+
+func (m *Monitor) compareMessage(g *group, at envelope, send, receive posting) {
+	agree := m.agree(at.from, send.data, at.to, receive.data)
+	// A helper's receive may be part of its probe, and then has no size.
+	if agree && (send.data.Bytes <= receive.data.Bytes || !m.ranks[at.to].texts[receive.call].Direct) {
+		return
+	}
+	lines := []string{
+		fmt.Sprintf("rank %d sends %s with tag %d in %s", at.from, m.describe(at.from, send.data), at.tag, m.words(at.from, send.call)),
+		fmt.Sprintf("rank %d receives it as %s in %s", at.to, m.describe(at.to, receive.data), m.words(at.to, receive.call)),
+	}
+	if agree {
+		m.truncation = Report("a message was longer than its receive"+g.where, lines)
+	} else {
+		m.suspect(g, true, at.from, at.to, "a message and its receive disagree in their types", lines...)
+	}
 }
 
 // mayBeOvertaken reports whether an earlier receive with a wildcard may turn out to have the lane's first message.

@@ -17,6 +17,9 @@ type Monitor struct {
 	spareArrivals slab[arrival]
 	suspects      []suspect
 	ended         int
+	// truncation is the report of the latest message that was too long, and aborting says that a rank is ending the job.
+	truncation string
+	aborting   bool
 	// GaveUp is why it has stopped looking, if it has.
 	GaveUp string
 }
@@ -71,7 +74,7 @@ func (m *Monitor) Add(from int, b *Batch) {
 	r := &m.ranks[from]
 	r.texts, r.signatures = append(r.texts, b.Texts...), append(r.signatures, b.Signatures...)
 	r.batches, r.stuck, r.ended = r.batches+1, b.Stuck, b.Last
-	if b.Last {
+	if m.aborting = m.aborting || b.Aborting; b.Last {
 		m.ended++
 	}
 	if m.GaveUp == "" && b.GiveUp != "" {
@@ -140,6 +143,15 @@ func (m *Monitor) follow(from int32, g *group, e *Event) {
 
 // Ended reports whether all ranks are in Finalize.
 func (m *Monitor) Ended() bool { return m.ended == len(m.ranks) }
+
+// Remark returns, once, what may explain why the job is being ended. A message that is too long
+// is no verdict, since its receive returns an error that the program may deal with.
+func (m *Monitor) Remark() (report string) {
+	if m.aborting {
+		report, m.truncation = m.truncation, ""
+	}
+	return report
+}
 
 // A suspect is a disagreement that a later event may yet explain.
 type suspect struct {

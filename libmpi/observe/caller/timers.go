@@ -3,7 +3,9 @@
 package caller
 
 import (
+	"reflect"
 	"runtime"
+	"strings"
 	"time"
 	"unsafe"
 )
@@ -19,7 +21,8 @@ type (
 		when   int64
 		_      int64
 		f      uintptr
-		_      [3]uintptr
+		arg    any
+		_      uintptr
 		heap   *timerHeap
 	}
 	timerHeap struct {
@@ -61,8 +64,14 @@ func armedTimers() (funcs, channels, known bool) {
 		case t.isChan:
 			channels = true
 		case t.f == ours.f:
-			funcs = true
+			funcs = funcs || !isRunTimes(t.arg)
 		}
 	}
 	return funcs, channels, known
+}
+
+// isRunTimes reports whether a timer's function is one of our run time's, which post no message.
+func isRunTimes(function any) bool {
+	f, _ := runtime.CallersFrames([]uintptr{reflect.ValueOf(function).Pointer() + 1}).Next()
+	return strings.HasPrefix(f.Function, module+"libmpi") && roleOf(f) != user
 }
