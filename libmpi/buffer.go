@@ -188,6 +188,8 @@ func (c *Call) Holds(b Buffer, t *Datatype, offset, count int) bool {
 	case !ok:
 		c.Fail(errs.ErrCount, "%d elements of %d bytes are more than memory can hold", count, t.Extent)
 	case low == high:
+	case t.Map().Unspaced && (count > 1 || offset != 0):
+		c.RefuseUnspaced()
 	case b.room() != Unbounded && (low < 0 || high > b.room()):
 		c.Fail(errs.ErrBuffer, "the call needs bytes %d to %d of a buffer that has %d", low, high, b.room())
 	case b.ptr == nil && low < MinAddress:

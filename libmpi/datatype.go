@@ -90,10 +90,6 @@ func (t *Datatype) Classify(name string) {
 	}
 }
 
-var (
-	ProcTypeFree = proc.Proc{Name: "MPI_Type_free"}
-)
-
 // Describe asks the library for t's size and extent.
 func (t *Datatype) Describe() (err error) {
 	t.Size, t.Extent, _, t.ReportedExtent, err = measure(t.Raw)
@@ -209,7 +205,7 @@ func (c *Call) prepare(t *Datatype) *Datatype {
 	if c.Err != nil {
 		return nil
 	}
-	if m := t.Map(); m.Low >= 0 && m.High <= t.Extent && t.Extent <= math.MaxInt32 {
+	if m := t.Map(); !m.Unspaced && m.Low >= 0 && m.High <= t.Extent && t.Extent <= math.MaxInt32 {
 		t.Stride.Store(int64(t.Extent))
 		if !t.Is(KindDatatype) { // another goroutine has just freed it
 			t.Stride.Store(0)
@@ -290,12 +286,13 @@ func (c *Call) Head(i int, t *Datatype, bytes int) (whole int) {
 	}
 	for _, p := range rest {
 		whole += p.Count * p.Of.Size
-		parts = append(parts, Part{count*t.Extent + p.Offset, p.Count, &Datatype{Object: Object{Raw: p.Of.Handle}}})
+		parts = append(parts, Part{count*t.Extent + p.Offset, p.Count, BasicOf(p)})
 	}
-	raw := c.Compose(parts, 0, (count+1)*t.Extent)
-	if c.Err == nil {
-		c.Defer(func() { _ = AskByRef(&ProcTypeFree, raw) })
-	}
-	c.Arg[i], c.Arg[i+1] = 1, raw
+	c.Arg[i], c.Arg[i+1] = 1, c.ComposeForCall(parts, (count+1)*t.Extent).Raw
 	return whole
+}
+
+// RefuseUnspaced fails a call that needs more than one element of a datatype whose map is Unspaced.
+func (c *Call) RefuseUnspaced() {
+	c.Fail(errs.ErrType, "%s misplaces the data of this datatype, which runs backwards; give each block its displacement with CreateHindexed", Library.Version)
 }

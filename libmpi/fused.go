@@ -35,10 +35,7 @@ static word probe_and_receive_address(void) { return (word)probe_and_receive; }
 */
 import "C"
 
-import (
-	"github.com/mpigen/mpigen/libmpi/proc"
-	"github.com/mpigen/mpigen/libmpi/std"
-)
+import "github.com/mpigen/mpigen/libmpi/std"
 
 // What is here calls several procedures in one crossing into C, where a crossing for each
 // would be most of the time: five for each small message of package value, three for a new datatype.
@@ -103,10 +100,6 @@ func (a *Arrival) ReceiveShort(comm Handle, room []byte, source, tag, tries int)
 	return found, c.End()
 }
 
-var (
-	procTypeExtent = proc.Proc{Name: "MPI_Type_get_extent_x"}
-)
-
 // measure asks for a datatype's size, extent and true bounds.
 func measure(raw uintptr) (size, extent, trueLB, trueExtent int, err error) {
 	c := BeginInternal(&std.TypeSize)
@@ -114,7 +107,7 @@ func measure(raw uintptr) (size, extent, trueLB, trueExtent int, err error) {
 	for i := 1; i <= 5; i++ {
 		c.Out(i)
 	}
-	c.Fn, c.Arg[6], c.Arg[7], c.Arg[8] = measureType, std.TypeSize.LargeAddress.Load(), Resolve(&procTypeExtent), Resolve(&std.TypeGetTrueExtent)
+	c.Fn, c.Arg[6], c.Arg[7], c.Arg[8] = measureType, std.TypeSize.LargeAddress.Load(), Resolve(&std.TypeGetExtent), Resolve(&std.TypeGetTrueExtent)
 	c.Invoke()
 	size, extent, trueLB, trueExtent = int(c.Cell[1]), int(c.Cell[3]), int(c.Cell[4]), int(c.Cell[5])
 	return size, extent, trueLB, trueExtent, c.EndInternal()

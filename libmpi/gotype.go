@@ -230,7 +230,7 @@ func (c *Call) Compose(parts []Part, lb, extent int) uintptr {
 		return 0
 	}
 	raw := KindDatatype.Trim(uintptr(c.Ask(&std.TypeCreateResized, 1, unsized, uintptr(lb), uintptr(extent))[0]))
-	c.FailWith(AskByRef(&ProcTypeFree, unsized))
+	c.FailWith(AskByRef(&std.TypeFree, unsized))
 	if c.Err == nil {
 		c.FailWith(AskByRef(&std.TypeCommit, raw))
 	}
@@ -242,7 +242,7 @@ func (c *Call) Compose(parts []Part, lb, extent int) uintptr {
 func freeGoTypes() {
 	for _, e := range goTypes.Range {
 		if t := e.(*goTypeEntry).typ; t.GoType != nil && t.Is(KindDatatype) {
-			_ = AskByRef(&ProcTypeFree, t.Raw)
+			_ = AskByRef(&std.TypeFree, t.Raw)
 			Retire(&t.Object)
 			t.SetState(uninitialized)
 		}
@@ -267,3 +267,17 @@ func MismatchedWidth(b Buffer, h Handle) bool {
 
 // TypeOfGo returns the datatype of a Go type.
 func TypeOfGo(t reflect.Type) *Datatype { return entryFor(t).typ }
+
+// ComposeForCall is Compose for a datatype that is freed when the call ends. It has only a handle and an extent.
+func (c *Call) ComposeForCall(parts []Part, extent int) *Datatype {
+	raw := c.Compose(parts, 0, extent)
+	if c.Err == nil {
+		c.Defer(func() { _ = AskByRef(&std.TypeFree, raw) })
+	}
+	return &Datatype{Object: Object{Raw: raw}, Extent: extent}
+}
+
+// BasicOf returns the predefined datatype of a block that [typemap.Map.Head] has given.
+func BasicOf(block typemap.Part) *Datatype {
+	return As[Datatype](Lookup(KindDatatype, block.Of.Handle))
+}

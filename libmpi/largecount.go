@@ -5,7 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi/errs"
-	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 )
 
 // A count past 2^31 uses the procedure's large form where the library has one,
@@ -107,7 +107,7 @@ func (c *Call) CountAndType(i, count int, t *Datatype) {
 	// MPICH's large forms of file access abort on a large count.
 	if count > IntLimit && (!c.HasLarge() || c.Subject.Is(KindFile)) {
 		raw := c.Repeat(count, t)
-		c.Defer(func() { _ = AskByRef(&ProcTypeFree, raw) })
+		c.Defer(func() { _ = AskByRef(&std.TypeFree, raw) })
 		c.Arg[i], c.Arg[i+1] = 1, raw
 		return
 	}
@@ -115,17 +115,15 @@ func (c *Call) CountAndType(i, count int, t *Datatype) {
 	c.Arg[i], c.Arg[i+1] = uintptr(count), t.Raw
 }
 
-var procTypeContiguous = proc.Proc{Name: "MPI_Type_contiguous"}
-
 // Repeat makes a committed datatype of count elements of t, from ordinary counts.
 func (c *Call) Repeat(count int, t *Datatype) uintptr {
 	run := &Datatype{}
-	run.Raw = KindDatatype.Trim(uintptr(c.Ask(&procTypeContiguous, 1, uintptr(IntLimit), t.Raw)[0]))
-	lb := int(c.Ask(&procTypeExtent, 2, t.Raw)[0])
+	run.Raw = KindDatatype.Trim(uintptr(c.Ask(&std.TypeContiguous, 1, uintptr(IntLimit), t.Raw)[0]))
+	lb := int(c.Ask(&std.TypeGetExtent, 2, t.Raw)[0])
 	if c.Err != nil {
 		return KindDatatype.Null()
 	}
-	defer AskByRef(&ProcTypeFree, run.Raw) //nolint:errcheck // The new type keeps its own reference.
+	defer AskByRef(&std.TypeFree, run.Raw) //nolint:errcheck // The new type keeps its own reference.
 	runs, rest := count/IntLimit, count%IntLimit
 	return c.Compose([]Part{{0, runs, run}, {(count - rest) * t.Extent, rest, t}}, lb, count*t.Extent)
 }
@@ -157,15 +155,25 @@ func (c *Call) invokeInPieces(at, count, extent int) bool {
 	return true
 }
 
-var procGetElements = proc.Proc{Name: "MPI_Get_elements_x"}
-
 // GotCount reads the output of MPI_Get_count, whose ordinary form gives up past 2^31.
 func (c *Call) GotCount(i int, h Handle) int {
 	count, size := c.GotWide(i), As[Datatype](h.obj).Size
 	if count == Undefined && !c.Large && size > 0 {
-		if bytes := int(c.Ask(&procGetElements, 1, c.Arg[0], ByteType.Raw)[0]); bytes >= 0 && bytes%size == 0 {
+		if bytes := c.BytesIn(c.Arg[0]); bytes >= 0 && bytes%size == 0 {
 			return bytes / size
 		}
 	}
 	return count
+}
+
+// BytesIn returns the number of bytes that one of the library's statuses counts.
+func (c *Call) BytesIn(status uintptr) int {
+	inner := BeginInternal(&std.GetElements)
+	inner.PreferLarge()
+	inner.Arg[0], inner.Arg[1] = status, ByteType.Raw
+	inner.Out(2)
+	inner.Invoke()
+	bytes := inner.GotWide(2)
+	c.FailWith(inner.EndInternal())
+	return bytes
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi/phase"
 	"github.com/mpigen/mpigen/libmpi/pin"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/wait"
 	"github.com/mpigen/mpigen/libmpi/workaround"
 )
@@ -35,14 +36,6 @@ var (
 
 	commWorld = As[Comm](predefined["MPI_COMM_WORLD"])
 	commSelf  = As[Comm](predefined["MPI_COMM_SELF"])
-
-	procInit        = proc.Proc{Name: "MPI_Init_thread", When: proc.Always}
-	procFinalize    = proc.Proc{Name: "MPI_Finalize"}
-	procInitialized = proc.Proc{Name: "MPI_Initialized"}
-	procFinalized   = proc.Proc{Name: "MPI_Finalized"}
-	procQueryThread = proc.Proc{Name: "MPI_Query_thread"}
-	procSelfAttr    = proc.Proc{Name: "MPI_Comm_set_attr"}
-	procSelfKeyval  = proc.Proc{Name: "MPI_Comm_create_keyval"}
 )
 
 // InvokeKeepingSignals is Invoke for procedures in which libraries install signal handlers.
@@ -61,7 +54,7 @@ func Init() error {
 
 // InitThread initializes the world, or joins one that other code has initialized.
 func InitThread[Level ~int](required Level) (provided Level, err error) {
-	c := Begin(&procInit)
+	c := Begin(&std.InitThread)
 	c.Enum(2, ThreadLevelEnum, int(required))
 	c.Null(0)
 	c.Null(1)
@@ -77,7 +70,7 @@ func (c *Call) startWorld() (provided int) {
 	lifecycle.Lock()
 	defer lifecycle.Unlock()
 	switch {
-	case finalized.Load() || asks(&procFinalized):
+	case finalized.Load() || asks(&std.Finalized):
 		c.Fail(errs.ErrOther, "MPI cannot be initialized again after Finalize")
 	case lifecycle.cannotRestart:
 		c.refuseRestart()
@@ -92,11 +85,11 @@ func (c *Call) startWorld() (provided int) {
 			c.Fail(errs.ErrOther, "%v", err)
 		}
 	}
-	return ThreadLevelEnum.ToStandard(c.Ask(&procQueryThread, 1)[0].Int())
+	return ThreadLevelEnum.ToStandard(c.Ask(&std.QueryThread, 1)[0].Int())
 }
 
 func (c *Call) refuseRestart() {
-	c.Fail(errs.ErrOther, "%s cannot start again after its last session has ended; keep one session open", Library.Version)
+	c.Fail(errs.ErrOther, "%s cannot start again after Finalize or the end of its last session; keep one session open", Library.Version)
 }
 
 func asks(p *proc.Proc) bool {
@@ -107,19 +100,19 @@ func asks(p *proc.Proc) bool {
 // startedElsewhere reports whether other code has initialized the world, given that we have not.
 func startedElsewhere() bool {
 	misleading := (lifecycle.sessions > 0 || lifecycle.cannotRestart) && workaround.SessionCountsAsInit.On()
-	return !misleading && asks(&procInitialized)
+	return !misleading && asks(&std.Initialized)
 }
 
 // joinForeignWorld reports whether a world is running, after looking for one that other code began.
 func joinForeignWorld() bool {
 	lifecycle.Lock()
 	defer lifecycle.Unlock()
-	return lifecycle.world || startedElsewhere() && !asks(&procFinalized) && openWorld(true) == nil
+	return lifecycle.world || startedElsewhere() && !asks(&std.Finalized) && openWorld(true) == nil
 }
 
 func openWorld(foreign bool) error {
 	Library.Begin()
-	level, err := Ask(&procQueryThread, 1)
+	level, err := Ask(&std.QueryThread, 1)
 	if err != nil {
 		return err
 	}
@@ -162,21 +155,19 @@ func initialHandler() *errhandler {
 // watchForFinalize learns of a Finalize by other code as MPI intends: from the
 // deletion of an attribute on MPI_COMM_SELF.
 func watchForFinalize() error {
-	c := BeginInternal(&procSelfKeyval)
+	c := BeginInternal(&std.CommCreateKeyval)
 	c.Arg[0], c.Arg[1], c.Arg[3] = onNoCopy.Entry(), onFinalize.Entry(), 0
 	c.Out(2)
 	if c.Invoke() {
-		c.Ask(&procSelfAttr, 0, commSelf.Raw, uintptr(c.GotInt(2)), 0)
-		c.FailWith(AskByRef(&procFreeKeyval, uintptr(c.GotInt(2))))
+		c.Ask(&std.CommSetAttr, 0, commSelf.Raw, uintptr(c.GotInt(2)), 0)
+		c.FailWith(AskByRef(&std.CommFreeKeyval, uintptr(c.GotInt(2))))
 	}
 	return c.EndInternal()
 }
 
-var procFreeKeyval = proc.Proc{Name: "MPI_Comm_free_keyval"}
-
 // Finalize ends the world.
 func Finalize() error {
-	c := Begin(&procFinalize)
+	c := Begin(&std.Finalize)
 	if c.Usable(KindComm, Handle{&commWorld.Object}) != nil && c.Err == nil {
 		if finalizing.Swap(true) {
 			c.Fail(errs.ErrOther, "Finalize is already under way")
@@ -208,7 +199,6 @@ func closeWorld(signOff func()) {
 	defer lifecycle.Unlock()
 	lifecycle.world = false
 	finalized.Store(true)
-	phase.Leave(proc.Early)
 	commWorld.SetState(uninitialized)
 	commSelf.SetState(uninitialized)
 	shutDownIfIdle(signOff)
@@ -229,7 +219,7 @@ func shutDownIfIdle(signOff func()) {
 	}
 	pin.ReleaseAbandoned()
 	wait.Resume()
-	lifecycle.cannotRestart = workaround.NoRestart.On()
+	lifecycle.cannotRestart = workaround.NoRestart.On() || finalized.Load() && workaround.ExitHandlers.On()
 	signOff()
 }
 

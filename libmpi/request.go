@@ -7,7 +7,6 @@ import (
 	"github.com/mpigen/mpigen/libmpi/bools"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/pin"
-	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/wait"
 )
 
@@ -21,10 +20,6 @@ type GeneralRequest struct {
 	// the first only after the second, since MPICH would call free at once.
 	HalfEnded atomic.Bool
 }
-
-var (
-	ProcRequestFree = proc.Proc{Name: "MPI_Request_free"}
-)
 
 // A Request is the object of a request or a matched message.
 type Request struct {

@@ -17,6 +17,8 @@ type Scope struct {
 	handler atomic.Pointer[errhandler]
 	// Attached is the buffer for buffered sends.
 	Attached KeptBuffer
+	// Attributes has the predefined attributes, by name, that differ from the library's.
+	Attributes map[string]any
 }
 
 type Comm struct {
@@ -27,11 +29,6 @@ type Comm struct {
 	collectives atomic.Int32
 	keeper      atomic.Uintptr
 }
-
-var (
-	ProcCommGroup = proc.Proc{Name: "MPI_Comm_group"}
-	ProcGroupFree = proc.Proc{Name: "MPI_Group_free"}
-)
 
 func (s *Scope) measure(raw uintptr, rankOf, sizeOf *proc.Proc) error {
 	size, err := Ask(sizeOf, 1, raw)

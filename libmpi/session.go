@@ -28,6 +28,8 @@ func (c *Call) InvokeSessionInit(i int) bool {
 	defer lifecycle.Unlock()
 	if lifecycle.cannotRestart {
 		c.refuseRestart()
+	} else if finalized.Load() && lifecycle.sessions == 0 {
+		Library.Pause() // which sets the defaults for a new start
 	}
 	if !c.InvokeKeepingSignals() {
 		return false
@@ -69,7 +71,7 @@ func checkSessionWorld(session uintptr) error {
 				c.Fail(errs.ErrOther, "%v", err)
 			}
 		}
-		c.FailWith(AskByRef(&ProcGroupFree, group))
+		c.FailWith(AskByRef(&std.GroupFree, group))
 	}
 	return c.EndInternal()
 }

@@ -3,7 +3,6 @@ package libmpi
 import (
 	"sync/atomic"
 
-	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/workaround"
 )
@@ -24,8 +23,8 @@ func (c *Call) retainIfPersistent(raw uintptr) {
 
 // KeepType keeps a datatype for as long as the call's memory, by making it part of another.
 func (c *Call) KeepType(raw uintptr) {
-	if holder := uintptr(c.Ask(&procTypeContiguous, 1, 1, raw)[0]); c.Err == nil {
-		c.Pins.HoldUntil(func() { _ = AskByRef(&ProcTypeFree, holder) })
+	if holder := uintptr(c.Ask(&std.TypeContiguous, 1, 1, raw)[0]); c.Err == nil {
+		c.Pins.HoldUntil(func() { _ = AskByRef(&std.TypeFree, holder) })
 	}
 }
 
@@ -42,8 +41,6 @@ func (r *Request) uncount() {
 	}
 }
 
-var procRecvInit = proc.Proc{Name: "MPI_Recv_init"}
-
 // KeepForCollectives keeps the communicator that the call frees until its collective requests
 // have ended. Open MPI holds no reference for those, but does for a receive that is never started.
 func (c *Call) KeepForCollectives() {
@@ -51,7 +48,7 @@ func (c *Call) KeepForCollectives() {
 	if m == nil || m.collectives.Load() == 0 || m.keeper.Load() != 0 {
 		return
 	}
-	m.keeper.Store(uintptr(c.Ask(&procRecvInit, 1, 0, 0, ByteType.Raw, 0, 0, m.Raw)[0]))
+	m.keeper.Store(uintptr(c.Ask(&std.RecvInit, 1, 0, 0, ByteType.Raw, 0, 0, m.Raw)[0]))
 	if m.collectives.Load() == 0 {
 		m.dropKeeper()
 	}
@@ -59,7 +56,7 @@ func (c *Call) KeepForCollectives() {
 
 func (m *Comm) dropKeeper() {
 	if keeper := m.keeper.Swap(0); keeper != 0 {
-		_ = AskByRef(&ProcRequestFree, keeper)
+		_ = AskByRef(&std.RequestFree, keeper)
 	}
 }
 

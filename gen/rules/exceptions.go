@@ -255,9 +255,9 @@ var Exceptions = []Exception{
 	except("MPI_File_open", "some libraries need a workaround", input("", "char*", text(0), "fileio.PathToOpen(c, @0, $0)")),
 	except("MPI_File_close", "no access may be outstanding", Rule{Invoke: "fileio.InvokeClose(c)"}),
 	except("MPI_File_set_view", "the file keeps its view, for later checks", Rule{
-		Match: "Offset, Datatype, Datatype", In: list(plain(0, "api.FileOffset"), handle(1, "Datatype"), handle(2, "Datatype")),
+		Match: "Offset, Datatype, Datatype, _char*", In: list(plain(0, "api.FileOffset"), handle(1, "Datatype"), handle(2, "Datatype")),
 		Put: `c.Special(@0, int($0), "MPI_DISPLACEMENT_CURRENT", api.DisplacementCurrent)` + "\nfileio.View(c, @1, libmpi.Handle($1), libmpi.Handle($2))",
-		Get: "fileio.Viewed(c, libmpi.Handle($1))",
+		Get: "fileio.Viewed(c, libmpi.Handle($1), libmpi.Handle($2), $3)",
 	}),
 	except("MPI_Register_datarep", "the callbacks stay for good", Rule{
 		Match: "Datarep_conversion_function*, Datarep_conversion_function*, Datarep_extent_function*, void*",

@@ -330,8 +330,7 @@ func (file File) Iread(buf Buffer) (request Request, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutHandle(4, libmpi.KindRequest)
-	fileio.StopAtEnd(c, 2, libmpi.Buffer(buf), fileio.AtPointer)
-	fileio.FileType(c, 3, libmpi.Buffer(buf))
+	fileio.Access(c, 2, libmpi.Buffer(buf), fileio.AtPointer)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
 		fileio.Outstanding(c, libmpi.Handle(request))
@@ -368,8 +367,7 @@ func (file File) IreadAll(buf Buffer) (request Request, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutHandle(4, libmpi.KindRequest)
-	fileio.StopAtEnd(c, 2, libmpi.Buffer(buf), fileio.AtPointer)
-	fileio.FileType(c, 3, libmpi.Buffer(buf))
+	fileio.Access(c, 2, libmpi.Buffer(buf), fileio.AtPointer)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
 		fileio.Outstanding(c, libmpi.Handle(request))
@@ -406,8 +404,7 @@ func (file File) IreadAt(offset FileOffset, buf Buffer) (request Request, err er
 	fileio.Offset(c, 1, offset)
 	c.Buffer(2, libmpi.Buffer(buf))
 	c.OutHandle(5, libmpi.KindRequest)
-	fileio.StopAtEnd(c, 3, libmpi.Buffer(buf), fileio.AtOffset)
-	fileio.FileType(c, 4, libmpi.Buffer(buf))
+	fileio.Access(c, 3, libmpi.Buffer(buf), fileio.AtOffset)
 	if c.Invoke() {
 		request = Request(c.GotRequest(5))
 		fileio.Outstanding(c, libmpi.Handle(request))
@@ -447,8 +444,7 @@ func (file File) IreadAtAll(offset FileOffset, buf Buffer) (request Request, err
 	fileio.Offset(c, 1, offset)
 	c.Buffer(2, libmpi.Buffer(buf))
 	c.OutHandle(5, libmpi.KindRequest)
-	fileio.StopAtEnd(c, 3, libmpi.Buffer(buf), fileio.AtOffset)
-	fileio.FileType(c, 4, libmpi.Buffer(buf))
+	fileio.Access(c, 3, libmpi.Buffer(buf), fileio.AtOffset)
 	if c.Invoke() {
 		request = Request(c.GotRequest(5))
 		fileio.Outstanding(c, libmpi.Handle(request))
@@ -485,8 +481,7 @@ func (file File) IreadShared(buf Buffer) (request Request, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutHandle(4, libmpi.KindRequest)
-	fileio.StopAtEnd(c, 2, libmpi.Buffer(buf), fileio.AtSharedPointer)
-	fileio.FileType(c, 3, libmpi.Buffer(buf))
+	fileio.Access(c, 2, libmpi.Buffer(buf), fileio.AtSharedPointer)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
 		fileio.Outstanding(c, libmpi.Handle(request))
@@ -521,7 +516,7 @@ func (file File) Iwrite(buf Buffer) (request Request, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutHandle(4, libmpi.KindRequest)
-	fileio.FileType(c, 3, libmpi.Buffer(buf))
+	fileio.Access(c, 2, libmpi.Buffer(buf), fileio.AtPointer)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
 		fileio.Outstanding(c, libmpi.Handle(request))
@@ -558,7 +553,7 @@ func (file File) IwriteAll(buf Buffer) (request Request, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutHandle(4, libmpi.KindRequest)
-	fileio.FileType(c, 3, libmpi.Buffer(buf))
+	fileio.Access(c, 2, libmpi.Buffer(buf), fileio.AtPointer)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
 		fileio.Outstanding(c, libmpi.Handle(request))
@@ -595,7 +590,7 @@ func (file File) IwriteAt(offset FileOffset, buf Buffer) (request Request, err e
 	fileio.Offset(c, 1, offset)
 	c.Buffer(2, libmpi.Buffer(buf))
 	c.OutHandle(5, libmpi.KindRequest)
-	fileio.FileType(c, 4, libmpi.Buffer(buf))
+	fileio.Access(c, 3, libmpi.Buffer(buf), fileio.AtOffset)
 	if c.Invoke() {
 		request = Request(c.GotRequest(5))
 		fileio.Outstanding(c, libmpi.Handle(request))
@@ -634,7 +629,7 @@ func (file File) IwriteAtAll(offset FileOffset, buf Buffer) (request Request, er
 	fileio.Offset(c, 1, offset)
 	c.Buffer(2, libmpi.Buffer(buf))
 	c.OutHandle(5, libmpi.KindRequest)
-	fileio.FileType(c, 4, libmpi.Buffer(buf))
+	fileio.Access(c, 3, libmpi.Buffer(buf), fileio.AtOffset)
 	if c.Invoke() {
 		request = Request(c.GotRequest(5))
 		fileio.Outstanding(c, libmpi.Handle(request))
@@ -671,7 +666,7 @@ func (file File) IwriteShared(buf Buffer) (request Request, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutHandle(4, libmpi.KindRequest)
-	fileio.FileType(c, 3, libmpi.Buffer(buf))
+	fileio.Access(c, 2, libmpi.Buffer(buf), fileio.AtSharedPointer)
 	if c.Invoke() {
 		request = Request(c.GotRequest(4))
 		fileio.Outstanding(c, libmpi.Handle(request))
@@ -769,7 +764,7 @@ func (file File) Read(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutStatus(4)
-	fileio.FileType(c, 3, libmpi.Buffer(buf))
+	fileio.Access(c, 2, libmpi.Buffer(buf), fileio.AtPointer)
 	if c.Invoke() {
 		c.ReadStatus(libmpi.StatusOf(&status))
 	}
@@ -801,7 +796,7 @@ func (file File) ReadAll(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutStatus(4)
-	fileio.FileType(c, 3, libmpi.Buffer(buf))
+	fileio.Access(c, 2, libmpi.Buffer(buf), fileio.AtPointer)
 	if c.Invoke() {
 		c.ReadStatus(libmpi.StatusOf(&status))
 	}
@@ -835,8 +830,7 @@ func (file File) ReadAllBegin(buf Buffer) error {
 	c := libmpi.Begin(&procFileReadAllBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.SplitBegin(c, 1, libmpi.Buffer(buf))
-	fileio.StopAtEnd(c, 2, libmpi.Buffer(buf), fileio.AtPointer)
-	fileio.FileType(c, 3, libmpi.Buffer(buf))
+	fileio.Access(c, 2, libmpi.Buffer(buf), fileio.AtPointer)
 	if c.Invoke() {
 		fileio.SplitBegun(c, libmpi.Buffer(buf))
 	}
@@ -901,7 +895,7 @@ func (file File) ReadAt(offset FileOffset, buf Buffer) (status Status, err error
 	fileio.Offset(c, 1, offset)
 	c.Buffer(2, libmpi.Buffer(buf))
 	c.OutStatus(5)
-	fileio.FileType(c, 4, libmpi.Buffer(buf))
+	fileio.Access(c, 3, libmpi.Buffer(buf), fileio.AtOffset)
 	if c.Invoke() {
 		c.ReadStatus(libmpi.StatusOf(&status))
 	}
@@ -936,7 +930,7 @@ func (file File) ReadAtAll(offset FileOffset, buf Buffer) (status Status, err er
 	fileio.Offset(c, 1, offset)
 	c.Buffer(2, libmpi.Buffer(buf))
 	c.OutStatus(5)
-	fileio.FileType(c, 4, libmpi.Buffer(buf))
+	fileio.Access(c, 3, libmpi.Buffer(buf), fileio.AtOffset)
 	if c.Invoke() {
 		c.ReadStatus(libmpi.StatusOf(&status))
 	}
@@ -974,8 +968,7 @@ func (file File) ReadAtAllBegin(offset FileOffset, buf Buffer) error {
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
 	fileio.SplitBegin(c, 2, libmpi.Buffer(buf))
-	fileio.StopAtEnd(c, 3, libmpi.Buffer(buf), fileio.AtOffset)
-	fileio.FileType(c, 4, libmpi.Buffer(buf))
+	fileio.Access(c, 3, libmpi.Buffer(buf), fileio.AtOffset)
 	if c.Invoke() {
 		fileio.SplitBegun(c, libmpi.Buffer(buf))
 	}
@@ -1040,7 +1033,7 @@ func (file File) ReadOrdered(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutStatus(4)
-	fileio.FileType(c, 3, libmpi.Buffer(buf))
+	fileio.Access(c, 2, libmpi.Buffer(buf), fileio.AtSharedPointer)
 	if c.Invoke() {
 		c.ReadStatus(libmpi.StatusOf(&status))
 	}
@@ -1074,7 +1067,7 @@ func (file File) ReadOrderedBegin(buf Buffer) error {
 	c := libmpi.Begin(&procFileReadOrderedBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.SplitBegin(c, 1, libmpi.Buffer(buf))
-	fileio.FileType(c, 3, libmpi.Buffer(buf))
+	fileio.Access(c, 2, libmpi.Buffer(buf), fileio.AtSharedPointer)
 	if c.Invoke() {
 		fileio.SplitBegun(c, libmpi.Buffer(buf))
 	}
@@ -1136,7 +1129,7 @@ func (file File) ReadShared(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutStatus(4)
-	fileio.FileType(c, 3, libmpi.Buffer(buf))
+	fileio.Access(c, 2, libmpi.Buffer(buf), fileio.AtSharedPointer)
 	if c.Invoke() {
 		c.ReadStatus(libmpi.StatusOf(&status))
 	}
@@ -1301,7 +1294,7 @@ func (file File) SetView(disp FileOffset, etype, filetype Datatype, datarep stri
 	c.Name(4, datarep, "MPI_MAX_DATAREP_STRING", errs.ErrArg)
 	c.HandleOrNull(5, libmpi.KindInfo, libmpi.Handle(info))
 	if c.Invoke() {
-		fileio.Viewed(c, libmpi.Handle(etype))
+		fileio.Viewed(c, libmpi.Handle(etype), libmpi.Handle(filetype), datarep)
 	}
 	return c.End()
 }
@@ -1350,7 +1343,7 @@ func (file File) Write(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutStatus(4)
-	fileio.FileType(c, 3, libmpi.Buffer(buf))
+	fileio.Access(c, 2, libmpi.Buffer(buf), fileio.AtPointer)
 	if c.Invoke() {
 		c.ReadStatus(libmpi.StatusOf(&status))
 	}
@@ -1382,7 +1375,7 @@ func (file File) WriteAll(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutStatus(4)
-	fileio.FileType(c, 3, libmpi.Buffer(buf))
+	fileio.Access(c, 2, libmpi.Buffer(buf), fileio.AtPointer)
 	if c.Invoke() {
 		c.ReadStatus(libmpi.StatusOf(&status))
 	}
@@ -1417,7 +1410,7 @@ func (file File) WriteAllBegin(buf Buffer) error {
 	c := libmpi.Begin(&procFileWriteAllBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.SplitBegin(c, 1, libmpi.Buffer(buf))
-	fileio.FileType(c, 3, libmpi.Buffer(buf))
+	fileio.Access(c, 2, libmpi.Buffer(buf), fileio.AtPointer)
 	if c.Invoke() {
 		fileio.SplitBegun(c, libmpi.Buffer(buf))
 	}
@@ -1482,7 +1475,7 @@ func (file File) WriteAt(offset FileOffset, buf Buffer) (status Status, err erro
 	fileio.Offset(c, 1, offset)
 	c.Buffer(2, libmpi.Buffer(buf))
 	c.OutStatus(5)
-	fileio.FileType(c, 4, libmpi.Buffer(buf))
+	fileio.Access(c, 3, libmpi.Buffer(buf), fileio.AtOffset)
 	if c.Invoke() {
 		c.ReadStatus(libmpi.StatusOf(&status))
 	}
@@ -1516,7 +1509,7 @@ func (file File) WriteAtAll(offset FileOffset, buf Buffer) (status Status, err e
 	fileio.Offset(c, 1, offset)
 	c.Buffer(2, libmpi.Buffer(buf))
 	c.OutStatus(5)
-	fileio.FileType(c, 4, libmpi.Buffer(buf))
+	fileio.Access(c, 3, libmpi.Buffer(buf), fileio.AtOffset)
 	if c.Invoke() {
 		c.ReadStatus(libmpi.StatusOf(&status))
 	}
@@ -1553,7 +1546,7 @@ func (file File) WriteAtAllBegin(offset FileOffset, buf Buffer) error {
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.Offset(c, 1, offset)
 	fileio.SplitBegin(c, 2, libmpi.Buffer(buf))
-	fileio.FileType(c, 4, libmpi.Buffer(buf))
+	fileio.Access(c, 3, libmpi.Buffer(buf), fileio.AtOffset)
 	if c.Invoke() {
 		fileio.SplitBegun(c, libmpi.Buffer(buf))
 	}
@@ -1617,7 +1610,7 @@ func (file File) WriteOrdered(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutStatus(4)
-	fileio.FileType(c, 3, libmpi.Buffer(buf))
+	fileio.Access(c, 2, libmpi.Buffer(buf), fileio.AtSharedPointer)
 	if c.Invoke() {
 		c.ReadStatus(libmpi.StatusOf(&status))
 	}
@@ -1651,7 +1644,7 @@ func (file File) WriteOrderedBegin(buf Buffer) error {
 	c := libmpi.Begin(&procFileWriteOrderedBegin)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	fileio.SplitBegin(c, 1, libmpi.Buffer(buf))
-	fileio.FileType(c, 3, libmpi.Buffer(buf))
+	fileio.Access(c, 2, libmpi.Buffer(buf), fileio.AtSharedPointer)
 	if c.Invoke() {
 		fileio.SplitBegun(c, libmpi.Buffer(buf))
 	}
@@ -1713,7 +1706,7 @@ func (file File) WriteShared(buf Buffer) (status Status, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Buffer(1, libmpi.Buffer(buf))
 	c.OutStatus(4)
-	fileio.FileType(c, 3, libmpi.Buffer(buf))
+	fileio.Access(c, 2, libmpi.Buffer(buf), fileio.AtSharedPointer)
 	if c.Invoke() {
 		c.ReadStatus(libmpi.StatusOf(&status))
 	}

@@ -97,6 +97,9 @@ func GotAttr[Flavor, Model ~int](c *libmpi.Call, i int, h libmpi.Handle) any {
 		return libmpi.As[keyval](h.Object()).valueOf(word)
 	}
 	name := libmpi.PredefinedName(h.Object())
+	if c.Subject.Kind == libmpi.KindWin && libmpi.As[libmpi.Scope](c.Subject).Attributes[name] != nil {
+		return libmpi.As[libmpi.Scope](c.Subject).Attributes[name]
+	}
 	switch name {
 	case "MPI_WIN_BASE":
 		return unsafe.Pointer(libmpi.PointerTo[byte](word))

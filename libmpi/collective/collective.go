@@ -100,13 +100,6 @@ func Bcast(c *libmpi.Call, i int, b libmpi.Buffer, root int) {
 	}
 }
 
-// skippedIfEmpty reports whether the count at i is zero in a request between two groups.
-// Libraries skip such a call without numbering it, and a bystander, which has no count,
-// would be out of step with the others ever after. So all of them move a dummy.
-func skippedIfEmpty(c *libmpi.Call, i int) bool {
-	return c.Proc.Async && c.Arg[i] == 0 && c.Err == nil && c.SubjectComm().Inter
-}
-
 // Gather passes the caller's block, a buffer of all blocks, and a root.
 func Gather(c *libmpi.Call, i int, send, recv libmpi.Buffer, root int) {
 	gather(c, i, send, recv, passRoot(c, i+6, root))
@@ -128,6 +121,7 @@ func gather(c *libmpi.Call, i int, send, recv libmpi.Buffer, r role) {
 	all, _ := blocks(c, i+3, recv, c.NumPeers, matching(c, bytes))
 	if bytes > 0 {
 		c.Disjoint(send, all)
+		separate(c, i, i+2, i+3)
 		sameTypes(c, libmpi.DatatypeOf(send), libmpi.DatatypeOf(recv), bytes)
 	}
 }
@@ -145,6 +139,7 @@ func Scatter(c *libmpi.Call, i int, send, recv libmpi.Buffer, root int) {
 	if room >= 0 {
 		own := ownBlockFits(c, block{libmpi.DatatypeOf(send), bytes}, block{libmpi.DatatypeOf(recv), room}, true)
 		c.Disjoint(all, libmpi.WithCount(recv, own))
+		separate(c, i, i+2, i+3)
 	}
 }
 
@@ -188,6 +183,7 @@ func Alltoall(c *libmpi.Call, i int, send, recv libmpi.Buffer) {
 	sent, bytes := blocks(c, i, send, c.NumPeers, -1)
 	received, _ := blocks(c, i+3, recv, c.NumPeers, matching(c, bytes))
 	c.Disjoint(sent, received)
+	separate(c, i, i+2, i+3)
 	sameTypes(c, libmpi.DatatypeOf(send), libmpi.DatatypeOf(recv), bytes)
 }
 
@@ -197,6 +193,7 @@ func NeighborAllgather(c *libmpi.Call, i int, send, recv libmpi.Buffer) {
 	bytes := ownBlock(c, i, send, role{contributes: true})
 	received, room := blocks(c, i+3, recv, t.In, -1)
 	betweenNeighbors(c, t, send, received, min(bytes, room))
+	separate(c, i, i+2, i+3)
 	matchUnusedDirection(c, i, t)
 }
 
@@ -206,6 +203,7 @@ func NeighborAlltoall(c *libmpi.Call, i int, send, recv libmpi.Buffer) {
 	sent, bytes := blocks(c, i, send, t.Out, -1)
 	received, room := blocks(c, i+3, recv, t.In, -1)
 	betweenNeighbors(c, t, sent, received, min(bytes, room))
+	separate(c, i, i+2, i+3)
 	matchUnusedDirection(c, i, t)
 	if swapsBlocks(c, t, withEqualBlocks) {
 		c.Substitute(invokeWithDisplacements)
@@ -220,20 +218,6 @@ func betweenNeighbors(c *libmpi.Call, t *libmpi.TopologyInfo, send, recv libmpi.
 	if t.NumDims > 0 {
 		sameTypes(c, libmpi.DatatypeOf(send), libmpi.DatatypeOf(recv), bytes)
 	}
-}
-
-// matchUnusedDirection gives a direction without neighbours the count and datatype of the other.
-// Open MPI would take an empty one for a mismatch, or for a reason to send nothing.
-func matchUnusedDirection(c *libmpi.Call, i int, t *libmpi.TopologyInfo) {
-	unused, used := i, i+3
-	switch {
-	case t.In == 0:
-		unused, used = used, unused
-	case t.Out > 0:
-		return
-	}
-	c.OutBytes(unused, 1)
-	copy(c.Arg[unused+1:unused+3], c.Arg[used+1:])
 }
 
 // A Spread is how many blocks a buffer of a collective holds.

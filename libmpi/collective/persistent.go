@@ -29,7 +29,7 @@ func vary(c *libmpi.Call, i int, varying *proc.Proc) {
 			counts[k], displacements[k] = count, int64(k)*count
 		}
 		libmpi.Resolve(varying)
-		c.Fn = varying.LargeAddress.Load()
+		c.Fn, c.Large = varying.LargeAddress.Load(), false
 		return c.Invoke()
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"sync"
 
 	"github.com/mpigen/mpigen/libmpi"
-	"github.com/mpigen/mpigen/libmpi/completion"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/std"
@@ -16,13 +15,6 @@ import (
 // What goes to the lower one must arrive as from the higher. Which forms of the
 // neighbourhood all-to-all swap the two blocks changes from release to release, so
 // the library is tried.
-
-var (
-	procCartCreate      = proc.Proc{Name: "MPI_Cart_create"}
-	procGroupIncl       = proc.Proc{Name: "MPI_Group_incl"}
-	procCommCreateGroup = proc.Proc{Name: "MPI_Comm_create_group"}
-	procFreeRing        = proc.Proc{Name: "MPI_Comm_free"}
-)
 
 // A form is how an all-to-all is given its blocks.
 type form int
@@ -66,10 +58,10 @@ func swapsOnTrial(c *libmpi.Call, f form) bool {
 	}
 	trial.Ints(0, []int{c.SubjectComm().Rank})
 	trial.Ints(1, []int{1, 1})
-	whole := create(&libmpi.ProcCommGroup, &libmpi.ProcGroupFree, libmpi.KindGroup, c.Subject.Raw)
-	self := create(&procGroupIncl, &libmpi.ProcGroupFree, libmpi.KindGroup, whole, 1, trial.Arg[0])
-	alone := create(&procCommCreateGroup, &procFreeRing, libmpi.KindComm, c.Subject.Raw, self, 0)
-	ring := create(&procCartCreate, &procFreeRing, libmpi.KindComm, alone, 1, trial.Arg[1], trial.Arg[1], 0)
+	whole := create(&std.CommGroup, &std.GroupFree, libmpi.KindGroup, c.Subject.Raw)
+	self := create(&std.GroupIncl, &std.GroupFree, libmpi.KindGroup, whole, 1, trial.Arg[0])
+	alone := create(&std.CommCreateGroup, &std.CommFree, libmpi.KindComm, c.Subject.Raw, self, 0)
+	ring := create(&std.CartCreate, &std.CommFree, libmpi.KindComm, alone, 1, trial.Arg[1], trial.Arg[1], 0)
 
 	copy(libmpi.Array[byte](trial, 0, 2), []byte{1, 2})
 	trial.Ints(2, []int{0, 1})
@@ -85,7 +77,7 @@ func swapsOnTrial(c *libmpi.Call, f form) bool {
 		trial.Fn = libmpi.Resolve(nonblocking)
 		trial.OutHandle(request, libmpi.KindRequest)
 		trial.Invoke()
-		trial.Fn, trial.Arg[0] = libmpi.Resolve(&completion.ProcWaitOne), trial.Arg[request]
+		trial.Fn, trial.Arg[0] = libmpi.Resolve(&std.Wait), trial.Arg[request]
 		trial.OutStatus(1)
 	}
 	swaps := trial.Invoke() && received[0] == 1

@@ -191,6 +191,7 @@ func gatherv(c *libmpi.Call, i int, send, recv libmpi.Buffer, into *Varying, r r
 	if bytes >= 0 {
 		ownBlockFits(c, block{libmpi.DatatypeOf(send), bytes}, into.own(c, recv, layout{}), false)
 		disjoint(c, send, side{}, recv, side{into, c.NumPeers}, layout{})
+		separate(c, i, i+2, i+3)
 	}
 }
 
@@ -206,6 +207,7 @@ func Scatterv(c *libmpi.Call, i int, send libmpi.Buffer, from Varying, recv libm
 	if room >= 0 {
 		own := ownBlockFits(c, from.own(c, send, layout{}), block{libmpi.DatatypeOf(recv), room}, true)
 		disjoint(c, send, side{&from, c.NumPeers}, libmpi.WithCount(recv, own), side{}, layout{})
+		separate(c, i, i+3, i+4)
 	}
 }
 
@@ -229,6 +231,7 @@ func alltoallv(c *libmpi.Call, i int, send libmpi.Buffer, from *Varying, recv li
 	varying(c, i, send, from, c.NumPeers, l)
 	ownBlockFits(c, from.own(c, send, l), into.own(c, recv, l), false)
 	disjoint(c, send, side{from, c.NumPeers}, recv, side{into, c.NumPeers}, l)
+	separateVarying(c, i, c.NumPeers, l)
 }
 
 // NeighborAllgatherv is NeighborAllgather with varying blocks.
@@ -238,6 +241,7 @@ func NeighborAllgatherv(c *libmpi.Call, i int, send, recv libmpi.Buffer, into Va
 	varying(c, i+3, recv, &into, t.In, layout{})
 	if t.Out > 0 {
 		disjoint(c, send, side{}, recv, side{&into, t.In}, layout{})
+		separate(c, i, i+2, i+3)
 	}
 }
 
@@ -259,6 +263,7 @@ func exchange(c *libmpi.Call, i int, send libmpi.Buffer, from *Varying, recv lib
 	varying(c, i, send, from, t.Out, l)
 	varying(c, i+4, recv, into, t.In, l)
 	disjoint(c, send, side{from, t.Out}, recv, side{into, t.In}, l)
+	separateVarying(c, i, t.Out, l)
 	if swapsBlocks(c, t, withDisplacements) {
 		swapBackVarying(c, i+4, t, l)
 	}

@@ -62,11 +62,17 @@ func peekAtFileAccess(r *libmpi.Request) bool {
 	if !over {
 		return false
 	}
-	token := generalized.Add(&libmpi.GeneralRequest{Query: func(s *libmpi.Status) error { *s = outcome; return failure }})
-	got, _ := libmpi.Ask(&std.GrequestStart, 1, onQueryRequest.Entry(), onFreeRequest.Entry(), onCancelRequest.Entry(), token)
-	r.Raw = libmpi.KindRequest.Trim(uintptr(got[0]))
-	_, _ = libmpi.Ask(&std.GrequestComplete, 0, r.Raw)
+	r.Raw = Finished(outcome, failure)
 	return true
+}
+
+// Finished returns a new request of the library's that has completed with the given outcome.
+func Finished(status libmpi.Status, failure error) uintptr {
+	token := generalized.Add(&libmpi.GeneralRequest{Query: func(s *libmpi.Status) error { *s = status; return failure }})
+	got, _ := libmpi.Ask(&std.GrequestStart, 1, onQueryRequest.Entry(), onFreeRequest.Entry(), onCancelRequest.Entry(), token)
+	raw := libmpi.KindRequest.Trim(uintptr(got[0]))
+	_, _ = libmpi.Ask(&std.GrequestComplete, 0, raw)
+	return raw
 }
 
 // Done returns a channel that is closed once a wait for h would return at once.

@@ -33,6 +33,7 @@ func InvokeRequestFree(c *libmpi.Call, i int, h libmpi.Handle) bool {
 	if !c.Invoke() {
 		return false
 	}
+	overwriteFreed(r)
 	c.Claims.List[0] = nil
 	r.Release(&c.Pins)
 	r.SetState(libmpi.Freed)
@@ -72,6 +73,7 @@ func testRaw(r *libmpi.Request) (over bool, status libmpi.Status, err error) {
 
 func freeRaw(r *libmpi.Request) {
 	if r.Raw != libmpi.KindRequest.Null() {
-		_ = libmpi.AskByRef(&libmpi.ProcRequestFree, r.Raw)
+		_ = libmpi.AskByRef(&std.RequestFree, r.Raw)
+		overwriteFreed(r)
 	}
 }

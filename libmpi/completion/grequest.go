@@ -5,6 +5,7 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/tokens"
 )
 
@@ -53,7 +54,7 @@ func Completing(c *libmpi.Call, i int, h libmpi.Handle) {
 // FreeIfAbandoned frees the request of Completing, if the program did so before.
 func FreeIfAbandoned(c *libmpi.Call, h libmpi.Handle) {
 	if r := libmpi.As[libmpi.Request](h.Object()); r.Extras().General.HalfEnded.Swap(true) {
-		c.FailWith(libmpi.AskByRef(&libmpi.ProcRequestFree, r.Raw))
+		c.FailWith(libmpi.AskByRef(&std.RequestFree, r.Raw))
 		r.DropNumber()
 	}
 }

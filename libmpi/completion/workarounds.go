@@ -5,7 +5,6 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
-	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/workaround"
 )
@@ -30,10 +29,6 @@ func renew(c *libmpi.Call, k int, r *libmpi.Request) {
 	}
 }
 
-var (
-	ProcWaitOne = proc.Proc{Name: "MPI_Wait"}
-)
-
 // waitallPolls is enough for messages that are on their way.
 const waitallPolls = 100
 
@@ -52,7 +47,7 @@ func InvokeWaitall(c *libmpi.Call) bool {
 			return true
 		}
 	}
-	c.Fn = libmpi.Resolve(&ProcWaitOne)
+	c.Fn = libmpi.Resolve(&std.Wait)
 	for k := range c.Claims.List {
 		c.Arg[0], c.Arg[1] = array+uintptr(k*libmpi.Library.HandleSize), statusAddress(c, k)
 		c.Cross()
@@ -146,8 +141,20 @@ func unfinished(c *libmpi.Call) uintptr {
 	if c.Err == nil {
 		c.Defer(func() {
 			_, _ = libmpi.Ask(&std.GrequestComplete, 0, raw)
-			_ = libmpi.AskByRef(&libmpi.ProcRequestFree, raw)
+			_ = libmpi.AskByRef(&std.RequestFree, raw)
 		})
 	}
 	return raw
+}
+
+// overwriteFreed has the library reuse the memory of r, which it has just freed, for a request with a real peer.
+func overwriteFreed(r *libmpi.Request) {
+	if r.Flavor&libmpi.Persistent == 0 || !workaround.NullPeerLingers.On() {
+		return
+	}
+	if self := libmpi.PredefinedObject("MPI_COMM_SELF"); self.Is(libmpi.KindComm) {
+		if made, err := libmpi.Ask(&std.SendInit, 1, 0, 0, libmpi.ByteType.Raw, 0, 0, self.Raw); err == nil {
+			_ = libmpi.AskByRef(&std.RequestFree, uintptr(made[0]))
+		}
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/typemap"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 // The bounds that libraries report are not always those of the data: MPICH's are too narrow under a
@@ -34,16 +35,39 @@ func decode(c *libmpi.Call, raw uintptr) *typemap.Map {
 	}
 	for _, part := range types {
 		if isDerived(c, part) {
-			c.FailWith(libmpi.AskByRef(&libmpi.ProcTypeFree, part))
+			c.FailWith(libmpi.AskByRef(&std.TypeFree, part))
 		}
 	}
 	if c.Err != nil {
 		return reported
 	}
-	if m := typemap.New(reported.Extent, partsOf(e.Combiner, got, maps)...); m.Size == reported.Size {
-		return m
+	parts := partsOf(e.Combiner, got, maps)
+	if workaround.StrideMinusOne.On() && (slices.ContainsFunc(parts, stepsBackOneByte) || slices.ContainsFunc(maps, func(m *typemap.Map) bool { return m.Unspaced })) {
+		c.RefuseUnspaced()
 	}
-	return reported
+	unspaced := workaround.NegativeExtents.On() && losesExtent(c, e.Combiner, parts, maps)
+	m := typemap.New(reported.Extent, parts...)
+	if m.Size != reported.Size {
+		m = reported
+	}
+	m.Unspaced = unspaced || workaround.StrideMinusOne.On() && m.Extent == -1
+	return m
+}
+
+func stepsBackOneByte(p typemap.Part) bool { return p.Stride == -1 && p.Count > 1 && p.Of.Size > 0 }
+
+// losesExtent reports whether a datatype takes its extent from a negative one. It fails
+// the call if the datatype relies on the extent of such a part.
+func losesExtent(c *libmpi.Call, combiner int, parts []typemap.Part, of []*typemap.Map) bool {
+	if combiner == std.CombinerResized {
+		return false
+	}
+	unspaced := slices.ContainsFunc(of, func(m *typemap.Map) bool { return m.Unspaced })
+	inBytes := slices.Contains([]int{std.CombinerDup, std.CombinerContiguous, std.CombinerStruct, std.CombinerHindexed, std.CombinerHindexedBlock}, combiner)
+	if unspaced && (!inBytes || slices.ContainsFunc(parts, func(p typemap.Part) bool { return p.Of.Unspaced && p.Count > 1 })) {
+		c.RefuseUnspaced()
+	}
+	return unspaced || combiner != std.CombinerDup && slices.ContainsFunc(of, func(m *typemap.Map) bool { return m.Extent < 0 })
 }
 
 func mapOfPart(c *libmpi.Call, raw uintptr) *typemap.Map {

@@ -2,10 +2,12 @@ package datatypes
 
 import (
 	"math"
+	"slices"
 
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/std"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 // typeReach is the greatest size or extent of a datatype. Past it, libraries
@@ -15,6 +17,11 @@ const typeReach = 1 << 58
 // Blocks refuses a datatype of count blocks of elements of the call's type, at a
 // stride in bytes, that is too large.
 func Blocks(c *libmpi.Call, count, blocklength, strideBytes int) {
+	dropEmptyBlocks(c, blocklength)
+	spans(c, count, blocklength, strideBytes)
+}
+
+func spans(c *libmpi.Call, count, blocklength, strideBytes int) {
 	if c.Err == nil {
 		reaches(c, float64(count)*(reach(libmpi.As[libmpi.Datatype](c.Subject), blocklength)+math.Abs(float64(strideBytes))))
 	}
@@ -22,9 +29,20 @@ func Blocks(c *libmpi.Call, count, blocklength, strideBytes int) {
 
 // Strided is Blocks with the stride in elements.
 func Strided(c *libmpi.Call, count, blocklength, stride int) {
+	dropEmptyBlocks(c, blocklength)
 	if c.Err == nil {
 		t := libmpi.As[libmpi.Datatype](c.Subject)
 		reaches(c, float64(count)*(reach(t, blocklength)+reach(t, stride)))
+	}
+}
+
+// dropEmptyBlocks is for the constructors whose first argument is the number of blocks.
+func dropEmptyBlocks(c *libmpi.Call, longest int) {
+	if longest == 0 && workaround.EmptyVectorsCrash.On() {
+		c.Substitute(func(c *libmpi.Call) bool {
+			c.Arg[0] = 0
+			return c.Invoke()
+		})
 	}
 }
 
@@ -33,6 +51,9 @@ func Strided(c *libmpi.Call, count, blocklength, stride int) {
 func Scattered(c *libmpi.Call, blocklengths, displacements []int, inBytes bool) {
 	if c.Err != nil {
 		return
+	}
+	if len(blocklengths) > 0 {
+		dropEmptyBlocks(c, slices.Max(blocklengths))
 	}
 	t, total := libmpi.As[libmpi.Datatype](c.Subject), 0.0
 	for k, displacement := range displacements {

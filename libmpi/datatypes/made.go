@@ -29,7 +29,7 @@ func GotPermanent(c *libmpi.Call, i int, like string) libmpi.Handle {
 
 // InvokeContiguous is Invoke for MPI_Type_contiguous, which needs no large form.
 func InvokeContiguous(c *libmpi.Call, count int) bool {
-	Blocks(c, 1, count, 0)
+	spans(c, 1, count, 0)
 	if c.Err == nil && count > libmpi.IntLimit && !c.HasLarge() {
 		c.Cell[2] = libmpi.Cell(c.Repeat(count, libmpi.As[libmpi.Datatype](c.Subject)))
 		return c.Err == nil

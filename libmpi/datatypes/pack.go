@@ -47,13 +47,7 @@ func packedSize(c *libmpi.Call, data libmpi.Buffer, external bool) int {
 	if external && workaround.ExternalMixedCrashes.On() && (t.Basic == nil && t.Size > 0 || t.Map().Paired) {
 		c.Fail(errs.ErrType, "%s crashes on the external form of a datatype that mixes types", libmpi.Library.Version)
 	} else if external {
-		inner := libmpi.BeginInternal(&std.PackExternalSize)
-		inner.String(0, external32)
-		inner.Arg[1], inner.Arg[2] = 1, t.Raw
-		inner.Out(3)
-		inner.Invoke()
-		size = inner.GotWord(3)
-		c.FailWith(inner.EndInternal())
+		size = externalSize(c, t)
 	}
 	total, ok := libmpi.Multiply(size, data.Len())
 	if !ok {
@@ -83,4 +77,16 @@ func ToPack(c *libmpi.Call, i, count int, h libmpi.Handle, external bool) {
 	} else if !external {
 		c.Widen(bytes)
 	}
+}
+
+// externalSize returns the size of an element of t in external32.
+func externalSize(c *libmpi.Call, t *libmpi.Datatype) int {
+	inner := libmpi.BeginInternal(&std.PackExternalSize)
+	inner.String(0, external32)
+	inner.Arg[1], inner.Arg[2] = 1, t.Raw
+	inner.Out(3)
+	inner.Invoke()
+	size := inner.GotWord(3)
+	c.FailWith(inner.EndInternal())
+	return size
 }

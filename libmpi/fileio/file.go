@@ -20,8 +20,11 @@ type file struct {
 	// afterSplit is the hook of AfterSplit.
 	afterSplit atomic.Pointer[func()]
 
-	// unit is the size of the view's elementary type, and zero for the default view.
-	unit atomic.Int64
+	// view is nil for the default one, and shared says that other code may have set another.
+	view   atomic.Pointer[view]
+	shared atomic.Bool
+	// early is the outcome of a split collective that was over when it had begun.
+	early atomic.Pointer[libmpi.Status]
 
 	mutex sync.Mutex
 	// requests holds those that may not have completed.
@@ -66,9 +69,12 @@ func View(c *libmpi.Call, i int, etype, filetype libmpi.Handle) {
 	}
 }
 
-// Viewed records the elementary type of the view that the call has set.
-func Viewed(c *libmpi.Call, etype libmpi.Handle) {
-	libmpi.As[file](c.Subject).unit.Store(int64(libmpi.As[libmpi.Datatype](etype.Object()).Size))
+// Viewed records the view that the call has set.
+func Viewed(c *libmpi.Call, etype, filetype libmpi.Handle, datarep string) {
+	element, whole := libmpi.As[libmpi.Datatype](etype.Object()), libmpi.As[libmpi.Datatype](filetype.Object())
+	libmpi.As[file](c.Subject).view.Store(&view{
+		unit: element.Size, span: element.Map().High - element.Map().Low, gaps: !whole.Map().Gapless(), external: datarep == "external32",
+	})
 }
 
 // maxOffset is past the end of any file. Libraries overflow beyond it, and then crash or hang.
@@ -112,6 +118,15 @@ func SplitEnd(c *libmpi.Call, i int) {
 		c.Fail(errs.ErrOther, "the split collective under way is that of %s", begun)
 	}
 	c.Arg[i] = uintptr(libmpi.AddressOf(b))
+	if c.Err != nil {
+		return
+	}
+	if status := f.early.Swap(nil); status != nil {
+		c.Substitute(func(c *libmpi.Call) bool {
+			libmpi.WriteStatus(c.Arg[i+1], status)
+			return true
+		})
+	}
 }
 
 // SplitEnded lets go of the buffer of the split collective.
@@ -138,5 +153,9 @@ func Path(c *libmpi.Call, i int, name string) {
 }
 
 func init() {
-	libmpi.KindFile.Implement(libmpi.Hooks{New: libmpi.Allocate[file], Discard: func(o *libmpi.Object) { libmpi.As[file](o).split.Take() }})
+	libmpi.KindFile.Implement(libmpi.Hooks{
+		New:     libmpi.Allocate[file],
+		Export:  func(o *libmpi.Object) { libmpi.As[file](o).shared.Store(true) },
+		Discard: func(o *libmpi.Object) { libmpi.As[file](o).split.Take() },
+	})
 }

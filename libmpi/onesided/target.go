@@ -86,7 +86,7 @@ func plainTarget(c *libmpi.Call, i int, to *Target, local libmpi.Buffer) bool {
 	if bounds.unit > math.MaxInt32 || !t.PlainlyFits(bounds.size, to.Displacement*bounds.unit, to.Count) {
 		return false
 	}
-	c.Arg[i], c.Arg[i+1], c.Arg[i+2], c.Arg[i+3] = uintptr(to.Rank), uintptr(to.Displacement), uintptr(to.Count), t.Raw
+	c.Arg[i], c.Arg[i+1], c.Arg[i+2], c.Arg[i+3] = uintptr(to.Rank), bounds.displacement(to.Displacement), uintptr(to.Count), t.Raw
 	return true
 }
 
@@ -99,17 +99,20 @@ func locate(c *libmpi.Call, i int, to Target, t *libmpi.Datatype) {
 	if w == nil {
 		return
 	}
-	bounds, known := target{libmpi.Unbounded, 1}, false
+	bounds, known := target{size: libmpi.Unbounded, unit: 1}, false
 	if w.targets != nil && to.Rank != libmpi.ProcNull {
 		bounds, known = w.boundsOf(to.Rank), true
 	} else if to.Rank == w.Rank && w.own.unit != 0 {
 		bounds, known = w.own, true
 	}
+	c.Arg[i+1] = bounds.displacement(to.Displacement)
 	offset, near := libmpi.Multiply(to.Displacement, bounds.unit)
 	switch low, high, ok := t.Span(offset, to.Count); {
 	case !ok || !near:
 		c.Fail(errs.ErrRmaRange, "the target lies past the end of memory")
 	case low == high || to.Rank == libmpi.ProcNull:
+	case t.Map().Unspaced && to.Count > 1:
+		c.RefuseUnspaced()
 	case w.flavor == std.WinFlavorDynamic && (low < libmpi.MinAddress || to.Rank == w.Rank && w.Origin == libmpi.Owned && !w.hasAttached(low, high)):
 		c.Fail(errs.ErrRmaRange, "address %#x is not attached to the window of rank %d", low, to.Rank)
 	case known && (low < 0 || high > bounds.size):

@@ -13,6 +13,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi/pin"
 	"github.com/mpigen/mpigen/libmpi/process"
 	"github.com/mpigen/mpigen/libmpi/std"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 type window struct {
@@ -33,7 +34,37 @@ type window struct {
 	partners [4]*libmpi.Object
 }
 
-type target struct{ size, unit int }
+// A target is one rank's memory. If pad is not zero, the library's window begins so many bytes earlier, and counts in bytes.
+type target struct{ size, unit, pad int }
+
+// displacement returns the library's for one of the program's.
+func (t target) displacement(d int) uintptr {
+	if t.pad != 0 {
+		d = d*t.unit + t.pad
+	}
+	return uintptr(d)
+}
+
+// padding returns the pad of the memory that the call exposes as its first two arguments.
+func padding(c *libmpi.Call) int {
+	if !workaround.WindowBaseRounded.On() || c.Arg[1] == 0 {
+		return 0
+	}
+	return int(c.Arg[0] % 16)
+}
+
+// invokePadded is Invoke for MPI_Win_create from an aligned address. The other ranks learn the pad with the bounds.
+func invokePadded(c *libmpi.Call, pad uintptr) bool {
+	if !exchangesBounds(c, c.Arg[3]) {
+		c.Fail(errs.ErrBase, "%s misplaces a window that does not begin at a multiple of 16 bytes; align it, or use WinAllocate", libmpi.Library.Version)
+	}
+	c.TellObserver()
+	given := c.Arg
+	c.Arg[0], c.Arg[1], c.Arg[2] = given[0]-pad, given[1]+pad, 1
+	ok := c.Invoke()
+	c.Arg = given
+	return ok
+}
 
 type region struct {
 	start uintptr
@@ -52,7 +83,7 @@ func (w *window) describe() error {
 		return err
 	}
 	group := libmpi.KindGroup.Trim(uintptr(got[0]))
-	defer libmpi.AskByRef(&libmpi.ProcGroupFree, group) //nolint:errcheck // It is our own reference.
+	defer libmpi.AskByRef(&std.GroupFree, group) //nolint:errcheck // It is our own reference.
 	if value, found := libmpi.RawAttr(&w.Object, libmpi.PredefinedObject("MPI_WIN_CREATE_FLAVOR").Raw); found {
 		w.flavor = libmpi.WinFlavorEnum.ToStandard(int(*libmpi.PointerTo[int32](value)))
 	}
@@ -68,7 +99,7 @@ func (w *window) discard() {
 	for _, rank := range w.pending {
 		w.access[rank].pin.Release()
 	}
-	w.exposed, w.access, w.pending = nil, nil, nil
+	w.exposed, w.access, w.pending, w.Attributes = nil, nil, nil, nil
 }
 
 // Exposed passes the address and size of memory for a window.
@@ -101,6 +132,9 @@ func DisplacementUnit(c *libmpi.Call, i, unit int) {
 
 // InvokeWinCreate is Invoke for MPI_Win_create.
 func InvokeWinCreate(c *libmpi.Call) bool {
+	if pad := padding(c); pad != 0 && c.Err == nil {
+		return invokePadded(c, uintptr(pad))
+	}
 	if c.Invoke() {
 		return true
 	}
@@ -117,7 +151,13 @@ func GotWindow(c *libmpi.Call, i, sizeAt int) libmpi.Handle {
 	w := libmpi.As[window](h.Object())
 	w.exposed = []region{{pins: c.Pins.Take(nil), bools: c.TakeBools(nil)}}
 	w.hasBools.Store(w.exposed[0].bools != nil)
-	w.own = target{int(c.Arg[sizeAt]), int(c.Arg[sizeAt+1])}
+	w.own = target{size: int(c.Arg[sizeAt]), unit: int(c.Arg[sizeAt+1])}
+	if w.flavor == std.WinFlavorCreate && padding(c) != 0 {
+		w.own.pad = padding(c)
+		w.Attributes = map[string]any{
+			"MPI_WIN_BASE": unsafe.Pointer(libmpi.PointerTo[byte](c.Arg[0])), "MPI_WIN_SIZE": w.own.size, "MPI_WIN_DISP_UNIT": w.own.unit,
+		}
+	}
 	if !exchangesBounds(c, c.Arg[sizeAt+2]) {
 		return h
 	}
@@ -140,7 +180,7 @@ func GotWindow(c *libmpi.Call, i, sizeAt int) libmpi.Handle {
 
 // alikeEverywhere reports whether all ranks have the same bounds. Then a window need not keep each one's.
 func alikeEverywhere(c *libmpi.Call, own target) bool {
-	extremes := []int{own.size, -own.size, own.unit, -own.unit}
+	extremes := []int{own.size, -own.size, own.unit, -own.unit, own.pad, -own.pad}
 	t, highest := c.TypeOf(libmpi.Slice(extremes)), c.Usable(libmpi.KindOp, libmpi.Predefined("MPI_MAX"))
 	if c.Err != nil {
 		return false
@@ -150,7 +190,7 @@ func alikeEverywhere(c *libmpi.Call, own target) bool {
 	exchange.Lend(1, libmpi.Slice(extremes))
 	ok := exchange.Invoke()
 	c.FailWith(exchange.EndInternal())
-	return ok && extremes[0] == -extremes[1] && extremes[2] == -extremes[3]
+	return ok && extremes[0] == -extremes[1] && extremes[2] == -extremes[3] && extremes[4] == -extremes[5]
 }
 
 // boundsOf returns those of a rank, in a window that has targets.

@@ -60,7 +60,7 @@ func Peers(c *libmpi.Call, i int, ranks []int) {
 func Subgroup(c *libmpi.Call, i int, group libmpi.Handle) {
 	c.Handle(i, libmpi.KindGroup, group)
 	if c.Err == nil {
-		Within(c, group, &libmpi.ProcCommGroup)
+		Within(c, group, &std.CommGroup)
 	}
 }
 
@@ -76,7 +76,7 @@ func Within(c *libmpi.Call, group libmpi.Handle, groupOf *proc.Proc) {
 func briefGroup(c *libmpi.Call, p *proc.Proc, words ...uintptr) uintptr {
 	group := libmpi.KindGroup.Trim(uintptr(c.Ask(p, 1, words...)[0]))
 	if c.Err == nil && group != libmpi.PredefinedObject("MPI_GROUP_EMPTY").Raw {
-		c.Defer(func() { _ = libmpi.AskByRef(&libmpi.ProcGroupFree, group) })
+		c.Defer(func() { _ = libmpi.AskByRef(&std.GroupFree, group) })
 	}
 	return group
 }

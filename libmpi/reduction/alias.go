@@ -10,6 +10,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/phase"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/tokens"
 )
 
@@ -129,7 +130,7 @@ func (a *alias) release() {
 	aliases.Drop(a.raw)
 	latestAlias.CompareAndSwap(a, nil)
 	if phase.In(proc.Running) {
-		_ = libmpi.AskByRef(&libmpi.ProcTypeFree, a.raw)
+		_ = libmpi.AskByRef(&std.TypeFree, a.raw)
 	}
 	a.op.release()
 }

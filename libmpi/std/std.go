@@ -82,6 +82,7 @@ const (
 	Cart                      = 211   // MPI_CART
 	Graph                     = 212   // MPI_GRAPH
 	DistGraph                 = 213   // MPI_DIST_GRAPH
+	WinFlavorCreate           = 311   // MPI_WIN_FLAVOR_CREATE
 	WinFlavorDynamic          = 313   // MPI_WIN_FLAVOR_DYNAMIC
 	TBindMpiComm              = 2     // MPI_T_BIND_MPI_COMM
 	TBindMpiDatatype          = 3     // MPI_T_BIND_MPI_DATATYPE
@@ -151,6 +152,16 @@ var BsendInit = proc.Proc{Name: "MPI_Bsend_init", Large: "MPI_Bsend_init_c", Asy
 	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
 }}
 
+// CartCreate describes MPI_Cart_create.
+var CartCreate = proc.Proc{Name: "MPI_Cart_create", Collective: true, Params: []proc.Param{
+	{Name: "comm_old", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "ndims", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "dims", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "periods", Kind: proc.Logical, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "reorder", Kind: proc.Logical, Width: proc.Int, Flags: proc.In},
+	{Name: "comm_cart", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
+
 // CartShift describes MPI_Cart_shift.
 var CartShift = proc.Proc{Name: "MPI_Cart_shift", Local: true, Params: []proc.Param{
 	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
@@ -183,6 +194,22 @@ var CommCreateErrhandler = proc.Proc{Name: "MPI_Comm_create_errhandler", Local: 
 	{Name: "errhandler", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
 }}
 
+// CommCreateGroup describes MPI_Comm_create_group.
+var CommCreateGroup = proc.Proc{Name: "MPI_Comm_create_group", Collective: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "group", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "newcomm", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
+
+// CommCreateKeyval describes MPI_Comm_create_keyval.
+var CommCreateKeyval = proc.Proc{Name: "MPI_Comm_create_keyval", Local: true, Params: []proc.Param{
+	{Name: "comm_copy_attr_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "comm_delete_attr_fn", Kind: proc.Callback, Width: proc.Word, Flags: proc.In},
+	{Name: "comm_keyval", Kind: proc.Handle, Width: proc.Word, Flags: proc.Out},
+	{Name: "extra_state", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
+}}
+
 // CommDup describes MPI_Comm_dup.
 var CommDup = proc.Proc{Name: "MPI_Comm_dup", Collective: true, Params: []proc.Param{
 	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
@@ -197,6 +224,11 @@ var CommF2c = proc.Proc{Name: "MPI_Comm_f2c", Local: true, Params: []proc.Param{
 // CommFree describes MPI_Comm_free.
 var CommFree = proc.Proc{Name: "MPI_Comm_free", Collective: true, Params: []proc.Param{
 	{Name: "comm", Kind: proc.Comm, Width: proc.Word, Flags: proc.In | proc.Out},
+}}
+
+// CommFreeKeyval describes MPI_Comm_free_keyval.
+var CommFreeKeyval = proc.Proc{Name: "MPI_Comm_free_keyval", Local: true, Params: []proc.Param{
+	{Name: "comm_keyval", Kind: proc.Handle, Width: proc.Word, Flags: proc.In | proc.Out},
 }}
 
 // CommFromint describes MPI_Comm_fromint.
@@ -245,6 +277,13 @@ var CommRemoteGroup = proc.Proc{Name: "MPI_Comm_remote_group", Local: true, Para
 var CommRemoteSize = proc.Proc{Name: "MPI_Comm_remote_size", Local: true, Params: []proc.Param{
 	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
 	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// CommSetAttr describes MPI_Comm_set_attr.
+var CommSetAttr = proc.Proc{Name: "MPI_Comm_set_attr", Local: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm_keyval", Kind: proc.Handle, Width: proc.Int, Flags: proc.In},
+	{Name: "attribute_val", Kind: proc.Other, Width: proc.Word, Flags: proc.In},
 }}
 
 // CommSetErrhandler describes MPI_Comm_set_errhandler.
@@ -374,6 +413,62 @@ var FileGetSize = proc.Proc{Name: "MPI_File_get_size", Local: true, Params: []pr
 	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
 }}
 
+// FileRead describes MPI_File_read.
+var FileRead = proc.Proc{Name: "MPI_File_read", Large: "MPI_File_read_c", Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
+
+// FileReadAll describes MPI_File_read_all.
+var FileReadAll = proc.Proc{Name: "MPI_File_read_all", Large: "MPI_File_read_all_c", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
+
+// FileReadAt describes MPI_File_read_at.
+var FileReadAt = proc.Proc{Name: "MPI_File_read_at", Large: "MPI_File_read_at_c", Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "offset", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
+
+// FileReadAtAll describes MPI_File_read_at_all.
+var FileReadAtAll = proc.Proc{Name: "MPI_File_read_at_all", Large: "MPI_File_read_at_all_c", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "offset", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
+
+// FileReadOrdered describes MPI_File_read_ordered.
+var FileReadOrdered = proc.Proc{Name: "MPI_File_read_ordered", Large: "MPI_File_read_ordered_c", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
+
+// FileReadShared describes MPI_File_read_shared.
+var FileReadShared = proc.Proc{Name: "MPI_File_read_shared", Large: "MPI_File_read_shared_c", Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
+
 // FileSetErrhandler describes MPI_File_set_errhandler.
 var FileSetErrhandler = proc.Proc{Name: "MPI_File_set_errhandler", Local: true, Params: []proc.Param{
 	{Name: "file", Kind: proc.File, Width: proc.Word, Flags: proc.In},
@@ -383,6 +478,70 @@ var FileSetErrhandler = proc.Proc{Name: "MPI_File_set_errhandler", Local: true, 
 // FileToint describes MPI_File_toint.
 var FileToint = proc.Proc{Name: "MPI_File_toint", Local: true, Params: []proc.Param{
 	{Name: "file", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+}}
+
+// FileWrite describes MPI_File_write.
+var FileWrite = proc.Proc{Name: "MPI_File_write", Large: "MPI_File_write_c", Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
+
+// FileWriteAll describes MPI_File_write_all.
+var FileWriteAll = proc.Proc{Name: "MPI_File_write_all", Large: "MPI_File_write_all_c", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
+
+// FileWriteAt describes MPI_File_write_at.
+var FileWriteAt = proc.Proc{Name: "MPI_File_write_at", Large: "MPI_File_write_at_c", Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "offset", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
+
+// FileWriteAtAll describes MPI_File_write_at_all.
+var FileWriteAtAll = proc.Proc{Name: "MPI_File_write_at_all", Large: "MPI_File_write_at_all_c", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "offset", Kind: proc.Integer, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
+
+// FileWriteOrdered describes MPI_File_write_ordered.
+var FileWriteOrdered = proc.Proc{Name: "MPI_File_write_ordered", Large: "MPI_File_write_ordered_c", Collective: true, Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
+
+// FileWriteShared describes MPI_File_write_shared.
+var FileWriteShared = proc.Proc{Name: "MPI_File_write_shared", Large: "MPI_File_write_shared_c", Params: []proc.Param{
+	{Name: "fh", Kind: proc.File, Width: proc.Word, Flags: proc.In},
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
+
+// Finalize describes MPI_Finalize.
+var Finalize = proc.Proc{Name: "MPI_Finalize", Collective: true}
+
+// Finalized describes MPI_Finalized.
+var Finalized = proc.Proc{Name: "MPI_Finalized", When: proc.Always, Local: true, Params: []proc.Param{
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
 }}
 
 // GathervInit describes MPI_Gatherv_init.
@@ -402,6 +561,13 @@ var GathervInit = proc.Proc{Name: "MPI_Gatherv_init", Large: "MPI_Gatherv_init_c
 
 // GetCount describes MPI_Get_count.
 var GetCount = proc.Proc{Name: "MPI_Get_count", Large: "MPI_Get_count_c", Local: true, Params: []proc.Param{
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
+}}
+
+// GetElements describes MPI_Get_elements.
+var GetElements = proc.Proc{Name: "MPI_Get_elements", Large: "MPI_Get_elements_x", Local: true, Params: []proc.Param{
 	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.In},
 	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
 	{Name: "count", Kind: proc.Count, Width: proc.Word, Flags: proc.Out},
@@ -467,6 +633,14 @@ var GroupFromSessionPset = proc.Proc{Name: "MPI_Group_from_session_pset", Local:
 // GroupFromint describes MPI_Group_fromint.
 var GroupFromint = proc.Proc{Name: "MPI_Group_fromint", Local: true, Params: []proc.Param{
 	{Name: "group", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
+
+// GroupIncl describes MPI_Group_incl.
+var GroupIncl = proc.Proc{Name: "MPI_Group_incl", Local: true, Params: []proc.Param{
+	{Name: "group", Kind: proc.Group, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "n", Kind: proc.Count, Width: proc.Int, Flags: proc.In},
+	{Name: "ranks", Kind: proc.Rank, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "newgroup", Kind: proc.Group, Width: proc.Word, Flags: proc.Out},
 }}
 
 // GroupRank describes MPI_Group_rank.
@@ -596,6 +770,19 @@ var InfoSet = proc.Proc{Name: "MPI_Info_set", When: proc.Early, Local: true, Par
 // InfoToint describes MPI_Info_toint.
 var InfoToint = proc.Proc{Name: "MPI_Info_toint", Local: true, Params: []proc.Param{
 	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// InitThread describes MPI_Init_thread.
+var InitThread = proc.Proc{Name: "MPI_Init_thread", When: proc.Always, Params: []proc.Param{
+	{Name: "argc", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "argv", Kind: proc.Text, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "required", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "provided", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
+// Initialized describes MPI_Initialized.
+var Initialized = proc.Proc{Name: "MPI_Initialized", When: proc.Always, Local: true, Params: []proc.Param{
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
 }}
 
 // Irecv describes MPI_Irecv.
@@ -763,6 +950,17 @@ var QueryThread = proc.Proc{Name: "MPI_Query_thread", Local: true, Params: []pro
 	{Name: "provided", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
 }}
 
+// RecvInit describes MPI_Recv_init.
+var RecvInit = proc.Proc{Name: "MPI_Recv_init", Large: "MPI_Recv_init_c", Async: true, Local: true, Persistent: true, Params: []proc.Param{
+	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "source", Kind: proc.Source, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
+
 // RequestC2f describes MPI_Request_c2f.
 var RequestC2f = proc.Proc{Name: "MPI_Request_c2f", Local: true, Params: []proc.Param{
 	{Name: "request", Kind: proc.Request, Width: proc.OfHandle, Flags: proc.In},
@@ -771,6 +969,11 @@ var RequestC2f = proc.Proc{Name: "MPI_Request_c2f", Local: true, Params: []proc.
 // RequestF2c describes MPI_Request_f2c.
 var RequestF2c = proc.Proc{Name: "MPI_Request_f2c", Local: true, Params: []proc.Param{
 	{Name: "request", Kind: proc.Other, Width: proc.Int, Flags: proc.In},
+}}
+
+// RequestFree describes MPI_Request_free.
+var RequestFree = proc.Proc{Name: "MPI_Request_free", Local: true, Params: []proc.Param{
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.In | proc.Out},
 }}
 
 // RequestFromint describes MPI_Request_fromint.
@@ -918,6 +1121,13 @@ var Ssend = proc.Proc{Name: "MPI_Ssend", Large: "MPI_Ssend_c", Params: []proc.Pa
 	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
 }}
 
+// StatusSetElements describes MPI_Status_set_elements.
+var StatusSetElements = proc.Proc{Name: "MPI_Status_set_elements", Large: "MPI_Status_set_elements_x", Local: true, Params: []proc.Param{
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+}}
+
 // TCategoryGetInfo describes MPI_T_category_get_info.
 var TCategoryGetInfo = proc.Proc{Name: "MPI_T_category_get_info", When: proc.Tools, Local: true, Params: []proc.Param{
 	{Name: "cat_index", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
@@ -1045,6 +1255,13 @@ var TypeCommit = proc.Proc{Name: "MPI_Type_commit", Local: true, Params: []proc.
 	{Name: "datatype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.In | proc.Out},
 }}
 
+// TypeContiguous describes MPI_Type_contiguous.
+var TypeContiguous = proc.Proc{Name: "MPI_Type_contiguous", Large: "MPI_Type_contiguous_c", Local: true, Params: []proc.Param{
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "oldtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newtype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+}}
+
 // TypeCreateResized describes MPI_Type_create_resized.
 var TypeCreateResized = proc.Proc{Name: "MPI_Type_create_resized", Large: "MPI_Type_create_resized_c", Local: true, Params: []proc.Param{
 	{Name: "oldtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
@@ -1065,6 +1282,11 @@ var TypeCreateStruct = proc.Proc{Name: "MPI_Type_create_struct", Large: "MPI_Typ
 // TypeF2c describes MPI_Type_f2c.
 var TypeF2c = proc.Proc{Name: "MPI_Type_f2c", Local: true, Params: []proc.Param{
 	{Name: "datatype", Kind: proc.Other, Width: proc.Int, Flags: proc.In},
+}}
+
+// TypeFree describes MPI_Type_free.
+var TypeFree = proc.Proc{Name: "MPI_Type_free", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.In | proc.Out},
 }}
 
 // TypeFromint describes MPI_Type_fromint.
@@ -1100,6 +1322,13 @@ var TypeGetEnvelope = proc.Proc{Name: "MPI_Type_get_envelope", Large: "MPI_Type_
 	{Name: "combiner", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
 }}
 
+// TypeGetExtent describes MPI_Type_get_extent.
+var TypeGetExtent = proc.Proc{Name: "MPI_Type_get_extent", Large: "MPI_Type_get_extent_x", Local: true, Params: []proc.Param{
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "lb", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+	{Name: "extent", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
+}}
+
 // TypeGetTrueExtent describes MPI_Type_get_true_extent.
 var TypeGetTrueExtent = proc.Proc{Name: "MPI_Type_get_true_extent", Large: "MPI_Type_get_true_extent_x", Local: true, Params: []proc.Param{
 	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
@@ -1116,6 +1345,12 @@ var TypeSize = proc.Proc{Name: "MPI_Type_size", Large: "MPI_Type_size_x", Local:
 // TypeToint describes MPI_Type_toint.
 var TypeToint = proc.Proc{Name: "MPI_Type_toint", Local: true, Params: []proc.Param{
 	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+}}
+
+// Wait describes MPI_Wait.
+var Wait = proc.Proc{Name: "MPI_Wait", Params: []proc.Param{
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
 }}
 
 // WinC2f describes MPI_Win_c2f.

@@ -21,6 +21,9 @@ type Map struct {
 	// Paired says that a number and an index, such as MPI_DOUBLE_INT, are among the data.
 	Paired bool
 
+	// Unspaced says that the library does not keep to Extent, so there can be only one element.
+	Unspaced bool
+
 	parts []Part
 	// element is a leaf that all the others are like, or nil.
 	element *Map

@@ -5,7 +5,7 @@ var (
 	FileHandlerUncounted = add(Row{
 		Name:   "file-handler-uncounted",
 		Fault:  "A new file takes no reference to the default error handler, which is then freed while in use.",
-		In:     in(mpich.before(5, 0)),
+		In:     in(mpich),
 		Remedy: "`FileOpen` takes the reference.",
 		Test:   "tests/objects TestErrors",
 	})
@@ -30,6 +30,32 @@ var (
 		Remedy: "The read is shortened to what the file has.",
 		Test:   "tests/misuse TestEdges//reads",
 	})
+	ShortReadsCountInFull = add(Row{
+		Name:   "short-reads-count-in-full",
+		Fault:  "A read past the end of a file reports a full count if it is collective, or if the view or the buffer has gaps.",
+		Remedy: "The read is shortened to what the file has.",
+		Test:   "tests/objects TestFiles//truncated",
+	})
+	ExternalAccessBreaks = add(Row{
+		Name:   "external-access-breaks",
+		Fault:  "In `external32`, a nonblocking access or a buffer with gaps gives garbage, a wrong count or a crash.",
+		Remedy: "Each access is a blocking one on a copy without gaps, and its request is complete at once.",
+		Test:   "tests/objects TestFiles//external",
+	})
+	OrderedReadsUnconverted = add(Row{
+		Name:   "ordered-reads-unconverted",
+		Fault:  "In `external32`, `ReadOrdered` leaves the bytes in the file's order.",
+		In:     in(mpich),
+		Remedy: "It is refused with `ErrUnsupportedDatarep`.",
+		Test:   "tests/objects TestFiles//external",
+	})
+	ExternalOffsetsAreNative = add(Row{
+		Name:   "external-offsets-are-native",
+		Fault:  "In `external32`, offsets count 8 bytes for a `Long`, whose data takes 4.",
+		In:     in(openMPI),
+		Remedy: "The end of the file is found by the size of the data. For offsets, use types of a fixed size.",
+		Test:   "tests/objects TestFiles//external",
+	})
 	FileNameLimits = add(Row{
 		Name:   "file-name-limits",
 		Fault:  "A file whose name has one byte cannot be read, and a name of about 240 bytes overruns an array.",
@@ -39,8 +65,8 @@ var (
 	})
 	ExternalMixedCrashes = add(Row{
 		Name:   "external-mixed-crashes",
-		Fault:  "`PackExternal` crashes on a datatype that mixes types.",
-		In:     in(mpich.before(5, 0)),
+		Fault:  "`external32` crashes on a datatype that mixes types.",
+		In:     in(mpich),
 		Remedy: "It is refused with `ErrType`.",
 		Test:   "tests/messaging TestDatatypes",
 	})

@@ -57,6 +57,20 @@ var (
 		Remedy: "Each form is tried once on the calling process alone, and if it swaps, the blocks are received the other way round.",
 		Test:   "tests/messaging TestTopologies",
 	})
+	SameAddressIsInPlace = add(Row{
+		Name:   "same-address-is-in-place",
+		Fault:  "A nonblocking collective whose two buffers have one address takes that for `InPlace`, although their data lies apart.",
+		In:     in(openMPI),
+		Remedy: "The send buffer begins earlier, and its datatype or displacements reach further.",
+		Test:   "tests/messaging TestMemoryAndResults//inEachForm/partsOfOneArray",
+	})
+	NullPeerLingers = add(Row{
+		Name:   "null-peer-lingers",
+		Fault:  "A persistent collective never starts if it reuses the memory of a persistent request with `ProcNull`.",
+		In:     in(mpich.from(4, 0).before(4, 1)),
+		Remedy: "After a persistent request is freed, another is made in its place and freed.",
+		Test:   "tests/messaging TestMemoryAndResults",
+	})
 	NeighborCountsMixed = add(Row{
 		Name:   "neighbor-counts-mixed",
 		Fault:  "`NeighborAlltoallw` mixes up the numbers of sources and destinations.",

@@ -2,7 +2,7 @@ package workaround
 
 import "github.com/mpigen/mpigen/libmpi/abi"
 
-// The faults in attributes, error handlers, names and the tools interface.
+// The faults in attributes, error handlers, names, windows and the tools interface.
 var (
 	DeleteUnsetFails = add(Row{
 		Name:   "delete-unset-fails",
@@ -24,6 +24,14 @@ var (
 		In:     in(mpich),
 		Remedy: "Such a name is refused.",
 		Test:   "tests/objects TestProcesses//refusals",
+	})
+	WindowBaseRounded = add(Row{
+		Name:   "window-base-rounded",
+		Fault:  "`WinCreate` rounds its base down to a multiple of 16 bytes, so `Put` and `Get` land before the slice.",
+		In:     in(mpich.from(4, 0).before(4, 3)),
+		If:     builtOnUCX,
+		Remedy: "The library's window begins at that multiple, and displacements are shifted. Where ranks exchange no bounds, such a base is refused.",
+		Test:   "tests/objects TestOneSidedResults//unaligned",
 	})
 	AllHandlesCrash = add(Row{
 		Name:   "all-handles-crash",

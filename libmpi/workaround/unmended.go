@@ -36,6 +36,12 @@ var (
 		In:     in(openMPI.from(5, 0)),
 		Advice: "Keep one session open",
 	})
+	OrderedReadsCountInFull = add(Row{
+		Name:   "ordered-reads-count-in-full",
+		Fault:  "`ReadOrdered` past the end of a file reports a full count if the view or the buffer has gaps.",
+		In:     in(mpich),
+		Advice: "`ReadAtAll`",
+	})
 	FinalizeHangsOverTCP = add(Row{
 		Name:   "finalize-hangs-over-tcp",
 		Fault:  "Over UCX's TCP, `Finalize` often hangs.",
@@ -97,18 +103,6 @@ var (
 		Fault:  "A message to oneself that is too long for a receive that is already posted is cut short, and gives no error.",
 		In:     in(openMPI),
 		Advice: "Matching counts",
-	})
-	_ = add(Row{
-		Name:   "external-subarray-crashes",
-		Fault:  "A write in `external32` from a subarray in memory crashes.",
-		In:     in(mpich.before(4, 1)),
-		Advice: "A later release, or a contiguous copy",
-	})
-	_ = add(Row{
-		Name:   "empty-blocks-divide",
-		Fault:  "A struct datatype that holds a vector of empty blocks can raise SIGFPE.",
-		In:     in(mpich),
-		Advice: "Leave the empty member out",
 	})
 	_ = add(Row{
 		Name:   "serialized-beside-multiple",

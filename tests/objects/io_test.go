@@ -29,6 +29,10 @@ func TestFiles(t *testing.T) {
 		check{"end of file", endOfFile},
 		check{"under way", transfersUnderWay},
 		check{"external32", external32},
+		check{"truncated", truncatedReads},
+		check{"external forms", externalForms},
+		check{"bools", boolsFromAFile},
+		check{"default handler", defaultFileHandler},
 		check{"datarep", registerDatarep},
 		check{"access", forbiddenAccess},
 	))
@@ -103,9 +107,12 @@ func inTurn(move func(mpi.File, mpi.Buffer) (mpi.Status, error)) transfer {
 	})
 }
 
+// mostPins is what a transfer may hold: its buffer, and perhaps a datatype that stands in.
+var mostPins = 1
+
 // finish ends a transfer that has begun, whose buffer must be pinned meanwhile.
 func finish(err error, end func() (mpi.Status, error)) (mpi.Status, error) {
-	if err == nil && pins() != 1 {
+	if err == nil && (pins() < 1 || pins() > mostPins) {
 		err = errors.New("the buffer is not pinned")
 	}
 	if err != nil {
@@ -140,12 +147,15 @@ func splitAt(begin func(mpi.File, mpi.FileOffset, mpi.Buffer) error, end func(mp
 	}
 }
 
-func transfers(t *testing.T, world mpi.Comm) {
+// An accessForm is one of the ways to write and to read.
+type accessForm struct {
+	name        string
+	write, read transfer
+}
+
+func accessForms() []accessForm {
 	type file = mpi.File
-	for _, form := range []struct {
-		name        string
-		write, read transfer
-	}{
+	return []accessForm{
 		{"at", file.WriteAt, file.ReadAt},
 		{"at all", file.WriteAtAll, file.ReadAtAll},
 		{"individual", atPointer(file.Write), atPointer(file.Read)},
@@ -160,7 +170,11 @@ func transfers(t *testing.T, world mpi.Comm) {
 		{"split at all", splitAt(file.WriteAtAllBegin, file.WriteAtAllEnd), splitAt(file.ReadAtAllBegin, file.ReadAtAllEnd)},
 		{"split all", atPointer(split(file.WriteAllBegin, file.WriteAllEnd)), atPointer(split(file.ReadAllBegin, file.ReadAllEnd))},
 		{"split ordered", inOrder(split(file.WriteOrderedBegin, file.WriteOrderedEnd)), inOrder(split(file.ReadOrderedBegin, file.ReadOrderedEnd))},
-	} {
+	}
+}
+
+func transfers(t *testing.T, world mpi.Comm) {
+	for _, form := range accessForms() {
 		t.Run(form.name, func(t *testing.T) {
 			f, whole, at := integerFile(t, world), []int32{1, 2, 3, 4, 5, 6}, 3*world.Rank()
 			status := expect.Must(form.write(f, int64(at), mpi.Slice(whole[at:at+3])))(t)

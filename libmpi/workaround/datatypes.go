@@ -1,0 +1,26 @@
+package workaround
+
+// The faults in derived datatypes.
+var (
+	StrideMinusOne = add(Row{
+		Name:   "stride-minus-one",
+		Fault:  "A stride or an extent of -1 byte is taken to mean that blocks follow one another.",
+		In:     in(openMPI),
+		Remedy: "Such a datatype is refused.",
+		Test:   "tests/messaging TestTypeMaps",
+	})
+	EmptyVectorsCrash = add(Row{
+		Name:   "empty-vectors-crash",
+		Fault:  "A struct that holds a vector or an indexed datatype of only empty blocks raises SIGFPE.",
+		In:     in(mpich),
+		Remedy: "That datatype is made with no blocks, and `GetContents` says so.",
+		Test:   "tests/messaging TestTypeMaps//hollowFields",
+	})
+	NegativeExtents = add(Row{
+		Name:   "negative-extents",
+		Fault:  "Repeats of a datatype that is made from one with a negative extent are placed by another extent than it reports.",
+		In:     in(mpich),
+		Remedy: "Such repeats are refused, unless `CreateResized` has set the extent.",
+		Test:   "tests/messaging TestTypeMaps",
+	})
+)
