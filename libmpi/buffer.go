@@ -207,7 +207,7 @@ const MinAddress = 4096
 func (c *Call) Lend(i int, b Buffer) {
 	c.Arg[i] = uintptr(b.ptr)
 	if b.room() >= hugepage.Least && b.room() != Unbounded && SizeOf(b) >= hugepage.Least {
-		hugepage.Note(uintptr(b.ptr), min(SizeOf(b), b.room()))
+		c.noteLarge(b)
 	}
 	if c.Proc.Async || c.NumLent == len(c.lent) {
 		c.Pins.Hold(b.ptr, b.reach())

@@ -31,6 +31,8 @@ type Call struct {
 	Flavor     requestFlavor
 	// largest is the size in bytes of a nonblocking call's largest buffer.
 	largest int
+	// restarted are the large buffers of a persistent request, whose use is counted at each start.
+	restarted []pin.Span
 	// Large selects the large-count form; wide lists the arrays to narrow without it.
 	Large   bool
 	NumWide int
@@ -111,7 +113,7 @@ func BeginInternal(p *proc.Proc) *Call {
 }
 
 func (c *Call) reset(p *proc.Proc) {
-	c.Proc, c.largest = p, 0
+	c.Proc, c.largest, c.restarted = p, 0, c.restarted[:0]
 	c.NumPeers, c.Flavor, c.Large, c.NumWide, c.used = 0, 0, false, 0, 0
 }
 

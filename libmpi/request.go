@@ -149,7 +149,7 @@ func (c *Call) GotRequest(i int) Handle {
 // GotPersistent is GotRequest for a persistent request.
 func (c *Call) GotPersistent(i int) Handle {
 	c.Flavor |= Persistent
-	return c.GotRequest(i)
+	return c.noteEachStart(c.GotRequest(i))
 }
 
 // Release releases what the request held, once the library is done with it.

@@ -25,8 +25,8 @@ func fresh(t testing.TB) ([]byte, uintptr) {
 	return memory, uintptr(unsafe.Pointer(&memory[0]))
 }
 
-// held returns a figure of the process's memory, in bytes.
-func held(t *testing.T, name string) (size int) {
+// Held returns a figure of the process's memory, in bytes.
+func Held(t *testing.T, name string) (size int) {
 	text, err := os.ReadFile("/proc/self/smaps_rollup")
 	if err == nil {
 		_, rest, _ := strings.Cut(string(text), "\n"+name+":")
@@ -60,11 +60,16 @@ func TestOnlyReuseIsProof(t *testing.T) {
 	}
 }
 
-func TestMemoryMovesButDoesNotGrow(t *testing.T) {
+// NeedsAdvice skips a test unless huge pages come from asking, and only so.
+func NeedsAdvice(t *testing.T) {
 	mode, _ := os.ReadFile("/sys/kernel/mm/transparent_hugepage/enabled")
 	if !available() || !bytes.Contains(mode, []byte("[madvise]")) {
 		t.Skip("this kernel gives huge pages always, or never")
 	}
+}
+
+func TestMemoryMovesButDoesNotGrow(t *testing.T) {
+	NeedsAdvice(t)
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	memory, address := fresh(t)
 	// Half is written, a quarter is only read, and a quarter is written here and there.
@@ -74,11 +79,11 @@ func TestMemoryMovesButDoesNotGrow(t *testing.T) {
 	for k := 3 * size / 4; k < size; k += 2 * pageSize {
 		memory[k] = 1
 	}
-	resident, huge := held(t, "Anonymous"), held(t, "AnonHugePages")
+	resident, huge := Held(t, "Anonymous"), Held(t, "AnonHugePages")
 	for range proof + 1 {
 		Note(address, size)
 	}
-	grown, moved := held(t, "Anonymous")-resident, held(t, "AnonHugePages")-huge
+	grown, moved := Held(t, "Anonymous")-resident, Held(t, "AnonHugePages")-huge
 	if grown > size/20 || moved < size/2-hugeSize || !bytes.Equal(memory[:size/2], want) || zeros != size/4 {
 		t.Errorf("memory grew by %d, and %d bytes moved", grown, moved)
 	}
