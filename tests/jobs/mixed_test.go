@@ -64,7 +64,7 @@ func TestTooManyPartitions(t *testing.T) {
 			} else {
 				must(t, err)
 			}
-			defer request.Free()
+			defer func() { must(t, request.Free()) }()
 		}
 		if world.Rank() == 1 {
 			expect.Equal(t, []int{bytes.Count(all, []byte{1}), bytes.Count(all, []byte{2}), bytes.Count(all[3*room:], []byte{0})}, []int{room, room, room})
