@@ -24,7 +24,7 @@ var (
 			// With two copies a poll moves only so many fragments, and three are too few for a poller that sleeps.
 			{Name: "OMPI_MCA_pml_ob1_send_pipeline_depth", Value: "16"},
 		},
-		Test: "tests/messaging TestPointToPoint",
+		Test: "tests/jobs TestTooLongAMessageOverTCP",
 	})
 	_ = add(Row{
 		Name:  "avx-saturates",

@@ -12,7 +12,7 @@ var (
 	PairsAbortFiles = add(Row{
 		Name:   "pairs-abort-files",
 		Fault:  "File access aborts on a pair type, such as that of a struct of a number and an `int32`.",
-		In:     in(mpich.before(5, 0)),
+		In:     in(mpich.before(4, 1)),
 		Remedy: "A struct type stands in, and a datatype that is made of pairs is refused.",
 		Test:   "tests/misuse TestEdges//pairs",
 	})
@@ -61,14 +61,14 @@ var (
 		Fault:  "A file whose name has one byte cannot be read, and a name of about 240 bytes overruns an array.",
 		In:     in(openMPI.before(5, 0)),
 		Remedy: "The first is opened as `./x`, and the second is refused.",
-		Test:   "tests/misuse TestEdges",
+		Test:   "tests/objects TestFiles",
 	})
 	ExternalMixedCrashes = add(Row{
 		Name:   "external-mixed-crashes",
 		Fault:  "`external32` crashes on a datatype that mixes types.",
 		In:     in(mpich),
 		Remedy: "It is refused with `ErrType`.",
-		Test:   "tests/messaging TestDatatypes",
+		Test:   "tests/objects TestFiles//external",
 	})
 	VagueDatarepError = add(Row{
 		Name:   "vague-datarep-error",

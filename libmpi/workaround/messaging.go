@@ -49,7 +49,7 @@ var (
 		Fault:  "A partitioned send or receive with `ProcNull` crashes.",
 		In:     in(mpich),
 		Remedy: "A persistent send to `ProcNull` stands in.",
-		Test:   "tests/messaging TestPointToPoint",
+		Test:   "tests/messaging TestMemoryAndResults//nullPartitions",
 	})
 	SwappedNeighbors = add(Row{
 		Name:   "swapped-neighbors",
@@ -74,7 +74,7 @@ var (
 	NeighborCountsMixed = add(Row{
 		Name:   "neighbor-counts-mixed",
 		Fault:  "`NeighborAlltoallw` mixes up the numbers of sources and destinations.",
-		In:     in(mpich.before(5, 0)),
+		In:     in(mpich.before(4, 1)),
 		Remedy: "Its large-count form is called.",
 		Test:   "tests/messaging TestTopologies",
 	})

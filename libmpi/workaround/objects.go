@@ -23,7 +23,7 @@ var (
 		Fault:  "The launcher cannot read a published name that is long or holds a space, and hangs.",
 		In:     in(mpich),
 		Remedy: "Such a name is refused.",
-		Test:   "tests/objects TestProcesses//refusals",
+		Test:   "tests/jobs TestOddNamesArePublishedOrRefused",
 	})
 	WindowBaseRounded = add(Row{
 		Name:   "window-base-rounded",

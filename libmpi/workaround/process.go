@@ -9,7 +9,7 @@ var (
 	ExitHandlers = add(Row{
 		Name:   "exit-handlers",
 		Fault:  "The library signs off from its launcher in a C exit handler, which a Go program does not run, so the first rank to exit ends the others.",
-		In:     in(mpich.from(4, 1)),
+		In:     in(mpich.from(4, 2)),
 		If:     onLinux,
 		Remedy: "`Finalize` runs the library's exit handlers.",
 		Test:   "tests/jobs TestWorkAfterFinalizeIsNotCutShort",
@@ -17,7 +17,7 @@ var (
 	SignOffAfterSessions = add(Row{
 		Name:   "sign-off-after-sessions",
 		Fault:  "The same happens after the last session, when the handlers cannot run yet because another may start.",
-		In:     in(mpich.from(4, 1)),
+		In:     in(mpich.from(4, 2)),
 		Remedy: "A small `sh` process signs off once the rank has exited.",
 		Test:   "tests/jobs TestWorkAfterSessionsIsNotCutShort",
 	})

@@ -106,3 +106,15 @@ func TestSpawnedChildrenHaveTheirOwnSize(t *testing.T) {
 		must(t, other.Disconnect())
 	})
 }
+
+func TestOddNamesArePublishedOrRefused(t *testing.T) {
+	mpitest.Run(t, 1, func(t *testing.T, _ mpi.Comm) {
+		for service, port := range map[string]string{"two words": "port", "service": "two words", strings.Repeat("long", 50): "port"} {
+			if err := mpi.PublishName(service, mpi.InfoNull, port); err != nil {
+				expect.Equal(t, workaround.NamesBreakLauncher.On(), true)
+			} else if got, err := mpi.LookupName(service, mpi.InfoNull); err != nil || got != port {
+				t.Errorf("%.20s: got %q, %v", service, got, err)
+			}
+		}
+	})
+}

@@ -35,7 +35,8 @@ func TestEachRowIsNeeded(t *testing.T) {
 		t.Skip("set MPIGEN_TEST_WORKAROUNDS=1 to run this")
 	}
 	launchers := map[string][]string{} // by row
-	for _, lib := range mpitest.Libraries(t) {
+	libraries := mpitest.Libraries(t)
+	for _, lib := range libraries {
 		for name := range strings.FieldsSeq(lib.Exec(t, mpitest.Job{Ranks: 1}, os.Args[0], listArgument).Output) {
 			launchers[name] = slices.Compact(append(launchers[name], lib.Launcher))
 		}
@@ -45,14 +46,17 @@ func TestEachRowIsNeeded(t *testing.T) {
 			continue
 		}
 		t.Run(row.Name, func(t *testing.T) {
-			if launchers[row.Name] == nil {
+			// A test may itself bring about what a probe asks.
+			if launchers[row.Name] == nil && passes(t, row, libraries[0].Launcher, "-"+row.Name) {
 				t.Skip("no library in MPIEXECS has the fault")
+			} else if launchers[row.Name] == nil {
+				launchers[row.Name] = []string{libraries[0].Launcher}
 			}
 			needed := false
 			for _, launcher := range launchers[row.Name] {
-				if passes(t, row, launcher, "-") {
+				if passes(t, row, launcher, "-"+row.Name) {
 					t.Logf("under %s the test passes without it", launcher)
-				} else if needed = true; !passes(t, row, launcher, "+") {
+				} else if needed = true; !passes(t, row, launcher, "") {
 					t.Errorf("under %s the test fails with it too", launcher)
 				}
 			}
@@ -63,10 +67,10 @@ func TestEachRowIsNeeded(t *testing.T) {
 	}
 }
 
-// passes runs a row's test with the row turned off or on, as sign says.
-func passes(t *testing.T, row *workaround.Row, launcher, sign string) bool {
+// passes runs a row's test with an override of the table, or none.
+func passes(t *testing.T, row *workaround.Row, launcher, override string) bool {
 	folder, pattern, _ := strings.Cut(row.Test, " ")
 	cmd := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-count=1", "-failfast", "-run", pattern, "../../"+folder)
-	cmd.Env = append(os.Environ(), "MPIEXECS="+launcher, "MPITEST_TIMEOUT=40s", workaround.Variable+"="+sign+row.Name)
+	cmd.Env = append(os.Environ(), "MPIEXECS="+launcher, "MPITEST_TIMEOUT=40s", workaround.Variable+"="+override)
 	return cmd.Run() == nil
 }
