@@ -48,7 +48,7 @@ func (c *Call) claimAll(i int, handles []Handle) {
 		list[k], flavors = r, flavors|(r.Flavor^Cancellable)
 		raws.Set(k, r.Raw)
 	}
-	set.List, set.Raw, set.Unusual = list, raws, flavors&^Persistent != 0
+	set.List, set.Raw, set.Unusual = list, raws, flavors&^(Persistent|MayOverrun) != 0
 }
 
 // blameRequests sends the call's error to the handler of its first request.

@@ -2,6 +2,7 @@ package libmpi
 
 import (
 	"cmp"
+	"math"
 	"sync/atomic"
 
 	"github.com/mpigen/mpigen/libmpi/bools"
@@ -35,9 +36,11 @@ type Request struct {
 	listed bool
 	// Transfer is the size of the largest buffer.
 	Transfer wait.Transfer
+	// Room is that size in bytes, for a request that is MayOverrun.
+	Room int32
 }
 
-type requestFlavor uint8
+type requestFlavor uint16
 
 // The flavours of request.
 const (
@@ -54,6 +57,8 @@ const (
 	NoPartner
 	// counted is among the collectives of its owner.
 	counted
+	// MayOverrun is a receive for which the library may not report that the message was too long.
+	MayOverrun
 )
 
 // RequestExtras is what few requests need.
@@ -125,7 +130,7 @@ func (c *Call) newRequest(k Kind, raw uintptr) *Request {
 // GotRequest reads a new request, which takes over what the call holds.
 func (c *Call) GotRequest(i int) Handle {
 	r := c.newRequest(KindRequest, c.GotRaw(i, KindRequest))
-	r.Transfer = wait.BeginTransfer(c.largest)
+	r.Transfer, r.Room = wait.BeginTransfer(c.largest), int32(min(c.largest, math.MaxInt32))
 	if c.Subject != nil && c.Subject.Kind == KindMessage {
 		r.Owner, r.Flavor = As[Request](c.Subject).Owner, Cancellable
 	} else if c.Proc.Collective {

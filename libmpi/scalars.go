@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 func FitsInt32(v int) bool { return int(int32(v)) == v }
@@ -106,6 +107,9 @@ func (c *Call) specialRank(rank int, wildcard bool) int {
 		}
 		return Native.ProcNull
 	case rank == AnySource && wildcard:
+		if workaround.WildcardDropsTruncation.On() {
+			c.Flavor |= MayOverrun
+		}
 		return Native.anySource
 	}
 	c.noSuchRank(errs.ErrRank, rank)

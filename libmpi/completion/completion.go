@@ -55,6 +55,9 @@ func Completed(c *libmpi.Call, flag bool) {
 			if err := r.Deactivate(); err != nil {
 				failure = err
 			}
+			if r.Flavor&libmpi.MayOverrun != 0 {
+				refuseOverrun(c, r, k)
+			}
 		}
 	}
 	failIf(c, failure)
@@ -98,9 +101,14 @@ func GotIndices(c *libmpi.Call, i int) []int {
 
 // CompletedAt records that the requests at some indices have completed.
 func CompletedAt(c *libmpi.Call, indices ...int) {
-	for _, k := range indices {
-		if k != libmpi.Undefined && c.Claims.List[k] != nil {
-			failIf(c, c.Claims.List[k].Deactivate())
+	for place, k := range indices {
+		if k == libmpi.Undefined || c.Claims.List[k] == nil {
+			continue
+		}
+		r := c.Claims.List[k]
+		failIf(c, r.Deactivate())
+		if r.Flavor&libmpi.MayOverrun != 0 {
+			refuseOverrun(c, r, place)
 		}
 	}
 }

@@ -82,6 +82,10 @@ func notMemory(t reflect.Type) libmpi.Buffer {
 // Buffer joins a choice argument, a count and a datatype. A variable that does not lie in memory as
 // the datatype says is copied, if the call has a Staging.
 func Buffer[B any, H AnyHandle](s *Staging, intent Intent, choice B, count int, datatype H) libmpi.Buffer {
+	return join(s, intent, choice, max(count, wholeVariable+1), datatype)
+}
+
+func join[B any, H AnyHandle](s *Staging, intent Intent, choice B, count int, datatype H) libmpi.Buffer {
 	whole, t := Memory(choice), Handle(libmpi.KindDatatype, datatype)
 	b := libmpi.Retype(whole, elements(count), t)
 	if own := libmpi.DatatypeOf(b); own != nil && own.Fault == nil && !libmpi.MismatchedWidth(whole, t) {
@@ -132,7 +136,7 @@ func Blocks[B any, H, C AnyHandle](s *Staging, intent Intent, choice B, count in
 
 // Varying is Buffer where the blocks have counts and displacements of their own.
 func Varying[B any, H AnyHandle](s *Staging, intent Intent, choice B, datatype H) libmpi.Buffer {
-	return Buffer(s, intent, choice, wholeVariable, datatype)
+	return join(s, intent, choice, wholeVariable, datatype)
 }
 
 // Mixed is Varying where each block also has its datatype. Only if they are all of the default kind can a variable be copied.

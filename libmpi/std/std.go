@@ -298,6 +298,14 @@ var CommSize = proc.Proc{Name: "MPI_Comm_size", Local: true, Params: []proc.Para
 	{Name: "size", Kind: proc.Integer, Width: proc.Word, Flags: proc.Out},
 }}
 
+// CommSplit describes MPI_Comm_split.
+var CommSplit = proc.Proc{Name: "MPI_Comm_split", Collective: true, Params: []proc.Param{
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "color", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "key", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+	{Name: "newcomm", Kind: proc.Comm, Width: proc.Word, Flags: proc.Out},
+}}
+
 // CommTestInter describes MPI_Comm_test_inter.
 var CommTestInter = proc.Proc{Name: "MPI_Comm_test_inter", Local: true, Params: []proc.Param{
 	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},

@@ -87,6 +87,7 @@ func Grid(c *libmpi.Call, i int, dims []int, periods []bool) {
 	}
 	c.Ints(i+1, dims)
 	c.Bools(i+2, periods)
+	leaveOutFirst(c, cells)
 }
 
 // GotMapped reads the caller's rank in a topology that has the product of sizes as its
@@ -141,6 +142,7 @@ func Graph(c *libmpi.Call, i int, index, edges []int) {
 	}
 	c.Ints(i+1, index)
 	c.Ints(i+2, edges[:total])
+	leaveOutFirst(c, len(index))
 }
 
 // OutGraph passes the two sizes and the two arrays of the call's graph.

@@ -71,6 +71,20 @@ var (
 		Remedy: "After a persistent request is freed, another is made in its place and freed.",
 		Test:   "tests/messaging TestMemoryAndResults",
 	})
+	WildcardDropsTruncation = add(Row{
+		Name:   "wildcard-drops-truncation",
+		Fault:  "A nonblocking receive from `AnySource` gives no error for a message that is too long and has arrived already.",
+		In:     in(mpich.from(4, 1)),
+		Remedy: "The count in its status is compared with the buffer.",
+		Test:   "tests/messaging TestAnArrivedMessageThatIsTooLongIsAnError",
+	})
+	SmallTopologyKeepsGroup = add(Row{
+		Name:   "small-topology-keeps-group",
+		Fault:  "A grid or graph that leaves processes out has the group of its parent.",
+		In:     in(mpich.from(5, 0)),
+		Remedy: "It is made on a communicator of just its members, if all ranks are Go's.",
+		Test:   "tests/messaging TestTopologies//fewerNodes",
+	})
 	NeighborCountsMixed = add(Row{
 		Name:   "neighbor-counts-mixed",
 		Fault:  "`NeighborAlltoallw` mixes up the numbers of sources and destinations.",

@@ -54,9 +54,9 @@ func streams(t *testing.T, world mpi.Comm) {
 
 	sent = 20 + world.Rank()
 	sending := expect.Must(mpix.StreamIsend(mpi.Ptr(&sent), other, 2, several, 0, 0))(t)
-	status := expect.Must(mpix.StreamRecv(mpi.Ptr(&got), other, 2, several, 0, 0))(t)
+	expect.Must(mpix.StreamRecv(mpi.Ptr(&got), other, 2, several, 0, 0))(t) // MPICH 5 leaves the status unset.
 	expect.Must(sending.Wait())(t)
-	expect.Equal(t, []int{got, status.Source, status.Tag}, []int{20 + other, other, 2})
+	expect.Equal(t, got, 20+other)
 
 	// Without a GPU nothing can be enqueued, but Go's memory must not even reach the library.
 	expect.Is(t, mpix.SendEnqueue(mpi.Ptr(&sent), other, 0, several), mpi.ErrBuffer)
@@ -68,8 +68,8 @@ func streams(t *testing.T, world mpi.Comm) {
 		expect.Equal(t, expect.Must(mpix.CommGetStream(comm, 0))(t), given)
 		expect.OK(t, comm.Free())
 	}
-	expect.OK(t, mpix.StartProgressThread(mpix.StreamNull))
-	expect.OK(t, mpix.StopProgressThread(mpix.StreamNull))
+	expect.OK(t, mpix.StartProgressThread(stream))
+	expect.OK(t, mpix.StopProgressThread(stream))
 	expect.OK(t, mpix.StreamFree(stream))
 	expect.Is(t, mpix.StreamFree(stream), mpi.ErrArg)
 	expect.Equal(t, stream.Valid(), false)

@@ -60,3 +60,27 @@ func TestATruncatedReceiveNamesItsSender(t *testing.T) {
 		}
 	})
 }
+
+func TestAnArrivedMessageThatIsTooLongIsAnError(t *testing.T) {
+	mpitest.Run(t, 2, func(t *testing.T, world mpi.Comm) {
+		for i, complete := range []func([]mpi.Request) error{
+			func(r []mpi.Request) error { _, err := r[1].Wait(); return err },
+			func(r []mpi.Request) error { _, err := r[1].WaitContext(t.Context()); return err },
+			func(r []mpi.Request) error { return mpi.Waitall(r, nil) },
+			func(r []mpi.Request) error { _, _, err := mpi.Waitany(r); return err },
+			func(r []mpi.Request) error { _, err := mpi.Waitsome(r, nil); return err },
+		} {
+			for room, want := range []error{mpi.ErrTruncate, nil, nil} {
+				if world.Rank() == 1 {
+					expect.OK(t, world.Send(mpi.Slice([]int32{1, 2}), 0, 0))
+					continue
+				}
+				expect.Must(world.Probe(1, 0))(t)
+				request := expect.Must(world.Irecv(mpi.Slice(make([]int32, room+1)), mpi.AnySource, 0))(t)
+				if err := complete([]mpi.Request{{}, request}); !errors.Is(err, want) {
+					t.Errorf("way %d with room for %d: got %v, want %v", i, room+1, err, want)
+				}
+			}
+		}
+	})
+}

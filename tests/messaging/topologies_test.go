@@ -11,7 +11,7 @@ import (
 )
 
 func TestTopologies(t *testing.T) {
-	run(t, 4, dimensions, grids, smallGrids, graphs, distributedGraphs, neighbourhoods, topologyGuards)
+	run(t, 4, dimensions, grids, smallGrids, fewerNodes, graphs, distributedGraphs, neighbourhoods, topologyGuards)
 }
 
 func dimensions(t *testing.T, _ mpi.Comm) {
@@ -60,6 +60,19 @@ func smallGrids(t *testing.T, world mpi.Comm) {
 	point := own(mpi.CommSelf.CartCreate(nil, nil, false))(t)
 	Equal(t, Must(point.CartdimGet())(t), 0)
 	Equal(t, Must(point.CartCoords(0))(t), nil)
+}
+
+func fewerNodes(t *testing.T, world mpi.Comm) {
+	for _, small := range []mpi.Comm{
+		own(world.CartCreate([]int{2}, []bool{false}, false))(t),
+		own(world.GraphCreate([]int{1, 2}, []int{1, 0}, true))(t),
+	} {
+		if small != mpi.CommNull {
+			group := Must(small.Group())(t)
+			Equal(t, []int{small.Size(), group.Size()}, []int{2, 2})
+			OK(t, group.Free())
+		}
+	}
 }
 
 // The graph of a star, with node 0 in its middle.

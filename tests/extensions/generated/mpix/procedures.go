@@ -266,7 +266,7 @@ var procSendEnqueue = proc.Proc{Name: "MPIX_Send_enqueue", Async: true, Params: 
 // StartProgressThread is MPIX_Start_progress_thread.
 func StartProgressThread(stream Stream) error {
 	c := libmpi.Begin(&procStartProgressThread)
-	c.HandleOrNull(0, kindStream, libmpi.Handle(stream))
+	c.Handle(0, kindStream, libmpi.Handle(stream))
 	c.Invoke()
 	return c.End()
 }
@@ -278,7 +278,7 @@ var procStartProgressThread = proc.Proc{Name: "MPIX_Start_progress_thread", Para
 // StopProgressThread is MPIX_Stop_progress_thread.
 func StopProgressThread(stream Stream) error {
 	c := libmpi.Begin(&procStopProgressThread)
-	c.HandleOrNull(0, kindStream, libmpi.Handle(stream))
+	c.Handle(0, kindStream, libmpi.Handle(stream))
 	c.Invoke()
 	return c.End()
 }
