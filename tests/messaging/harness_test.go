@@ -28,7 +28,7 @@ func run(t *testing.T, ranks int, checks ...func(*testing.T, mpi.Comm)) {
 
 // The checker allocates in the background, which would be counted.
 func TestAllocations(t *testing.T) {
-	runJob(t, mpitest.Job{Ranks: 2, Unchecked: true}, blockingCallsAllocateNothing, fortranAllocatesNothing, f08AllocatesNothing)
+	runJob(t, mpitest.Job{Ranks: 2, Unchecked: true}, blockingCallsAllocateNothing, checksAllocateNothing, fortranAllocatesNothing, f08AllocatesNothing)
 }
 
 func runJob(t *testing.T, job mpitest.Job, checks ...func(*testing.T, mpi.Comm)) {

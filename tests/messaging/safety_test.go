@@ -14,7 +14,7 @@ import (
 
 func TestMemoryAndResults(t *testing.T) {
 	run(t, 2, boolsInMessages, boolsInStructs, overlappingMessages, slicesOfOtherNumbers, closuresGetCopies, typesFreedAfterOperations,
-		nullPartitions, checksAllocateNothing,
+		nullPartitions,
 		inEachForm(boolsInCollectives, overlappingCollectives, partsOfOneArray, mismatchedBlocks, operationsOnLayouts, nothingToMove))
 }
 
