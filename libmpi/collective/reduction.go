@@ -4,6 +4,8 @@ import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/reduction"
+	"github.com/mpigen/mpigen/libmpi/std"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 // The functions here pass the two addresses, the count, the datatype and the
@@ -101,6 +103,9 @@ func checkedReduce(c *libmpi.Call, i int, send, recv libmpi.Buffer, op libmpi.Ha
 // Reduce also passes a root.
 func Reduce(c *libmpi.Call, i int, send, recv libmpi.Buffer, op libmpi.Handle, root int) {
 	reduce(c, i, send, recv, op, passRoot(c, i+5, root))
+	if workaround.OffsetReductionsStray.On() {
+		startAndWaitIfOffset(c, send, recv, &std.Ireduce)
+	}
 	if skippedIfEmpty(c, i+2) {
 		c.Arg[i+2], c.Arg[i+3], c.Arg[i+4] = 1, libmpi.ByteType.Raw, libmpi.PredefinedObject("MPI_BOR").Raw
 	}
@@ -109,6 +114,9 @@ func Reduce(c *libmpi.Call, i int, send, recv libmpi.Buffer, op libmpi.Handle, r
 // Allreduce serves the scans too.
 func Allreduce(c *libmpi.Call, i int, send, recv libmpi.Buffer, op libmpi.Handle) {
 	reduce(c, i, send, recv, op, everyRank)
+	if workaround.OffsetReductionsStray.On() {
+		startAndWaitIfOffset(c, send, recv, &std.Iallreduce)
+	}
 }
 
 // Exscan is Allreduce where rank 0 receives nothing. Libraries may use its buffer all the

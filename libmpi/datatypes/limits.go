@@ -111,6 +111,27 @@ func Distributed[D ~int](c *libmpi.Call, i, size int, sizes []int, distributions
 			c.Fail(errs.ErrArg, "the distribution argument %d is not positive", argument)
 		}
 	}
+	if c.Err == nil && workaround.CyclicRowsMisplaced.On() {
+		c.Substitute(func(c *libmpi.Call) bool { // the order comes later among the arguments
+			if cyclicAboveBlock(distributions, arguments, grid, int(c.Arg[i+2]) == libmpi.Constant("MPI_ORDER_C")) {
+				c.Fail(errs.ErrType, "%s misplaces the elements of this distribution", libmpi.Library.Version)
+			}
+			return c.Invoke()
+		})
+	}
+}
+
+// cyclicAboveBlock reports whether a dimension that is cyclic in blocks varies more slowly than one that is split by block.
+func cyclicAboveBlock[D ~int](distributions []D, arguments, grid []int, rowMajor bool) bool {
+	for k, cyclic := range distributions {
+		for j, block := range distributions {
+			inBlocks := cyclic == std.DistributeCyclic && arguments[k] > 1 && arguments[k] != std.DistributeDfltDarg
+			if inBlocks && block == std.DistributeBlock && grid[j] > 1 && (j > k) == rowMajor {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func whole(c *libmpi.Call, sizes []int) {

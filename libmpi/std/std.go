@@ -63,6 +63,7 @@ const (
 	ThreadMultiple            = 4096  // MPI_THREAD_MULTIPLE
 	OrderC                    = 12    // MPI_ORDER_C
 	DistributeNone            = 16    // MPI_DISTRIBUTE_NONE
+	DistributeBlock           = 17    // MPI_DISTRIBUTE_BLOCK
 	DistributeCyclic          = 18    // MPI_DISTRIBUTE_CYCLIC
 	CombinerNamed             = 101   // MPI_COMBINER_NAMED
 	CombinerDup               = 102   // MPI_COMBINER_DUP
@@ -677,6 +678,17 @@ var GroupTranslateRanks = proc.Proc{Name: "MPI_Group_translate_ranks", Local: tr
 	{Name: "ranks2", Kind: proc.Rank, Width: proc.Word, Flags: proc.Out | proc.Array},
 }}
 
+// Iallreduce describes MPI_Iallreduce.
+var Iallreduce = proc.Proc{Name: "MPI_Iallreduce", Large: "MPI_Iallreduce_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
+
 // Improbe describes MPI_Improbe.
 var Improbe = proc.Proc{Name: "MPI_Improbe", Local: true, Params: []proc.Param{
 	{Name: "source", Kind: proc.Source, Width: proc.Int, Flags: proc.In},
@@ -800,6 +812,18 @@ var Irecv = proc.Proc{Name: "MPI_Irecv", Large: "MPI_Irecv_c", Async: true, Loca
 	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
 	{Name: "source", Kind: proc.Source, Width: proc.Int, Flags: proc.In},
 	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
+
+// Ireduce describes MPI_Ireduce.
+var Ireduce = proc.Proc{Name: "MPI_Ireduce", Large: "MPI_Ireduce_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.RootOnly | proc.Kept},
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "root", Kind: proc.Root, Width: proc.Int, Flags: proc.In},
 	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
 	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
 }}

@@ -4,7 +4,7 @@ package workaround
 var PersistentTreesFail = add(Row{
 	Name:   "persistent-trees-fail",
 	Fault:  "`GatherInit` and `AllgatherInit` send what their buffers held before the start, and `ScatterInit` hangs on four ranks.",
-	In:     in(mpich.before(4, 3)),
+	In:     in(mpich.before(4, 3), mvapich),
 	Remedy: "The forms with displacements stand in. Beside a C rank, the call is refused.",
 	Test:   "tests/jobs TestPersistentCollectivesOnFourRanks",
 })

@@ -67,7 +67,7 @@ var (
 	NullPeerLingers = add(Row{
 		Name:   "null-peer-lingers",
 		Fault:  "A persistent collective never starts if it reuses the memory of a persistent request with `ProcNull`.",
-		In:     in(mpich.from(4, 0).before(4, 1)),
+		In:     in(mpich.from(4, 0).before(4, 1), intelMPI),
 		Remedy: "After a persistent request is freed, another is made in its place and freed.",
 		Test:   "tests/messaging TestMemoryAndResults",
 	})

@@ -81,7 +81,12 @@ func (m maker) datatype(depth int) (mpi.Datatype, string) {
 		}
 		rank, sizes, arguments := m.IntN(4), m.several(2, 1, 7), []int{m.between(1, 3), mpi.DistributeDfltDarg}
 		ways := []mpi.Distribution{mpi.DistributeCyclic, []mpi.Distribution{mpi.DistributeCyclic, mpi.DistributeBlock}[m.IntN(2)]}
-		return made("Darray", rank, sizes, ways, arguments, order)(old.CreateDarray(4, rank, sizes, ways, arguments, []int{2, 2}, order))
+		array, err := old.CreateDarray(4, rank, sizes, ways, arguments, []int{2, 2}, order)
+		if workaround.CyclicRowsMisplaced.On() && ways[1] == mpi.DistributeBlock && arguments[0] > 1 && order == mpi.OrderC {
+			Is(m.t, err, mpi.ErrType)
+			break
+		}
+		return made("Darray", rank, sizes, ways, arguments, order)(array, err)
 	}
 	return made("Resized", inBytes[0], 8*stride)(old.CreateResized(inBytes[0], 8*stride))
 }
