@@ -96,16 +96,16 @@ func (c *courier) watch() {
 	}
 }
 
-const stillWaiting = "still waiting after a minute, which need not be a mistake"
+const stillWaiting = "still waiting, which need not be a mistake"
 
-// longWaits says once who waits where, for a hang that is not certain.
+// longWaits says once who waits where, for a hang that is not certain. One that checking may have caused is mentioned sooner.
 func (c *courier) longWaits(now time.Time) string {
 	var lines []string
 	unbuffered := false
 	for _, n := range c.calls {
 		if n.seen.IsZero() {
 			n.seen = now
-		} else if !c.noticed && now.Sub(n.seen) > noticeTime {
+		} else if waited := now.Sub(n.seen); !c.noticed && (waited > noticeTime || waited > 3*stuckTime && n.isUnbuffered()) {
 			lines, unbuffered = append(lines, fmt.Sprintf("rank %d %s", c.rank, n.describe())), unbuffered || n.isUnbuffered()
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi/check/monitor"
 	"github.com/mpigen/mpigen/libmpi/observe"
 	"github.com/mpigen/mpigen/libmpi/observe/caller"
+	"github.com/mpigen/mpigen/libmpi/wait"
 )
 
 // unknown stands for what the monitor cannot judge, and so takes to be on its way.
@@ -186,7 +187,7 @@ func (k *checker) stuck() *monitor.Stuck {
 		return nil
 	}
 	// A goroutine within a callback is at work, although its call goes on.
-	if !caller.Stuck(func(g caller.Goroutine) bool {
+	if !caller.Stuck(wait.Timer.Load(), func(g caller.Goroutine) bool {
 		c, waits := inC[g.ID]
 		return waits && (c && g.State == "syscall" && !g.Has("mpigenDispatch") || !c && g.State == "select")
 	}) {

@@ -2,49 +2,54 @@ package observe_test
 
 import (
 	"errors"
+	"fmt"
+	"syscall"
 	"testing"
 
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/mpitest"
 )
 
-// smallCalls each move 8 bytes between two ranks, but for the first, which only enters the library.
-var smallCalls = []struct {
+// steps each move 8 bytes to a peer and from it.
+var steps = []struct {
 	name string
-	step func(world mpi.Comm, out, in mpi.Buffer) error
+	run  func(world mpi.Comm, peer int, out, in mpi.Buffer) error
 }{
-	{"OneCall", func(mpi.Comm, mpi.Buffer, mpi.Buffer) error { return mpi.CommSelf.Barrier() }},
-	{"PingPong", func(world mpi.Comm, out, in mpi.Buffer) (err error) {
-		for turn := range 2 {
-			if turn == world.Rank() {
-				err = world.Send(out, 1-turn, 0)
-			} else if err == nil {
-				_, err = world.Recv(in, turn, 0)
-			}
-		}
+	{"Allreduce", func(world mpi.Comm, _ int, out, in mpi.Buffer) error { return world.Allreduce(out, in, mpi.Sum) }},
+	{"Sendrecv", func(world mpi.Comm, peer int, out, in mpi.Buffer) error {
+		_, err := world.Sendrecv(out, peer, 0, in, peer, 0)
 		return err
 	}},
-	{"Exchange", func(world mpi.Comm, out, in mpi.Buffer) error {
-		receive, err := world.Irecv(in, 1-world.Rank(), 0)
-		send, other := world.Isend(out, 1-world.Rank(), 0)
+	{"Waitall", func(world mpi.Comm, peer int, out, in mpi.Buffer) error {
+		receive, err := world.Irecv(in, peer, 0)
+		send, other := world.Isend(out, peer, 0)
 		return errors.Join(err, other, mpi.Waitall([]mpi.Request{receive, send}, nil))
 	}},
-	{"Allreduce", func(world mpi.Comm, out, in mpi.Buffer) error { return world.Allreduce(out, in, mpi.Sum) }},
+}
+
+func processorTime() float64 {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only for a wrong argument
+	return float64(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 func BenchmarkTools(b *testing.B) {
-	for _, c := range smallCalls {
-		for _, tool := range [][2]string{{"off", "MPIGEN_CHECK=0"}, {"trace", "MPIGEN_TRACE=" + b.TempDir()}, {"check", "MPIGEN_CHECK=1"}} {
-			b.Run(c.name+"/"+tool[0], func(b *testing.B) {
-				mpitest.Job{Ranks: 2, Env: []string{tool[1]}}.Benchmark(b, func(b *testing.B, world mpi.Comm) {
-					out, in := mpi.Ptr(new(float64)), mpi.Ptr(new(float64))
-					for b.Loop() {
-						if err := c.step(world, out, in); err != nil {
-							b.Fatal(err)
+	tools := [][2]string{{"off", "MPIGEN_CHECK=0"}, {"trace", "MPIGEN_TRACE=" + b.TempDir()}, {"check", "MPIGEN_CHECK=1"}}
+	for ranks := 1; ranks <= 2; ranks++ {
+		for _, step := range steps {
+			for _, tool := range tools {
+				b.Run(fmt.Sprint("ranks=", ranks, "/", step.name, "/", tool[0]), func(b *testing.B) {
+					mpitest.Job{Ranks: ranks, Env: []string{tool[1]}}.Benchmark(b, func(b *testing.B, world mpi.Comm) {
+						out, in, began := mpi.Ptr(new(float64)), mpi.Ptr(new(float64)), processorTime()
+						for b.Loop() {
+							if err := step.run(world, ranks-1-world.Rank(), out, in); err != nil {
+								b.Fatal(err)
+							}
 						}
-					}
+						b.ReportMetric((processorTime()-began)/float64(b.N), "cpu-ns/op")
+					})
 				})
-			})
+			}
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -33,6 +34,7 @@ type recorder struct {
 	sites  map[observe.Origin]*site
 	// calls counts the records that are not of polls.
 	calls    int
+	// finalize is the call in progress that may end MPI.
 	finalize *note
 	// sought has the goroutine and the peer of the latest poll in vain, which a wait in Go goes on with.
 	sought tracefile.Record
@@ -132,7 +134,7 @@ func (r *recorder) Before(c *observe.Call) {
 		}
 		n.Site = r.siteOf(c.Origin).number
 		n.place = r.file.Append(&n.Record)
-		if r.calls++; c.Shape.Finalizes {
+		if r.calls++; strings.HasSuffix(c.Shape.Name, "inalize") {
 			r.finalize = n
 		}
 	}
@@ -147,6 +149,9 @@ func (r *recorder) After(c *observe.Call) {
 	}
 	r.Lock()
 	defer r.Unlock()
+	if r.finalize == n {
+		r.finalize = nil
+	}
 	switch {
 	case r.file == nil:
 		return

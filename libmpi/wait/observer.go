@@ -1,5 +1,13 @@
 package wait
 
+import (
+	"sync/atomic"
+	"time"
+)
+
+// Timer is the latest that the poller has slept on, so that an observer can tell it from the program's.
+var Timer atomic.Pointer[time.Timer]
+
 // Observer, if set as a package is initialized, is told when a goroutine begins a long wait, and returns
 // what to call at its end.
 var Observer func(name string) (end func())

@@ -64,6 +64,7 @@ var (
 
 func poll() {
 	timer := time.NewTimer(time.Hour)
+	Timer.Store(timer)
 	defer timer.Stop()
 	for {
 		sleep, more := sweep()

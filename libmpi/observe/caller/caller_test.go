@@ -86,7 +86,7 @@ func TestStuck(t *testing.T) {
 		for slices.ContainsFunc(Goroutines(), func(g Goroutine) bool { return g.ID != self && (g.State == "runnable" || g.State == "running") }) {
 			runtime.Gosched()
 		}
-		if got := Stuck(func(g Goroutine) bool { return g.ID == self }); got != c.stuck {
+		if got := Stuck(nil, func(g Goroutine) bool { return g.ID == self }); got != c.stuck {
 			t.Errorf("%s: got %v", name, got)
 		}
 		close(release)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // A Goroutine is an entry in a dump of all stacks.
@@ -94,8 +95,9 @@ func (g Goroutine) IsBackground() bool {
 }
 
 // Stuck reports whether nothing in this process can act until one of the waits in MPI ends.
-// inMPI tells the goroutines that are in such a wait. In doubt, the answer is no.
-func Stuck(inMPI func(Goroutine) bool) bool {
+// inMPI tells the goroutines that are in such a wait, and pollers is the poller's timer, or nil.
+// In doubt, the answer is no.
+func Stuck(pollers *time.Timer, inMPI func(Goroutine) bool) bool {
 	var onChannel, signals bool
 	for _, g := range Goroutines() {
 		switch {
@@ -113,6 +115,6 @@ func Stuck(inMPI func(Goroutine) bool) bool {
 			return false
 		}
 	}
-	funcs, channels, known := armedTimers()
+	funcs, channels, known := armedTimers(pollers)
 	return !funcs && (!onChannel || known && !channels && !signals)
 }

@@ -41,26 +41,23 @@ func procPin() int
 func procUnpin()
 
 // armedTimers reports whether a function of [time.AfterFunc] is still to run, as at a context's
-// deadline, and whether a goroutine waits for a timer's channel. No stack shows either.
+// deadline, and whether a goroutine waits for a timer's channel. No stack shows either. One timer does not count.
 //
 //go:nocheckptr
 //go:norace
-func armedTimers() (funcs, channels, known bool) {
+func armedTimers(except *time.Timer) (funcs, channels, known bool) {
 	// With one processor there is one heap of timers, and a timer of our own leads to it.
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	probe := time.AfterFunc(time.Hour, func() {})
 	defer probe.Stop()
-	ours := &(*struct {
-		time.Timer
-		timer runtimeTimer
-	})(unsafe.Pointer(probe)).timer
+	ours := within(probe)
 	procPin()
 	defer procUnpin()
 	for _, entry := range ours.heap.entries {
 		switch t := entry.timer; {
 		case t == ours:
 			known = true
-		case t.when == 0:
+		case t.when == 0, except != nil && t == within(except):
 		case t.isChan:
 			channels = true
 		case t.f == ours.f:
@@ -68,6 +65,14 @@ func armedTimers() (funcs, channels, known bool) {
 		}
 	}
 	return funcs, channels, known
+}
+
+//go:nocheckptr
+func within(t *time.Timer) *runtimeTimer {
+	return &(*struct {
+		time.Timer
+		timer runtimeTimer
+	})(unsafe.Pointer(t)).timer
 }
 
 // isRunTimes reports whether a timer's function is one of our run time's, which post no message.

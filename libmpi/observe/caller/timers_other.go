@@ -2,5 +2,7 @@
 
 package caller
 
+import "time"
+
 // armedTimers cannot see the timers of this release of Go. Add it to timers.go if its layout is the same.
-func armedTimers() (funcs, channels, known bool) { return false, false, false }
+func armedTimers(*time.Timer) (funcs, channels, known bool) { return false, false, false }
