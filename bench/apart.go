@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mpigen/mpigen/bench/internal/protocol"
 	"github.com/mpigen/mpigen/internal/launcher"
@@ -103,7 +104,7 @@ var bindings = map[string][]string{
 // in an order that rotates, so that the sides of a ratio are seconds apart at most.
 func (o options) measureApart(ctx context.Context, in launcher.Installation, peers []peer, progress io.Writer) (t table, err error) {
 	chosen := regexp.MustCompile(o.run)
-	for round := range o.rounds {
+	for round := range o.roundsWithin(65 * time.Second) {
 		fmt.Fprintf(progress, "%s: round %d of %d, apart\n", in.Name, round+1, o.rounds)
 		for _, group := range []string{"mpi", "plain", "value", "pool", "program bound", "program unbound"} {
 			group, binding, _ := strings.Cut(group, " ")

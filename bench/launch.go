@@ -5,12 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mpigen/mpigen/bench/internal/protocol"
 	"github.com/mpigen/mpigen/internal/launcher"
@@ -56,7 +58,7 @@ func (o options) measureTogether(ctx context.Context, in launcher.Installation, 
 	if o.profile != "" {
 		plan.Profile = o.profile + "." + in.Name + ".prof"
 	}
-	for round := range o.rounds {
+	for round := range o.roundsWithin(30 * time.Second) {
 		fmt.Fprintf(progress, "%s: round %d of %d\n", in.Name, round+1, o.rounds)
 		multiple, err := o.launch(ctx, in, plan, program)
 		if err != nil || len(multiple.Cases) == 0 {
@@ -77,6 +79,19 @@ func (o options) measureTogether(ctx context.Context, in launcher.Installation, 
 		}
 	}
 	return nil
+}
+
+// roundsWithin counts the rounds. With -short it begins none but the first that would end
+// after the budget, so that a library takes less than two minutes.
+func (o options) roundsWithin(budget time.Duration) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		began := time.Now()
+		for round := 0; round < o.rounds && yield(round); round++ {
+			if spent := time.Since(began); o.short && spent+spent/time.Duration(round+1) > budget {
+				return
+			}
+		}
+	}
 }
 
 func (o options) hasSide(side string) bool {
