@@ -79,8 +79,10 @@ type Set struct {
 	// Held are released when the call ends, unless something takes them over.
 	Held []*Pin
 	// spare saves a nonblocking call the pool.
-	spare  []*Pin
-	recent [2]recentPin
+	spare []*Pin
+	// recent has room for the buffers of an exchange with four neighbours. The oldest is replaced.
+	recent [8]recentPin
+	oldest uint8
 }
 
 // New returns a pin with one user, and nothing pinned yet.
@@ -109,6 +111,7 @@ var (
 // Count returns the number of pins in use. It sees only those made since its first call, as counting has a cost.
 func Count() int {
 	counting.Store(true)
+	releaseLingering()
 	return int(count.Load())
 }
 
@@ -119,14 +122,27 @@ func (s *Set) Hold(ptr unsafe.Pointer, reach int) {
 	}
 	address := uintptr(ptr)
 	for k := range s.recent {
-		if r := &s.recent[k]; r.Has(address) && r.retain(r.generation) {
+		switch r := &s.recent[k]; {
+		case !r.Has(address):
+		case r.retain(r.generation):
 			s.Held = append(s.Held, r.Pin)
+			return
+		default:
+			s.holdAnew(r, ptr, reach)
+			if reach <= maxLingering {
+				r.linger()
+			}
 			return
 		}
 	}
+	s.holdAnew(&s.recent[s.oldest%uint8(len(s.recent))], ptr, reach)
+	s.oldest++
+}
+
+func (s *Set) holdAnew(r *recentPin, ptr unsafe.Pointer, reach int) {
 	p := s.New()
 	p.pinner.Pin(ptr)
-	s.recent[0], s.recent[1] = recentPin{p, uint32(p.state.Load() / oneGeneration), Span{address, address + uintptr(reach)}}, s.recent[0]
+	*r = recentPin{p, uint32(p.state.Load() / oneGeneration), Span{uintptr(ptr), uintptr(ptr) + uintptr(reach)}}
 	s.Held = append(s.Held, p)
 }
 
