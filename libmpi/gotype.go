@@ -8,6 +8,8 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/phase"
+	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/typemap"
 )
@@ -28,6 +30,8 @@ type goTypeEntry struct {
 	maxSlack, tag int
 	// element is set for slices and pointers that a Fortran-style call was given.
 	element atomic.Pointer[goTypeEntry]
+	// fitting is the predefined datatype that such a call last found right for them.
+	fitting atomic.Pointer[Datatype]
 }
 
 // descriptorOf is the address that identifies the type of a value.
@@ -90,17 +94,44 @@ func Pointee(pointer any, at unsafe.Pointer) (b Buffer, ok bool) {
 	if e.kind != reflect.Slice && e.kind != reflect.Pointer {
 		return b, false
 	}
-	element := e.element.Load()
-	if element == nil {
-		element = entryFor(reflect.TypeOf(pointer).Elem().Elem())
-		e.element.Store(element)
+	if e.element.Load() == nil {
+		e.element.Store(entryFor(reflect.TypeOf(pointer).Elem().Elem()))
 	}
-	address := *(*unsafe.Pointer)(at)
+	n, capacity := e.lengths(at)
+	return e.element.Load().buffer(*(*unsafe.Pointer)(at), n, capacity), true
+}
+
+// lengths returns the length and the capacity of the slice, or the pointer, that at holds.
+func (e *goTypeEntry) lengths(at unsafe.Pointer) (n, capacity int) {
 	if e.kind == reflect.Slice {
-		header := *(*[]byte)(at)
-		return element.buffer(address, len(header), cap(header)), true
+		return len(*(*[]byte)(at)), cap(*(*[]byte)(at))
 	}
-	return element.buffer(address, int(BoolInt(address != nil)), 1), true
+	return int(BoolInt(*(*unsafe.Pointer)(at) != nil)), 1
+}
+
+// PointeeAs is Pointee and Retype, if number is that of the datatype of the last NoteFit.
+func PointeeAs(pointer any, at unsafe.Pointer, count, number int) (b Buffer, ok bool) {
+	descriptor := descriptorOf(pointer)
+	e := recentType(descriptor).Load()
+	if e == nil || e.descriptor != descriptor {
+		return b, false
+	}
+	t := e.fitting.Load()
+	if t == nil || t.Number != int64(number) {
+		return b, false
+	}
+	n, capacity := e.lengths(at)
+	b = e.element.Load().buffer(*(*unsafe.Pointer)(at), n, capacity)
+	b.count, b.typ = count, t
+	return b, true
+}
+
+// NoteFit spares later calls the checks that t has passed for b, which Pointee made, if they are sure to pass again.
+func NoteFit(pointer any, b Buffer, t *Datatype) {
+	e := entryBehind(pointer)
+	if e.element.Load() != nil && t.Origin == Permanent && b.room() > 0 && CanHold(b, t) && phase.In(proc.Running) {
+		e.fitting.Store(t)
+	}
 }
 
 var basicTypes = map[reflect.Kind]string{

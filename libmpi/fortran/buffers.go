@@ -82,6 +82,9 @@ func notMemory(t reflect.Type) libmpi.Buffer {
 // Buffer joins a choice argument, a count and a datatype. A variable that does not lie in memory as
 // the datatype says is copied, if the call has a Staging.
 func Buffer[B any, H AnyHandle](s *Staging, intent Intent, choice B, count int, datatype H) libmpi.Buffer {
+	if b, ok := libmpi.PointeeAs((*B)(nil), unsafe.Pointer(&choice), count, *(*int)(unsafe.Pointer(&datatype))); ok {
+		return b
+	}
 	return join(s, intent, choice, max(count, wholeVariable+1), datatype)
 }
 
@@ -89,6 +92,7 @@ func join[B any, H AnyHandle](s *Staging, intent Intent, choice B, count int, da
 	whole, t := Memory(choice), Handle(libmpi.KindDatatype, datatype)
 	b := libmpi.Retype(whole, elements(count), t)
 	if own := libmpi.DatatypeOf(b); own != nil && own.Fault == nil && !libmpi.MismatchedWidth(whole, t) {
+		libmpi.NoteFit((*B)(nil), whole, own)
 		return b
 	}
 	if libmpi.IsInPlace(b) && s != nil {
