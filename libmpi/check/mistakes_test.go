@@ -127,8 +127,8 @@ var mistakes = map[string]mistake{
 	"different operations": {"ranks disagree in the operation...MPI_SUM...MPI_MAX", func(w mpi.Comm) {
 		got(got(w.Iallreduce(ints(1), ints(1), []mpi.Op{mpi.Sum, mpi.Max}[w.Rank()])).Wait())
 	}},
-	"different counts": {"ranks disagree in the count or the type...rank 0...1 int32...rank 1...2 int32", func(w mpi.Comm) {
-		do(w.Allreduce(mpi.InPlace, ints(1+w.Rank()), mpi.Sum))
+	"different counts": {"ranks disagree in the count or the type...rank 0...2 int32...rank 1...1 int32", func(w mpi.Comm) {
+		do(w.Reduce(ints(2-w.Rank()), ints(2), mpi.Sum, 0))
 	}},
 	"different types": {"ranks disagree in the count or the type...rank 0 expects 1 int32 from rank 1 in Gather...rank 1 has 1 float32 for rank 0", each(
 		func(w mpi.Comm) { do(w.Gather(ints(1), ints(2), 0)) },
