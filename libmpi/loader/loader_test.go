@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -29,6 +30,7 @@ type report struct {
 	Error      string
 	Rows       []string // in force
 	Defaults   []string // in place
+	Lingering  []string // in C's environment once MPI has started
 	WorldError string   // if the world were one rank
 }
 
@@ -41,6 +43,9 @@ func TestMain(m *testing.M) {
 		r.Error = err.Error()
 	} else {
 		r.Library, r.Defaults = *l, defaultsInPlace
+		l.Begin()
+		l.watcher.dismiss()
+		r.Lingering = slices.DeleteFunc(slices.Clone(r.Defaults), func(name string) bool { return !isSet(name) })
 		if err := l.CheckWorld(1); err != nil {
 			r.WorldError = err.Error()
 		}

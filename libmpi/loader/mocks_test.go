@@ -143,3 +143,13 @@ func TestDefaultsSpareGPUs(t *testing.T) {
 		}
 	}
 }
+
+// A child that C code starts gets C's environment.
+func TestDefaultsLeaveOnceMPIHasStarted(t *testing.T) {
+	var got report
+	library := buildLibrary(t, t.TempDir()+"/libmpi.so", mock("Open MPI v5.0.1"))
+	loadWith(t, []string{"MPIGEN_LIBMPI=" + library, "OMPI_MCA_op=mine"}, &got)
+	if !slices.Contains(got.Defaults, "OMPI_MCA_mpi_initial_errhandler") || slices.Contains(got.Defaults, "OMPI_MCA_op") || len(got.Lingering) > 0 {
+		t.Errorf("%v were set, and %v stayed", got.Defaults, got.Lingering)
+	}
+}

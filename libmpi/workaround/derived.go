@@ -1,5 +1,9 @@
 package workaround
 
+import (
+	"os"
+)
+
 // The faults of libraries that derive from MPICH, and that it does not have itself.
 var (
 	DistGraphHangs = add(Row{
@@ -16,6 +20,21 @@ var (
 		In:     in(intelMPI),
 		Remedy: "The nonblocking form stands in. Beside a C rank, the call is refused.",
 		Test:   "tests/messaging TestMemoryAndResults//inEachForm/operationsOnLayouts",
+	})
+	_ = add(Row{
+		Name:   "ports-need-a-fabric",
+		Fault:  "`OpenPort` crashes if shared memory is the only fabric.",
+		In:     in(intelMPI),
+		If:     Probe{"with `I_MPI_FABRICS=shm`", func(Library) bool { return os.Getenv("I_MPI_FABRICS") == "shm" }},
+		Hide:   []string{"MPI_Open_port"},
+		Remedy: "It gives `errors.ErrUnsupported`.",
+		Test:   "tests/misuse TestEveryProcedure",
+	})
+	_ = add(Row{
+		Name:   "huge-unit-aborts",
+		Fault:  "A window whose displacement unit is 2^31 or more ends the job.",
+		In:     in(mvapich.from(4, 0)),
+		Advice: "A smaller unit",
 	})
 	SessionCountsAsInit = add(Row{
 		Name:   "session-counts-as-init",
