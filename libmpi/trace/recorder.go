@@ -33,7 +33,7 @@ type recorder struct {
 	opened bool
 	sites  map[observe.Origin]*site
 	// calls counts the records that are not of polls.
-	calls    int
+	calls int
 	// finalize is the call in progress that may end MPI.
 	finalize *note
 	// sought has the goroutine and the peer of the latest poll in vain, which a wait in Go goes on with.

@@ -3,7 +3,6 @@
 package caller
 
 import (
-	"reflect"
 	"runtime"
 	"strings"
 	"time"
@@ -21,9 +20,11 @@ type (
 		when   int64
 		_      int64
 		f      uintptr
-		arg    any
 		_      uintptr
-		heap   *timerHeap
+		// function is the argument, which for AfterFunc points to the code to run.
+		function *uintptr
+		_        uintptr
+		heap     *timerHeap
 	}
 	timerHeap struct {
 		_       uintptr
@@ -61,7 +62,7 @@ func armedTimers(except *time.Timer) (funcs, channels, known bool) {
 		case t.isChan:
 			channels = true
 		case t.f == ours.f:
-			funcs = funcs || !isRunTimes(t.arg)
+			funcs = funcs || !isRunTimes(*t.function)
 		}
 	}
 	return funcs, channels, known
@@ -76,7 +77,7 @@ func within(t *time.Timer) *runtimeTimer {
 }
 
 // isRunTimes reports whether a timer's function is one of our run time's, which post no message.
-func isRunTimes(function any) bool {
-	f, _ := runtime.CallersFrames([]uintptr{reflect.ValueOf(function).Pointer() + 1}).Next()
+func isRunTimes(code uintptr) bool {
+	f, _ := runtime.CallersFrames([]uintptr{code + 1}).Next()
 	return strings.HasPrefix(f.Function, module+"libmpi") && roleOf(f) != user
 }
