@@ -69,7 +69,7 @@ func answerQuit() {
 // callsInProgress reads the calls from a dump of the stacks, so a call pays nothing for it.
 func callsInProgress() string {
 	who := "mpigen: this process"
-	if commWorld.Size > 0 {
+	if commWorld.Is(libmpi.KindComm) {
 		who = fmt.Sprint("mpigen: rank ", commWorld.Rank)
 	}
 	var lines strings.Builder
