@@ -179,6 +179,9 @@ func Gatherv(c *libmpi.Call, i int, send, recv libmpi.Buffer, into Varying, root
 // Allgatherv is Allgather with varying blocks.
 func Allgatherv(c *libmpi.Call, i int, send, recv libmpi.Buffer, into Varying) {
 	gatherv(c, i, send, recv, &into, everyRank)
+	if workaround.PolledAllgathervHangs.On() {
+		sendToEach(c, recv)
+	}
 }
 
 func gatherv(c *libmpi.Call, i int, send, recv libmpi.Buffer, into *Varying, r role) {

@@ -689,6 +689,20 @@ var Iallreduce = proc.Proc{Name: "MPI_Iallreduce", Large: "MPI_Iallreduce_c", As
 	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
 }}
 
+// Ialltoallv describes MPI_Ialltoallv.
+var Ialltoallv = proc.Proc{Name: "MPI_Ialltoallv", Large: "MPI_Ialltoallv_c", Async: true, Collective: true, Params: []proc.Param{
+	{Name: "sendbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "sendcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "sendtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "recvbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "recvcounts", Kind: proc.Count, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "rdispls", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "recvtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
+
 // Improbe describes MPI_Improbe.
 var Improbe = proc.Proc{Name: "MPI_Improbe", Local: true, Params: []proc.Param{
 	{Name: "source", Kind: proc.Source, Width: proc.Int, Flags: proc.In},

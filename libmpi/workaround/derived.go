@@ -36,6 +36,14 @@ var (
 		In:     in(mvapich.from(4, 0)),
 		Advice: "A smaller unit",
 	})
+	PolledAllgathervHangs = add(Row{
+		Name:   "polled-allgatherv-hangs",
+		Fault:  "An `Iallgatherv` of long, unequal blocks completes in `Wait`, but never in `Test` or `WaitContext`.",
+		In:     in(intelMPI),
+		If:     Probe{"with MPI 4", func(l Library) bool { return l.Has("PMPI_Ialltoallv_c") }},
+		Remedy: "`Ialltoallv` stands in, unless some rank is not ours.",
+		Test:   "tests/jobs TestPollingAnUnevenAllgather",
+	})
 	SessionCountsAsInit = add(Row{
 		Name:   "session-counts-as-init",
 		Fault:  "`Initialized` is true once a session has started, although there is no world.",

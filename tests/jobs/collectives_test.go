@@ -40,3 +40,19 @@ func TestPersistentCollectivesOnFourRanks(t *testing.T) {
 		}
 	})
 }
+
+func TestPollingAnUnevenAllgather(t *testing.T) {
+	mpitest.Run(t, 3, func(t *testing.T, world mpi.Comm) {
+		const long = 1 << 14
+		counts, rank := []int{0, long, long + 1}, world.Rank()
+		own, want := slices.Repeat([]int{rank}, counts[rank]), append(slices.Repeat([]int{1}, long), slices.Repeat([]int{2}, long+1)...)
+		for _, send := range []mpi.Buffer{mpi.Slice(own), mpi.InPlace} {
+			all := make([]int, len(want))
+			if send == mpi.InPlace {
+				copy(all[rank/2*long:], own)
+			}
+			expect.Must(expect.Must(world.Iallgatherv(send, mpi.Slice(all), counts, nil))(t).WaitContext(t.Context()))(t)
+			expect.Equal(t, slices.Equal(all, want), true)
+		}
+	})
+}
