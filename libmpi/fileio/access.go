@@ -56,6 +56,10 @@ func Access(c *libmpi.Call, i int, b libmpi.Buffer, from Pointer) {
 		staged := external{a, bytes}
 		c.Substitute(staged.invoke)
 		return
+	case c.Proc.Async && workaround.BackgroundAccessBreaks.On():
+		c.Substitute(a.invokeInForeground)
+	}
+	switch {
 	case t == nil:
 		return
 	case t.Map().Paired && workaround.PairsAbortFiles.On():
@@ -75,7 +79,7 @@ func (a *access) missesEnd(c *libmpi.Call, t *libmpi.Datatype) bool {
 		return false
 	case a.external && t.Basic == nil: // its size in the file is not known
 		return false
-	case c.Proc.Async && workaround.ReadPastEndHangs.On():
+	case c.Proc.Async && workaround.BackgroundAccessBreaks.On():
 		return true
 	case a.Origin != libmpi.Owned || a.shared.Load():
 		return false

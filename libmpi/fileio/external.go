@@ -4,68 +4,39 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi"
-	"github.com/mpigen/mpigen/libmpi/completion"
 	"github.com/mpigen/mpigen/libmpi/errs"
-	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/typemap"
 	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 // In external32, libraries can be trusted only with a blocking call on data without gaps.
-// So each access is made that way, and a request or a split collective is over once it has begun.
 type external struct {
 	access
 	// bytes is how much of the buffer's data moves.
 	bytes int
 }
 
-// blocking is indexed by the pointer, by whether it is a read, and by whether it is collective.
-var blocking = [...][2][2]*proc.Proc{
-	AtOffset:        {{&std.FileWriteAt, &std.FileWriteAtAll}, {&std.FileReadAt, &std.FileReadAtAll}},
-	AtPointer:       {{&std.FileWrite, &std.FileWriteAll}, {&std.FileRead, &std.FileReadAll}},
-	AtSharedPointer: {{&std.FileWriteShared, &std.FileWriteOrdered}, {&std.FileReadShared, &std.FileReadOrdered}},
-}
-
 func (e external) invoke(c *libmpi.Call) bool {
-	after, last := e.i+2, c.Proc.Params[len(c.Proc.Params)-1].Kind
-	// A nonblocking collective must not wait for the other ranks, and has no need to.
-	collective := c.Proc.Collective && last != proc.Request
-	if e.reads && collective && e.from == AtSharedPointer && workaround.OrderedReadsUnconverted.On() {
+	if e.reads && c.Proc.Collective && e.from == AtSharedPointer && workaround.OrderedReadsUnconverted.On() {
 		c.Fail(std.ErrUnsupportedDatarep, "%s does not convert an ordered read; call ReadAtAll", libmpi.Library.Version)
 		return false
 	}
-	status := e.move(c, blocking[e.from][libmpi.BoolInt(e.reads)][libmpi.BoolInt(collective)])
-	switch {
-	case c.Err != nil:
-	case last == proc.Status:
-		libmpi.WriteStatus(c.Arg[after], &status)
-	case last == proc.Request:
-		c.Cell[after] = libmpi.Cell(completion.Finished(status, nil))
-	default:
-		e.early.Store(&status)
-	}
-	return c.Err == nil
+	return e.atOnce(c, e.move)
 }
 
-func (e external) move(c *libmpi.Call, p *proc.Proc) libmpi.Status {
-	inner := libmpi.BeginInternal(p)
-	copy(inner.Arg[:e.i], c.Arg[:])
-	inner.Subject = c.Subject
-	staged := e.stage(inner)
-	inner.OutStatus(e.i + 2)
-	if inner.Invoke() {
-		if t := libmpi.DatatypeOf(e.buffer); e.reads && e.bytes > 0 {
-			e.bytes = min(e.bytes, inner.BytesIn(inner.Arg[e.i+2])*(t.Size/e.storedSize(t)))
-		}
-		if e.reads && staged != nil {
-			e.eachRun(func(memory []byte) { staged = staged[copy(memory, staged):] })
-		}
-		e.setCount(inner)
+func (e external) move(c *libmpi.Call) {
+	staged := e.stage(c)
+	if !c.Invoke() {
+		return
 	}
-	status := inner.GotStatus()
-	c.FailWith(inner.EndInternal())
-	return status
+	if t := libmpi.DatatypeOf(e.buffer); e.reads && e.bytes > 0 {
+		e.bytes = min(e.bytes, c.BytesIn(c.Arg[e.i+2])*(t.Size/e.storedSize(t)))
+	}
+	if e.reads && staged != nil {
+		e.eachRun(func(memory []byte) { staged = staged[copy(memory, staged):] })
+	}
+	e.setCount(c)
 }
 
 // setCount mends the status, in which some libraries count the bytes in the file.

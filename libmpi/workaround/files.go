@@ -23,12 +23,13 @@ var (
 		Remedy: "The request keeps a datatype that is made of it.",
 		Test:   "tests/misuse TestEdges",
 	})
-	ReadPastEndHangs = add(Row{
-		Name:   "read-past-end-hangs",
-		Fault:  "A nonblocking read past the end of a file is retried for ever.",
+	BackgroundAccessBreaks = add(Row{
+		Name:   "background-access-breaks",
+		Fault:  "File access in the background crashes if another thread is in the library, and retries a read past the end for ever.",
 		In:     in(openMPI),
-		Remedy: "The read is shortened to what the file has.",
-		Test:   "tests/misuse TestEdges//reads",
+		Remedy: "A nonblocking or split access is made before its call returns. To overlap one with work, use a goroutine.",
+		Set:    []Setting{{Name: "OMPI_MCA_fcoll_vulcan_async_io", Value: "2"}},
+		Test:   "tests/objects TestFileAccessBesideAWaitingGoroutine",
 	})
 	ShortReadsCountInFull = add(Row{
 		Name:   "short-reads-count-in-full",

@@ -3,13 +3,16 @@ package objects
 import (
 	"encoding/binary"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"unsafe"
 
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi/workaround"
+	"github.com/mpigen/mpigen/mpitest"
 	"github.com/mpigen/mpigen/tests/internal/expect"
 )
 
@@ -138,4 +141,34 @@ func defaultFileHandler(t *testing.T, world mpi.Comm) {
 	}
 	expect.OK(t, mpi.FileNull.SetErrhandler(mpi.ErrorsReturn))
 	expect.Equal(t, heard, 10)
+}
+
+func TestFileAccessBesideAWaitingGoroutine(t *testing.T) {
+	mpitest.Run(t, 1, func(t *testing.T, world mpi.Comm) {
+		file := expect.Must(world.FileOpen(filepath.Join(t.TempDir(), "data"), mpi.ModeCreate|mpi.ModeRdwr, mpi.InfoNull))(t)
+		waiting := expect.Must(world.Irecv(mpi.Buffer{}, 0, 0))(t)
+		done := waiting.Done()
+		var polling sync.WaitGroup
+		polling.Go(func() {
+			for {
+				select {
+				case <-done:
+					return
+				default:
+					_, _, _ = world.Iprobe(0, 1)
+				}
+			}
+		})
+		for i := range 2000 {
+			got := -1
+			expect.Must(expect.Must(file.IwriteAt(0, mpi.Ptr(&i)))(t).Wait())(t)
+			expect.OK(t, file.ReadAtAllBegin(0, mpi.Ptr(&got)))
+			expect.Must(file.ReadAtAllEnd())(t)
+			expect.Equal(t, got, i)
+		}
+		expect.OK(t, world.Send(mpi.Buffer{}, 0, 0))
+		polling.Wait()
+		expect.Must(waiting.Wait())(t)
+		expect.OK(t, file.Close())
+	})
 }
