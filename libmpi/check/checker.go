@@ -32,8 +32,6 @@ type checker struct {
 	global  atomic.Bool
 	failing atomic.Bool
 	courier *courier
-	// inLibrary is held while the courier calls MPI.
-	inLibrary sync.Mutex
 
 	// The lock guards the rest, and what the checker keeps with calls, requests and groups.
 	sync.Mutex
@@ -41,8 +39,6 @@ type checker struct {
 	// calls are those in progress, and requests those that are active.
 	calls    list[*call]
 	requests list[*request]
-	// fileRequests counts the requests that access a file.
-	fileRequests int
 	// limit is the length of the log at which calls wait for the courier.
 	limit int
 	// activity counts the calls that were not polls in vain.
@@ -191,10 +187,6 @@ func (k *checker) Before(c *observe.Call) {
 	n.asked = append(n.asked[:0], c.Ops...)
 	full := len(k.batch.Events) > k.limit && k.global.Load()
 	k.Unlock()
-	if n.file != noAccess {
-		k.inLibrary.Lock()
-		k.inLibrary.Unlock() //nolint:staticcheck // This waits for the courier to leave, which then sees the call.
-	}
 	if report != "" {
 		k.fail(report)
 	}

@@ -19,29 +19,6 @@ type details struct {
 	partners []int32
 	// sent is the memory that must stay as it is after the call, and received what it fills.
 	sent, received memory
-	file           access
-}
-
-// An access is what a call does with the data of a file.
-type access uint8
-
-const (
-	noAccess access = iota
-	smallAccess
-	// largeAccess is one that the library may make in the background.
-	largeAccess
-)
-
-func accessOf(c *observe.Call) access {
-	const large = 16 << 20
-	s := c.Shape
-	if c.Subject == nil || c.Subject.Kind != libmpi.KindFile || s.In.Buffer < 0 && s.Out.Buffer < 0 {
-		return noAccess
-	}
-	if s.Async || c.Group == nil || max(c.Block(s.In).Bytes(), c.Block(s.Out).Bytes())*len(c.Group.Members) > large {
-		return largeAccess
-	}
-	return smallAccess
 }
 
 // A side is a collective's block for all ranks, or one for each.
@@ -52,7 +29,7 @@ type side struct {
 
 func (k *checker) prepare(c *observe.Call, d *details) {
 	s := c.Shape
-	*d = details{room: d.room, file: accessOf(c)}
+	*d = details{room: d.room}
 	if c.Site.Direct() {
 		d.sent, d.received = buffersOf(c)
 	}

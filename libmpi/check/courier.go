@@ -59,7 +59,7 @@ func (c *courier) start() {
 		for !c.stopping.Load() {
 			c.watch()
 			// A sleep, unlike a timer's channel, does not make the rank look as if it waited for one.
-			if c.exchangeBesideFiles() {
+			if c.exchange(false) {
 				time.Sleep(busyPause)
 			} else {
 				time.Sleep(idlePause)
@@ -139,17 +139,6 @@ func (c *courier) take(last bool) *monitor.Batch {
 	return batch
 }
 
-// exchangeBesideFiles keeps out of the library while that accesses a file in the background, when
-// a second thread can crash it. A small blocking access that takes long is waiting for other ranks.
-func (c *courier) exchangeBesideFiles() (busy bool) {
-	c.inLibrary.Lock()
-	defer c.inLibrary.Unlock()
-	c.Lock()
-	blocked := c.fileRequests > 0 || slices.ContainsFunc(c.calls, func(n *call) bool { return n.file == largeAccess || n.file == smallAccess && !c.quiet })
-	c.Unlock()
-	return !blocked && c.exchange(false)
-}
-
 // exchange does what can be done without waiting, and reports whether more is likely soon.
 func (c *courier) exchange(last bool) (busy bool) {
 	if c.line == nil || c.line.closed {
@@ -216,7 +205,7 @@ func (k *checker) awaitCourier() {
 	for began, full := time.Now(), true; full; {
 		time.Sleep(busyPause / 4)
 		k.Lock()
-		if time.Since(began) > time.Second || k.fileRequests > 0 || libmpi.Finalizing() {
+		if time.Since(began) > time.Second || libmpi.Finalizing() {
 			k.limit = 2 * len(k.batch.Events)
 		}
 		full = len(k.batch.Events) > k.limit && k.global.Load()

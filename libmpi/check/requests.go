@@ -26,7 +26,6 @@ type request struct {
 	// seen says that the program may know it to be complete.
 	seen       bool
 	unbuffered bool
-	ofFile     bool
 }
 
 // followRequests notes the requests that a call has made, started and finished. It returns any report.
@@ -34,9 +33,6 @@ func (k *checker) followRequests(n *call) (report string) {
 	if r := n.Request; r != nil {
 		made := k.spareRequests.Get()
 		made.Request, made.sent, made.received, made.unbuffered, r.Check = r, n.sent, n.received, n.unbuffered, made
-		if made.ofFile = n.file != noAccess; made.ofFile {
-			k.fileRequests++
-		}
 	}
 	for _, started := range n.Started {
 		r := started.Check.(*request)
@@ -57,9 +53,6 @@ func (k *checker) followRequests(n *call) (report string) {
 		k.requests.remove(r)
 		r.guarded = r.guarded && !finished.Freed
 		report += k.release(r, &n.Origin)
-		if r.ofFile {
-			k.fileRequests--
-		}
 	}
 	if n.Shape.Peeks {
 		for _, r := range active(n.Call) {
