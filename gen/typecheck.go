@@ -45,7 +45,7 @@ func preload(dir, root string) func() (importer, error) {
 
 func load(dir string, more ...string) (map[string]*types.Package, error) {
 	patterns := append([]string{emit.Module + "/libmpi", "context"}, more...)
-	for _, pkg := range append([]string{"check", "trace"}, plan.RunTime...) {
+	for _, pkg := range append([]string{"check", "teardown", "trace"}, plan.RunTime...) {
 		patterns = append(patterns, emit.Module+"/libmpi/"+pkg)
 	}
 	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes, Dir: dir}, patterns...)

@@ -1,6 +1,7 @@
 package libmpi
 
 import (
+	"cmp"
 	"runtime/trace"
 	"sync"
 	"sync/atomic"
@@ -48,6 +49,7 @@ type Call struct {
 	StatusArray uintptr
 	scratch
 	wait.Yielder
+	flight
 	// spareRequests spares a nonblocking call the allocator.
 	spareRequests []Request
 	WideArrays    [4][]int64
@@ -91,9 +93,14 @@ func Begin(p *proc.Proc) *Call {
 	c := takeCall()
 	c.MaybeYield()
 	c.reset(p)
+	c.serial++
+	c.inFlight = true
+	if c != firstCall {
+		c.enter()
+	}
 	c.Fn = p.Address.Load()
 	if c.Fn == 0 || !phase.Allows(p.When) {
-		c.Err = admit(p)
+		c.Err = cmp.Or(c.Err, admit(p))
 		if c.Err == nil {
 			c.resolve()
 		}
@@ -199,7 +206,7 @@ func (c *Call) End() error {
 func (c *Call) endWithCleanup() error {
 	c.blameRequests()
 	on, handler, crossed, err, announced := c.Subject, c.handler, c.LibraryFailed, c.Err, c.announced
-	quiet := c.Proc.When&proc.Tools != 0
+	quiet := c.Proc.When&proc.Tools != 0 || shutOut()
 	if c.EndInternal() == nil {
 		if announced != nil {
 			raise(on, nil, announced, true)
@@ -251,10 +258,15 @@ func (c *Call) recycle() {
 		c.lent, c.NumLent = [3]unsafe.Pointer{}, 0
 	}
 	if c == firstCall {
+		c.inFlight = false
 		firstTaken.Store(false)
-	} else {
-		calls.Put(c)
+		return
 	}
+	if c.inFlight {
+		c.inFlight = false
+		othersInFlight.Add(-1)
+	}
+	calls.Put(c)
 }
 
 // Defer runs cleanup when the call ends.

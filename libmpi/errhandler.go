@@ -102,6 +102,15 @@ func (s *Scope) currentHandler() *errhandler {
 	return errorsReturn
 }
 
+// GoHandlesErrors reports whether an error on the call's communicator, or on the world, comes to no
+// handler of C's. Then it does not matter that a library passes those of requests to the world's.
+func (c *Call) GoHandlesErrors() bool {
+	ours := func(o *Object) bool {
+		return o.Is(KindComm) && o.Origin != Borrowed && As[Scope](o).currentHandler().Origin != Borrowed
+	}
+	return ours(c.Subject) && ours(&commWorld.Object)
+}
+
 // notifiers are the library's handlers that stand in for the predefined ones.
 var notifiers struct {
 	sync.Mutex

@@ -56,6 +56,8 @@ type Hooks struct {
 	New func() *Object
 	// Describe asks the library for what the checks need to know of an object.
 	Describe func(*Object) error
+	// Made hears of an object that a call of the program's has made.
+	Made func(*Call, *Object)
 	// Export hears that C or Fortran code is given an object that is not predefined.
 	Export func(*Object)
 	// Discard drops what Go kept for an object that the library no longer has.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/loader"
+	"github.com/mpigen/mpigen/libmpi/observe/caller"
 	"github.com/mpigen/mpigen/libmpi/phase"
 	"github.com/mpigen/mpigen/libmpi/pin"
 	"github.com/mpigen/mpigen/libmpi/proc"
@@ -54,6 +55,7 @@ func Init() error {
 
 // InitThread initializes the world, or joins one that other code has initialized.
 func InitThread[Level ~int](required Level) (provided Level, err error) {
+	starter.Store(caller.Current())
 	c := Begin(&std.InitThread)
 	c.Enum(2, ThreadLevelEnum, int(required))
 	c.Null(0)
@@ -141,7 +143,10 @@ func openWorld(foreign bool) error {
 	if observer != nil {
 		observer.Opened(foreign)
 	}
-	return watchForFinalize()
+	if err := watchForFinalize(); err != nil || foreign || guard == nil {
+		return err
+	}
+	return guard.WorldOpened()
 }
 
 // initialHandler is the handler that the predefined communicators start with.
@@ -167,28 +172,53 @@ func watchForFinalize() error {
 
 // Finalize ends the world.
 func Finalize() error {
+	if guard != nil && mainThread != nil {
+		return guard.UnlessUnwinding(std.Finalize.Name, finalize)
+	}
+	return finalize()
+}
+
+func finalize() error {
 	c := Begin(&std.Finalize)
 	if c.Usable(KindComm, Handle{&commWorld.Object}) != nil && c.Err == nil {
 		if finalizing.Swap(true) {
 			c.Fail(errs.ErrOther, "Finalize is already under way")
 		} else {
-			stopBackgroundWork()
 			c.TellObserver() // on the caller's goroutine
-			onMainThread(c.InvokeKeepingSignals)
+			onMainThread(func() bool {
+				clearLibrary()
+				return c.InvokeKeepingSignals()
+			})
 			closeWorld(Library.Close)
 		}
 	}
 	return c.End()
 }
 
-// stopBackgroundWork stops our own use of the library, if the world or session that is
-// about to end is the last.
-func stopBackgroundWork() {
+// endsLast reports whether the world or session that is about to end is the last.
+func endsLast() bool {
 	lifecycle.Lock()
-	last := lifecycle.sessions+int(BoolInt(lifecycle.world)) == 1
-	lifecycle.Unlock()
-	if last {
+	defer lifecycle.Unlock()
+	return lifecycle.sessions+int(BoolInt(lifecycle.world)) == 1
+}
+
+// clearLibrary takes all other goroutines out of the library, if that is about to end. MPICH
+// stops locking as soon as its Finalize begins.
+func clearLibrary() {
+	if guard != nil && finalizing.Load() {
+		guard.WorldEnding()
+	}
+	if endsLast() {
 		wait.Stop()
+		shutOutOthers()
+	}
+}
+
+// finishOwnWork does what other ranks still need of this one, and frees what the run time
+// has made. allEnding may be nil.
+func finishOwnWork(allEnding func() bool) {
+	wait.Finish(allEnding)
+	if endsLast() {
 		freeGoTypes()
 		freeNotifiers()
 	}
@@ -219,6 +249,7 @@ func shutDownIfIdle(signOff func()) {
 	}
 	pin.ReleaseAbandoned()
 	wait.Resume()
+	admitAll()
 	lifecycle.cannotRestart = workaround.NoRestart.On() || finalized.Load() && workaround.ExitHandlers.On()
 	signOff()
 }
@@ -231,11 +262,19 @@ func init() {
 		return nil
 	})
 	onFinalize = NewCallback(func(*Frame, *CallbackArgs) error {
+		foreign := !finalizing.Swap(true)
+		if foreign {
+			clearLibrary()
+		}
 		if observer != nil {
 			observer.Closing()
 		}
-		if !finalizing.Swap(true) {
-			stopBackgroundWork()
+		if guard != nil {
+			finishOwnWork(guard.AllEnding())
+		} else {
+			finishOwnWork(nil)
+		}
+		if foreign {
 			closeWorld(Library.Pause) // the library is still at work
 		}
 		return nil

@@ -86,3 +86,6 @@ func Seconds(p *proc.Proc) float64 {
 	}
 	return crossForSeconds(p.Address.Load())
 }
+
+// AbortJob prints the cause and ends the job.
+func AbortJob(cause string) { abortJob(commWorld, cause) }

@@ -40,6 +40,7 @@ const (
 	Freed         uint32 = 1<<8 + iota // through any copy
 	Claimed                            // a request that a completion call is working on
 	Completed                          // a completed request or received message
+	Freeing                            // a call is freeing it
 	Polled                             // a request that the poller is looking at
 )
 
@@ -106,6 +107,7 @@ func (c *Call) checkHandle(k Kind, o *Object) *Object {
 // since ranks are checked against it and errors go to its handler.
 func (c *Call) On(i int, k Kind, h Handle) {
 	o := h.obj
+	c.Subject = o // before the check, so that a call that frees it either sees this one or is seen
 	if !o.Is(k) {
 		o = c.checkHandle(k, o)
 		if o == nil {
@@ -113,7 +115,7 @@ func (c *Call) On(i int, k Kind, h Handle) {
 			return
 		}
 	}
-	c.Subject, c.Arg[i] = o, o.Raw
+	c.Arg[i] = o.Raw
 	if k.has(hasRanks) {
 		c.NumPeers = As[Scope](o).Peers
 	}
@@ -215,6 +217,9 @@ func (c *Call) Own(k Kind, raw uintptr) Handle {
 	o := NewObject(k, raw, Owned)
 	c.FailWith(DescribeObject(o))
 	c.inherit(o)
+	if hook := kinds[k].hooks.Made; hook != nil {
+		hook(c, o)
+	}
 	c.TellMade(o)
 	Publish(o)
 	return Handle{o}

@@ -86,6 +86,10 @@ func admit(p *proc.Proc) *errs.Error {
 		return Unsupported(p)
 	case p.When&proc.Tools != 0:
 		return errs.New(p.Name, errs.ErrToolsNotInitialized, "the tools interface is not initialized; call mpit.InitThread first")
+	case shutOut():
+		return errs.New(p.Name, errs.ErrOther, "called during Finalize")
+	case ender.Load() != 0 && phase.In(proc.Running):
+		return nil
 	case finalized.Load():
 		return errs.New(p.Name, errs.ErrOther, "called after Finalize")
 	case joinForeignWorld():

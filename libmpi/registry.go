@@ -95,7 +95,6 @@ func retireAll(chosen func(*Object) bool) {
 }
 
 // InvokeFree is Invoke for a procedure that frees the object that the call is on.
-// The object stays usable meanwhile, for the sake of attribute callbacks.
 func (c *Call) InvokeFree() bool {
 	if c.Err != nil {
 		return false
@@ -106,12 +105,12 @@ func (c *Call) InvokeFree() bool {
 		return true
 	case o.Origin == Permanent:
 		c.Fail(kinds[o.Kind].class, "a predefined %s cannot be freed", noun)
+	case guard != nil && !o.Kind.has(ofTools|isKey|outlivesSession) && !guard.MayFree(c):
 	case !SetFreeing(o, true):
 		c.Fail(kinds[o.Kind].class, "the %s has been freed", noun)
-	case !c.invokeToFree(o):
+	case !c.InvokeToFree(o), o.Kind == KindErrhandler && As[errhandler](o).refs.Add(-1) > 0:
 		SetFreeing(o, false)
-	case o.Kind == KindErrhandler && As[errhandler](o).refs.Add(-1) > 0:
-		SetFreeing(o, false)
+		o.SwapState(Freeing, uint32(o.Kind))
 	default:
 		if c.Err != nil && o.Kind.has(hasHandler) { // a callback failed, and the object is gone
 			c.handler = As[Scope](o).currentHandler()
@@ -208,7 +207,8 @@ func PredefinedName(o *Object) string { return predefinedNames[o] }
 // PredefinedObject is [Predefined] for the run time's own use.
 func PredefinedObject(name string) *Object { return predefined[name] }
 
-func (c *Call) invokeToFree(o *Object) bool {
+// InvokeToFree is the part of InvokeFree that tells the listeners and calls the library.
+func (c *Call) InvokeToFree(o *Object) bool {
 	for _, hook := range kinds[o.Kind].beforeFree {
 		hook(o)
 	}

@@ -108,7 +108,7 @@ func (c *Call) specialRank(rank int, wildcard bool) int {
 		return Native.ProcNull
 	case rank == AnySource && wildcard:
 		if workaround.WildcardDropsTruncation.On() {
-			c.Flavor |= MayOverrun
+			c.expectOverrun()
 		}
 		return Native.anySource
 	}

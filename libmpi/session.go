@@ -3,6 +3,7 @@ package libmpi
 import (
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/loader"
+	"github.com/mpigen/mpigen/libmpi/observe/caller"
 	"github.com/mpigen/mpigen/libmpi/phase"
 	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/std"
@@ -35,6 +36,7 @@ func (c *Call) InvokeSessionInit(i int) bool {
 		return false
 	}
 	Library.Begin()
+	starter.CompareAndSwap(0, caller.Current())
 	lifecycle.sessions++
 	phase.Enter(proc.Running)
 	return true
@@ -84,13 +86,15 @@ func (c *Call) InvokeSessionFinalize() bool {
 	if c.Subject.Origin == Borrowed { // it is not among those that keep MPI running for Go
 		return c.InvokeFree()
 	}
-	stopBackgroundWork()
+	clearLibrary()
+	finishOwnWork(nil)
 	var ok bool
 	loader.KeepSignals(func() { ok = c.InvokeFree() })
 	lifecycle.Lock()
 	defer lifecycle.Unlock()
 	if !ok {
 		wait.Resume()
+		admitAll()
 		return false
 	}
 	lifecycle.sessions--

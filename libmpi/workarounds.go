@@ -1,8 +1,11 @@
 package libmpi
 
 import (
+	"slices"
 	"sync/atomic"
 
+	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/workaround"
 )
@@ -58,6 +61,29 @@ func (m *Comm) dropKeeper() {
 	if keeper := m.keeper.Swap(0); keeper != 0 {
 		_ = AskByRef(&std.RequestFree, keeper)
 	}
+}
+
+// expectOverrun prepares for a receive whose status alone may tell that the message was too long.
+func (c *Call) expectOverrun() {
+	c.Flavor |= MayOverrun
+	if !c.Proc.Async && !c.Proc.Persistent && slices.ContainsFunc(c.Proc.Params, isReceiveBuffer) {
+		c.Substitute(refuseOverrun)
+	}
+}
+
+func isReceiveBuffer(p proc.Param) bool { return p.Kind == proc.Buffer && p.Flags&proc.Out != 0 }
+
+func refuseOverrun(c *Call) bool {
+	i, status := slices.IndexFunc(c.Proc.Params, isReceiveBuffer), c.Arg[len(c.Proc.Params)-1]
+	if !c.Invoke() {
+		return false
+	}
+	size, each := c.Ask(&std.GetCount, 1, status, ByteType.Raw)[0].Int(), c.Ask(&std.TypeSize, 1, c.Arg[i+2])[0].Int()
+	if room := each * int(c.Arg[i+1]); each >= 0 && size > room {
+		c.Fail(errs.ErrTruncate, "a message of %d bytes was too long for a buffer of %d", size, room)
+		c.LibraryFailed = true // so that the status counts
+	}
+	return c.Err == nil
 }
 
 var nullReceivePrimed atomic.Bool

@@ -9,12 +9,13 @@ import (
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/internal/codec"
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/pointtopoint"
 	"github.com/mpigen/mpigen/libmpi/wait"
 )
 
 // An envelope receives one message. Once that is matched, no other receiver can take it.
 type envelope struct {
-	libmpi.Arrival
+	pointtopoint.Arrival
 	// room is where a short message arrives.
 	room *message
 }

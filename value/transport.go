@@ -11,6 +11,7 @@ import (
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/internal/codec"
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/pointtopoint"
 	"github.com/mpigen/mpigen/libmpi/wait"
 )
 
@@ -57,7 +58,7 @@ func start(comm mpi.Comm, bytes []byte, dest, tag int) (mpi.Request, error) {
 	if len(bytes) >= inPlaceSize {
 		return comm.Isend(mpi.Slice(bytes), dest, tag)
 	}
-	request, err := libmpi.SendShort(libmpi.Handle(comm), bytes, dest, tag)
+	request, err := pointtopoint.SendShort(libmpi.Handle(comm), bytes, dest, tag)
 	return mpi.Request(request), err
 }
 

@@ -95,6 +95,9 @@ var Exceptions = []Exception{
 	except("MPI_Grequest_complete", "the request may have been freed already", Rule{
 		Match: "Request", In: list(handle(0, "Request")), Put: "completion.Completing(c, @0, libmpi.Handle($0))", Get: "completion.FreeIfAbandoned(c, libmpi.Handle($0))",
 	}),
+	except("MPI_Recv", "Finalize may have to interrupt it", Rule{Invoke: "pointtopoint.InvokeRecv(c)"}),
+	except("MPI_Probe", "Finalize may have to interrupt it", Rule{Invoke: "pointtopoint.InvokeProbe(c, false)"}),
+	except("MPI_Mprobe", "Finalize may have to interrupt it", Rule{Invoke: "pointtopoint.InvokeProbe(c, true)"}),
 	except("MPI_Waitall", "some libraries need a workaround", Rule{Invoke: "completion.InvokeWaitall(c)"}),
 	except("MPI_Testall", "some libraries need a workaround", Rule{Invoke: "completion.InvokeTestall(c)"}),
 	except("MPI_Bsend_init", "some libraries need a workaround", made("", ">Request*", "completion.GotBuffered(c, @0)")),

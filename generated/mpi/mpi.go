@@ -59,7 +59,8 @@ import (
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/fileio"
 	"github.com/mpigen/mpigen/libmpi/onesided"
-	_ "github.com/mpigen/mpigen/libmpi/trace" // for MPIGEN_TRACE
+	_ "github.com/mpigen/mpigen/libmpi/teardown" // for Free and Finalize beside other goroutines
+	_ "github.com/mpigen/mpigen/libmpi/trace"    // for MPIGEN_TRACE
 )
 
 // A failure to compile here means that this code and the run time are of different versions.

@@ -717,7 +717,7 @@ func (comm Comm) Mprobe(source, tag int) (message Message, status Status, err er
 	c.RecvTag(1, tag)
 	c.OutHandle(3, libmpi.KindMessage)
 	c.OutStatus(4)
-	if c.Invoke() {
+	if pointtopoint.InvokeProbe(c, true) {
 		message = Message(c.GotMessage(3))
 		c.ReadStatus(libmpi.StatusOf(&status))
 	}
@@ -927,7 +927,7 @@ func (comm Comm) Probe(source, tag int) (status Status, err error) {
 	c.Source(0, source)
 	c.RecvTag(1, tag)
 	c.OutStatus(3)
-	if c.Invoke() {
+	if pointtopoint.InvokeProbe(c, false) {
 		c.ReadStatus(libmpi.StatusOf(&status))
 	}
 	return status, c.End()
@@ -1004,7 +1004,7 @@ func (comm Comm) Recv(buf Buffer, source, tag int) (status Status, err error) {
 	c.Source(3, source)
 	c.RecvTag(4, tag)
 	c.OutStatus(6)
-	c.Invoke()
+	pointtopoint.InvokeRecv(c)
 	if c.Answered() {
 		c.ReadStatus(libmpi.StatusOf(&status))
 	}

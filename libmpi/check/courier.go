@@ -10,6 +10,7 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/check/monitor"
+	"github.com/mpigen/mpigen/libmpi/wait"
 )
 
 const (
@@ -194,6 +195,9 @@ func (c *courier) finish() {
 		if !c.noticed && time.Since(began) > noticeTime {
 			c.noticed = true
 			fmt.Fprint(os.Stderr, monitor.Report(stillWaiting, []string{fmt.Sprintf("rank %d is in %s", c.rank, c.finalize)}))
+		}
+		if wait.StepDetached() > 0 { // another rank may be waiting for those
+			pause = min(pause, busyPause)
 		}
 		time.Sleep(pause)
 	}

@@ -40,7 +40,9 @@ func Invoke(c *libmpi.Call) bool {
 		hideIdle(c)
 		defer showAll(c, idle)
 	}
-	return c.Invoke() || c.LibraryFailed
+	called := c.Invoke() || c.LibraryFailed
+	c.Interrupted()
+	return called
 }
 
 // Completed records that all the call's requests have completed, if flag is true.

@@ -54,6 +54,7 @@ func InvokeWaitall(c *libmpi.Call) bool {
 		*statusError(c, k) = int32(c.Result)
 	}
 	failIfInStatus(c)
+	c.Interrupted()
 	return true
 }
 

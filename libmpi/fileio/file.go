@@ -9,6 +9,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/teardown"
 )
 
 type file struct {
@@ -41,6 +42,13 @@ func Outstanding(c *libmpi.Call, request libmpi.Handle) {
 		f.requests = slices.Grow(f.requests, len(f.requests))
 	}
 	f.requests = append(f.requests, request)
+	teardown.FileAccesses.Add(1)
+	libmpi.OnCompletion(request, accessEnded)
+}
+
+func accessEnded() error {
+	teardown.FileAccesses.Add(-1)
+	return nil
 }
 
 // InvokeClose is Invoke for MPI_File_close, in which libraries crash or hang if a transfer is under way.
@@ -103,6 +111,7 @@ func SplitBegin(c *libmpi.Call, i int, b libmpi.Buffer) {
 func SplitBegun(c *libmpi.Call, b libmpi.Buffer) {
 	libmpi.As[file](c.Subject).begun.Store(c.Proc)
 	libmpi.As[file](c.Subject).split.Keep(c, b)
+	teardown.FileAccesses.Add(1)
 }
 
 // SplitEnd passes the address that the split collective began with.
@@ -133,6 +142,7 @@ func SplitEnd(c *libmpi.Call, i int) {
 func SplitEnded(c *libmpi.Call) {
 	f := libmpi.As[file](c.Subject)
 	f.split.Take()
+	teardown.FileAccesses.Add(-1)
 	if then := f.afterSplit.Swap(nil); then != nil {
 		(*then)()
 	}

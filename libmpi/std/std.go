@@ -153,6 +153,11 @@ var BsendInit = proc.Proc{Name: "MPI_Bsend_init", Large: "MPI_Bsend_init_c", Asy
 	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
 }}
 
+// Cancel describes MPI_Cancel.
+var Cancel = proc.Proc{Name: "MPI_Cancel", Local: true, Params: []proc.Param{
+	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.In},
+}}
+
 // CartCreate describes MPI_Cart_create.
 var CartCreate = proc.Proc{Name: "MPI_Cart_create", Collective: true, Params: []proc.Param{
 	{Name: "comm_old", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
@@ -819,6 +824,15 @@ var Initialized = proc.Proc{Name: "MPI_Initialized", When: proc.Always, Local: t
 	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
 }}
 
+// Iprobe describes MPI_Iprobe.
+var Iprobe = proc.Proc{Name: "MPI_Iprobe", Local: true, Params: []proc.Param{
+	{Name: "source", Kind: proc.Source, Width: proc.Int, Flags: proc.In},
+	{Name: "tag", Kind: proc.Tag, Width: proc.Int, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "flag", Kind: proc.Logical, Width: proc.Word, Flags: proc.Out},
+	{Name: "status", Kind: proc.Status, Width: proc.Word, Flags: proc.Out},
+}}
+
 // Irecv describes MPI_Irecv.
 var Irecv = proc.Proc{Name: "MPI_Irecv", Large: "MPI_Irecv_c", Async: true, Local: true, Params: []proc.Param{
 	{Name: "buf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
@@ -1111,6 +1125,11 @@ var SessionCreateErrhandler = proc.Proc{Name: "MPI_Session_create_errhandler", W
 // SessionF2c describes MPI_Session_f2c.
 var SessionF2c = proc.Proc{Name: "MPI_Session_f2c", Local: true, Params: []proc.Param{
 	{Name: "session", Kind: proc.Other, Width: proc.Int, Flags: proc.In},
+}}
+
+// SessionFinalize describes MPI_Session_finalize.
+var SessionFinalize = proc.Proc{Name: "MPI_Session_finalize", Params: []proc.Param{
+	{Name: "session", Kind: proc.Handle, Width: proc.Word, Flags: proc.In | proc.Out},
 }}
 
 // SessionFromint describes MPI_Session_fromint.

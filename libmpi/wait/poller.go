@@ -15,8 +15,8 @@ var poller struct {
 	added   []*Watch
 	running bool
 	stopped atomic.Bool
-	// detached counts the steps of Detach that are not done.
-	detached atomic.Int64
+	// detached holds the steps of Detach that were not done when it stopped.
+	detached []func() bool
 	// sweeping is held while the poller is in the library.
 	sweeping sync.Mutex
 }
@@ -32,6 +32,7 @@ type Watch struct {
 	Urgent time.Time
 }
 
+// StartWatching hands w to the poller.
 func StartWatching(w *Watch) {
 	poller.Lock()
 	stopped := poller.stopped.Load()
@@ -104,16 +105,17 @@ func sweep() (sleep time.Duration, more bool) {
 	}
 	clear(watching[len(left):])
 	eventful, watching = eventful || len(left) < len(watching), left
+	if eventful {
+		events.Add(1)
+		watches.Store(int64(len(watching)))
+	}
 	now := time.Now()
 	pace.largePending = largeTransfers.Load() > 0
 	return pace.after(now, now.Sub(began), len(watching), eventful || urgent), true
 }
 
-// Stop ends all watches, and returns once all that poll have left the library.
+// Stop ends the watches, and returns once all that poll have left the library. It keeps the steps of Detach for Finish.
 func Stop() {
-	for began := time.Now(); poller.detached.Load() > 0 && time.Since(began) < detachedGrace; {
-		time.Sleep(time.Millisecond)
-	}
 	poller.sweeping.Lock()
 	poller.Lock()
 	poller.stopped.Store(true)
@@ -126,26 +128,61 @@ func Stop() {
 		}
 	}
 	poller.sweeping.Unlock()
-	for began := time.Now(); waitersInLibrary() && time.Since(began) < detachedGrace; {
+	for began := time.Now(); waitersInLibrary() && time.Since(began) < grace; {
 		time.Sleep(spinTime)
 	}
 }
 
+// Resume undoes Stop.
 func Resume() { poller.stopped.Store(false) }
 
-// detachedGrace is how long the end of MPI waits for duties, whose other party may never come.
-const detachedGrace = 2 * time.Second
+// grace is how long the end of MPI waits for another party, which may never come.
+const grace = 2 * time.Second
 
 // Detach leaves it to the poller to call step, which must not block, until that reports
 // true. It is for what other ranks still need of an operation that was given up.
 func Detach(step func() bool) {
-	poller.detached.Add(1)
-	end := func() { poller.detached.Add(-1) }
-	StartWatching(&Watch{Ended: end, Check: func() bool {
-		done := step()
-		if done {
-			end()
-		}
-		return done
+	StartWatching(&Watch{Check: step, Ended: func() {
+		poller.Lock()
+		defer poller.Unlock()
+		poller.detached = append(poller.detached, step)
 	}})
 }
+
+// Finish calls the steps that Stop has kept, on this goroutine, until allEnding reports that
+// no other rank can need them. If that is nil, it goes on until they are done, but not for long.
+func Finish(allEnding func() bool) {
+	for began := time.Now(); ; time.Sleep(minSleep) {
+		left := StepDetached()
+		if allEnding != nil && allEnding() || allEnding == nil && (left == 0 || time.Since(began) > grace) {
+			break
+		}
+	}
+	poller.Lock()
+	defer poller.Unlock()
+	poller.detached = nil
+}
+
+// StepDetached calls the steps that Stop has kept, and returns how many are left.
+// It is for the goroutine that ends MPI, whenever that waits for other ranks.
+func StepDetached() int {
+	poller.Lock()
+	steps := poller.detached
+	poller.detached = nil
+	poller.Unlock()
+	for range finishingBurst {
+		steps = slices.DeleteFunc(steps, func(step func() bool) bool { return step() })
+	}
+	poller.Lock()
+	defer poller.Unlock()
+	poller.detached = append(steps, poller.detached...)
+	return len(poller.detached)
+}
+
+// finishingBurst is how often Finish polls between sleeps. A large message moves a little at each poll.
+const finishingBurst = 64
+
+var events, watches atomic.Int64
+
+// Activity returns how many watches the poller has, and a count that rises when any comes or goes.
+func Activity() (watching, changes int) { return int(watches.Load()), int(events.Load()) }

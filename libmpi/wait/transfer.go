@@ -10,14 +10,14 @@ import (
 // one moves only while both ends poll, so the poller has to know of it.
 type Transfer uint32
 
-// largeTransfers counts those that are not zero, whether or not anything waits for them.
+// largeTransfers is the sum of them all, whether or not anything waits for them.
 var largeTransfers atomic.Int64
 
 // BeginTransfer notes a message of the given size.
 func BeginTransfer(bytes int) Transfer {
 	t := Transfer(min(bytes>>20, math.MaxUint32))
 	if t > 0 {
-		largeTransfers.Add(1)
+		largeTransfers.Add(int64(t))
 	}
 	return t
 }
@@ -25,7 +25,7 @@ func BeginTransfer(bytes int) Transfer {
 // End undoes BeginTransfer.
 func (t Transfer) End() {
 	if t > 0 {
-		largeTransfers.Add(-1)
+		largeTransfers.Add(-int64(t))
 	}
 }
 
@@ -37,3 +37,6 @@ func (t Transfer) Urgency() (until time.Time) {
 	}
 	return time.Now().Add(rendezvous + time.Duration(t)*time.Millisecond)
 }
+
+// BytesUnderWay returns about the size of all large messages that are under way.
+func BytesUnderWay() int { return int(largeTransfers.Load()) << 20 }

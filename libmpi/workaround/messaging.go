@@ -73,7 +73,7 @@ var (
 	})
 	WildcardDropsTruncation = add(Row{
 		Name:   "wildcard-drops-truncation",
-		Fault:  "A nonblocking receive from `AnySource` gives no error for a message that is too long and has arrived already.",
+		Fault:  "A receive from `AnySource` gives no error for a message that is too long and has arrived already.",
 		In:     in(mpich.from(4, 1)),
 		Remedy: "The count in its status is compared with the buffer.",
 		Test:   "tests/messaging TestAnArrivedMessageThatIsTooLongIsAnError",

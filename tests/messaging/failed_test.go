@@ -63,6 +63,26 @@ func TestATruncatedReceiveNamesItsSender(t *testing.T) {
 
 func TestAnArrivedMessageThatIsTooLongIsAnError(t *testing.T) {
 	mpitest.Run(t, 2, func(t *testing.T, world mpi.Comm) {
+		for i, receive := range []func(mpi.Buffer) (mpi.Status, error){
+			func(b mpi.Buffer) (mpi.Status, error) { return world.Recv(b, mpi.AnySource, 0) },
+			func(b mpi.Buffer) (mpi.Status, error) {
+				return world.Sendrecv(mpi.Slice(make([]int32, 9)), mpi.ProcNull, 0, b, mpi.AnySource, 0)
+			},
+			func(b mpi.Buffer) (mpi.Status, error) {
+				return world.SendrecvReplace(b, mpi.ProcNull, 0, mpi.AnySource, 0)
+			},
+		} {
+			for room, want := range []error{mpi.ErrTruncate, nil, nil} {
+				if world.Rank() == 1 {
+					expect.OK(t, world.Send(mpi.Slice([]int32{1, 2}), 0, 0))
+					continue
+				}
+				expect.Must(world.Probe(1, 0))(t)
+				if _, err := receive(mpi.Slice(make([]int32, room+1))); !errors.Is(err, want) {
+					t.Errorf("blocking way %d with room for %d: got %v, want %v", i, room+1, err, want)
+				}
+			}
+		}
 		for i, complete := range []func([]mpi.Request) error{
 			func(r []mpi.Request) error { _, err := r[1].Wait(); return err },
 			func(r []mpi.Request) error { _, err := r[1].WaitContext(t.Context()); return err },

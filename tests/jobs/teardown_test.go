@@ -1,0 +1,149 @@
+package jobs
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/mpitest"
+	"github.com/mpigen/mpigen/tests/internal/expect"
+)
+
+func TestFinalizeInterruptsListeners(t *testing.T) {
+	mpitest.Each(t, func(t *testing.T, lib mpitest.Library) {
+		wantSuccess(t, lib.Call(t, mpitest.Job{Ranks: 2, Timeout: 20 * time.Second}, func() {
+			var listeners sync.WaitGroup
+			mpi.Main(func(world mpi.Comm) error {
+				peer, word := 1-world.Rank(), func() mpi.Buffer { return mpi.Ptr(new(int)) }
+				posted := func() mpi.Request { return expect.Must(world.Irecv(word(), peer, 9))(t) }
+				for _, listen := range []func() error{
+					func() error { _, err := world.Recv(word(), mpi.AnySource, 9); return err },
+					func() error { _, err := world.Recv(word(), peer, 9); return err },
+					func() error { _, err := world.Probe(peer, 9); return err },
+					func() error { _, _, err := world.Mprobe(peer, 9); return err },
+					func() error { _, err := posted().Wait(); return err },
+					func() error { return mpi.Waitall([]mpi.Request{posted(), posted()}, nil) },
+					func() (err error) {
+						for ; err == nil; runtime.Gosched() {
+							_, _, err = world.Iprobe(peer, 9)
+						}
+						return err
+					},
+				} {
+					listeners.Go(func() { expect.Is(t, listen(), mpi.ErrOther) })
+				}
+				time.Sleep(200 * time.Millisecond)
+				return nil
+			})
+			listeners.Wait()
+			fmt.Println("done")
+		}), "done", 2)
+	})
+}
+
+func TestFreeBesideACall(t *testing.T) {
+	mpitest.Job{Ranks: 2, Unchecked: true}.Run(t, func(t *testing.T, world mpi.Comm) {
+		dup, pair := expect.Must(world.Dup())(t), expect.Must(mpi.Committed(mpi.Int64T.Contiguous(2)))(t)
+		got := []int{world.Rank(), world.Rank()}
+		if world.Rank() == 1 {
+			expect.Must(world.Recv(mpi.Buffer{}, 0, 0))(t)
+			expect.OK(t, errors.Join(dup.Bcast(mpi.Slice(got), 1), dup.Free(), pair.Free()))
+			return
+		}
+		var receiver sync.WaitGroup
+		receiver.Go(func() { expect.OK(t, dup.Bcast(mpi.SliceAs(got, 1, pair), 1)) })
+		time.Sleep(300 * time.Millisecond)
+		expect.OK(t, errors.Join(dup.Free(), pair.Free()))
+		expect.Is(t, dup.Barrier(), mpi.ErrComm)
+		expect.OK(t, world.Send(mpi.Buffer{}, 1, 0))
+		receiver.Wait()
+		expect.Equal(t, got, []int{1, 1})
+	})
+}
+
+func TestFreeBesideAPoll(t *testing.T) {
+	mpitest.Job{Ranks: 1, Unchecked: true}.Run(t, func(t *testing.T, world mpi.Comm) {
+		for range 200 {
+			dup := expect.Must(world.Dup())(t)
+			var poller sync.WaitGroup
+			poller.Go(func() {
+				var err error
+				for ; err == nil; runtime.Gosched() {
+					_, _, err = dup.Iprobe(0, 0)
+				}
+				expect.Is(t, err, mpi.ErrComm)
+			})
+			runtime.Gosched()
+			expect.OK(t, dup.Free())
+			poller.Wait()
+		}
+	})
+}
+
+func TestBlockedCallsDoNotExhaustThreads(t *testing.T) {
+	mpitest.Each(t, func(t *testing.T, lib mpitest.Library) {
+		wantSuccess(t, lib.Call(t, mpitest.Job{Ranks: 1, Timeout: time.Minute}, func() {
+			debug.SetMaxThreads(150)
+			mpi.Main(func(world mpi.Comm) error {
+				outcomes := make(chan error, 200)
+				for range cap(outcomes) {
+					go func() {
+						_, err := world.Probe(0, 0)
+						outcomes <- err
+					}()
+				}
+				fmt.Println(<-outcomes)
+				return nil
+			})
+		}), "each holds a thread", 1)
+	})
+}
+
+// closers make an object whose end waits for all ranks.
+var closers = map[string]func(*testing.T, mpi.Comm) func() error{
+	"MPI_Win_free": func(t *testing.T, world mpi.Comm) func() error {
+		_, win := expect.Must2(world.WinAllocate(64, 8, mpi.InfoNull))(t)
+		return win.Free
+	},
+	"MPI_File_close": func(t *testing.T, world mpi.Comm) func() error {
+		name := fmt.Sprintf("%s/closed", mpitest.SharedDir(t))
+		return expect.Must(world.FileOpen(name, mpi.ModeCreate|mpi.ModeWronly|mpi.ModeDeleteOnClose, mpi.InfoNull))(t).Close
+	},
+}
+
+// solve is a function of the program's, in which rank 1 does something else than the others.
+func solve(t *testing.T, world mpi.Comm, closer string, atRank1 func() error) (err error) {
+	end := closers[closer](t, world)
+	defer func() { err = errors.Join(err, end()) }()
+	if world.Rank() == 1 {
+		return atRank1()
+	}
+	return world.Allreduce(mpi.InPlace, mpi.Ptr(new(1)), mpi.Sum)
+}
+
+func TestADeferredCloseDoesNotHang(t *testing.T) {
+	for _, c := range []struct {
+		name, closer string
+		atRank1      func() error
+		output       []string
+	}{
+		{"error", "MPI_Win_free", func() error { return os.ErrInvalid },
+			[]string{`rank 1: MPI_Win_free at teardown_test.go:\d+ waits`, `rank 0: blocked in MPI_Allreduce at teardown_test.go:\d+`}},
+		{"panic", "MPI_File_close", func() error { panic("diverged") }, []string{`rank 1: panic: diverged`}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			mpitest.Each(t, func(t *testing.T, lib mpitest.Library) {
+				wantFailure(t, lib.Call(t, mpitest.Job{Ranks: 2, Timeout: 20 * time.Second}, func() {
+					mpi.Main(func(world mpi.Comm) error { return solve(t, world, c.closer, c.atRank1) })
+				}), c.output...)
+			})
+		})
+	}
+}
