@@ -111,7 +111,11 @@ func HandleFor(k Kind, raw uintptr, use func(Handle) error) error {
 	raw = k.Trim(raw)
 	if o := Lookup(k, raw); o != nil || raw == k.Null() {
 		if o != nil && o.SwapState(Freeing, uint32(k)) { // its delete callbacks may still use it
-			defer o.SwapState(uint32(k), Freeing)
+			defer func() {
+				if o.SwapState(uint32(k), Freeing) && guard != nil {
+					guard.Vacate(o)
+				}
+			}()
 		}
 		return use(Handle{o})
 	}

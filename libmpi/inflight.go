@@ -24,6 +24,8 @@ type Teardown interface {
 	AllEnding() func() bool
 	// MayFree comes before a call frees its object. If it says no, it has failed the call or done its job.
 	MayFree(c *Call) bool
+	// Vacate comes after a delete callback, during which other goroutines could use the object too.
+	Vacate(o *Object)
 	// Drain returns once no call is in flight but the one that ends MPI. None can begin any more.
 	Drain()
 	// UnlessUnwinding runs a call that waits for other ranks, but not for long if the goroutine is panicking.

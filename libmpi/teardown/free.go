@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mpigen/mpigen/libmpi"
@@ -82,6 +83,14 @@ func (t teardown) MayFree(c *libmpi.Call) bool {
 	p := c.Proc
 	c.FailWith(t.UnlessUnwinding(p.Name, func() error { return free(p, o) }))
 	return false
+}
+
+// Vacate gives a poll time to return. It cannot insist, as the library may hold a lock that the poll waits for.
+func (teardown) Vacate(o *libmpi.Object) {
+	uses := func(call libmpi.InFlight) bool {
+		return call.Uses(o) && !strings.HasSuffix(call.Proc.Name, "_free") && !waitsForOthers(call.Proc)
+	}
+	within(10*moment, func() bool { return !slices.ContainsFunc(libmpi.CallsInFlight(nil), uses) })
 }
 
 // freeInUse frees an object once the calls that use it have ended, as MPI does after requests. Others cannot wait for that.
