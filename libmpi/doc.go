@@ -8,4 +8,7 @@
 //
 // What must outlive a call hangs on an [Object]: the pins of a request, the
 // bounds of a window, the closure of an error handler.
+//
+// This is the core, and docs/architecture.md has the map of the packages below and above it.
+// Those above take the Call as their first parameter, and register what they do for their [Kind].
 package libmpi

@@ -1,48 +1,6 @@
 package libmpi
 
-import (
-	"github.com/mpigen/mpigen/libmpi/errs"
-	"github.com/mpigen/mpigen/libmpi/phase"
-	"github.com/mpigen/mpigen/libmpi/proc"
-	"github.com/mpigen/mpigen/libmpi/std"
-)
-
-// Before Init the library's errors are fatal, so all that an info procedure can
-// object to is checked here.
-
-// InfoKey passes a key.
-func (c *Call) InfoKey(i int, key string) {
-	if key == "" {
-		c.Fail(errs.ErrInfoKey, "the key is empty")
-	}
-	c.Name(i, key, "MPI_MAX_INFO_KEY", errs.ErrInfoKey)
-}
-
-// InfoValue passes a value.
-func (c *Call) InfoValue(i int, value string) {
-	if value == "" && !phase.In(proc.Running) {
-		c.Fail(errs.ErrInfoValue, "the value is empty")
-	}
-	c.Name(i, value, "MPI_MAX_INFO_VAL", errs.ErrInfoValue)
-}
-
-// PresentKey passes a key that the call's info object must have.
-func (c *Call) PresentKey(i int, key string) {
-	c.InfoKey(i, key)
-	if c.Err != nil {
-		return
-	}
-	if _, found := InfoValue(c.Subject.Raw, key); !found {
-		c.Fail(errs.ErrInfoNokey, "there is no key %q", key)
-	}
-}
-
-// KeyIndex passes the index of a key of the call's info object.
-func (c *Call) KeyIndex(i, n int) {
-	if c.Err == nil {
-		c.Below(i, n, c.Ask(&std.InfoGetNkeys, 1, c.Subject.Raw)[0].Int(), errs.ErrArg)
-	}
-}
+import "github.com/mpigen/mpigen/libmpi/std"
 
 // InfoValueRoom passes the length of the longest value.
 func (c *Call) InfoValueRoom(i int) {
@@ -51,6 +9,7 @@ func (c *Call) InfoValueRoom(i int) {
 	}
 }
 
+// InfoValue looks a key up in an info object of the library's, which may be null.
 func InfoValue(info uintptr, key string) (value string, found bool) {
 	if info == KindInfo.Null() {
 		return "", false

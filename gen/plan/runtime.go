@@ -3,5 +3,5 @@ package plan
 // RunTime lists the packages under libmpi that generated code may import, besides libmpi itself.
 var RunTime = []string{
 	"attribute", "collective", "completion", "convert", "datatypes", "errs", "extension", "fileio", "fortran",
-	"onesided", "pointtopoint", "proc", "process", "reduction", "tools", "topology",
+	"infokeys", "onesided", "pointtopoint", "proc", "process", "reduction", "tools", "topology",
 }

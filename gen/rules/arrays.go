@@ -31,8 +31,8 @@ var texts = []Rule{
 	input("published port", "<char* limit=MPI_MAX_PORT_NAME role=published", text(0), "process.Service(c, @0, $0, errs.ErrPort)"),
 	input("service", "<char* kind=service", text(0), "process.Service(c, @0, $0, errs.ErrService)"),
 	input("process set", "<char* kind=process-set", text(0), "process.Pset(c, @0, $0)").when("on=Session"),
-	input("info key", "<char* kind=info-key", stripped(0), "c.InfoKey(@0, $0)"),
-	input("info value", "<char* kind=info-value", stripped(0), "c.InfoValue(@0, $0)"),
+	input("info key", "<char* kind=info-key", stripped(0), "infokeys.Key(c, @0, $0)"),
+	input("info value", "<char* kind=info-value", stripped(0), "infokeys.Value(c, @0, $0)"),
 
 	{Name: "bounded string output", Match: ">char* limit", Out: list(result(0, 0, "string")), Put: "c.OutString(@0)", Get: "$0 = c.GotString(@0)"},
 	{

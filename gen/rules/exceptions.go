@@ -58,8 +58,8 @@ var Exceptions = []Exception{
 	except("MPI_Add_error_class", "a class that Go has added is its own class", Rule{
 		Match: ">int*", Out: list(untyped(0, 0, "api.ErrorCode")), Put: "c.Out(@0)", Get: "$0 = c.GotAddedClass(@0)",
 	}),
-	except("MPI_Info_delete", "the key must be present", input("", "char*", stripped(0), "c.PresentKey(@0, $0)")),
-	except("MPI_Info_get_nthkey", "the index is checked against the number of keys", input("", "int", integer(0), "c.KeyIndex(@0, $0)")),
+	except("MPI_Info_delete", "the key must be present", input("", "char*", stripped(0), "infokeys.PresentKey(c, @0, $0)")),
+	except("MPI_Info_get_nthkey", "the index is checked against the number of keys", input("", "int", integer(0), "infokeys.KeyIndex(c, @0, $0)")),
 	except("MPI_Info_get", "Go gets the whole value, and Fortran as much as it asks for", Rule{
 		Match: "int, char*, bool*", Out: list(Value{"$1", "string", "if #1 { fortran.SetString($1, #0, $0) }"}, result(2, 1, "bool")),
 		Put: "c.InfoValueRoom(@0)\nc.OutString(@1)\nc.Out(@2)", Get: "$1, $2 = c.GotString(@1), c.GotBool(@2)",

@@ -4,6 +4,7 @@ package mpi
 
 import (
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/infokeys"
 	"github.com/mpigen/mpigen/libmpi/proc"
 )
 
@@ -68,7 +69,7 @@ var procInfoCreateEnv = proc.Proc{Name: "MPI_Info_create_env", When: proc.Early,
 func (info Info) Delete(key string) error {
 	c := libmpi.Begin(&procInfoDelete)
 	c.On(0, libmpi.KindInfo, libmpi.Handle(info))
-	c.PresentKey(1, key)
+	infokeys.PresentKey(c, 1, key)
 	c.Invoke()
 	return c.End()
 }
@@ -133,7 +134,7 @@ var procInfoFree = proc.Proc{Name: "MPI_Info_free", When: proc.Early, Local: tru
 func (info Info) Get(key string) (value string, found bool, err error) {
 	c := libmpi.Begin(&procInfoGet)
 	c.On(0, libmpi.KindInfo, libmpi.Handle(info))
-	c.InfoKey(1, key)
+	infokeys.Key(c, 1, key)
 	c.InfoValueRoom(2)
 	c.OutString(3)
 	c.Out(4)
@@ -188,7 +189,7 @@ var procInfoGetNkeys = proc.Proc{Name: "MPI_Info_get_nkeys", When: proc.Early, L
 func (info Info) GetNthkey(n int) (key string, err error) {
 	c := libmpi.Begin(&procInfoGetNthkey)
 	c.On(0, libmpi.KindInfo, libmpi.Handle(info))
-	c.KeyIndex(1, n)
+	infokeys.KeyIndex(c, 1, n)
 	c.OutString(2)
 	if c.Invoke() {
 		key = c.GotString(2)
@@ -215,7 +216,7 @@ var procInfoGetNthkey = proc.Proc{Name: "MPI_Info_get_nthkey", When: proc.Early,
 func (info Info) GetString(key string) (value string, found bool, err error) {
 	c := libmpi.Begin(&procInfoGetString)
 	c.On(0, libmpi.KindInfo, libmpi.Handle(info))
-	c.InfoKey(1, key)
+	infokeys.Key(c, 1, key)
 	c.StringRoom(2)
 	c.OutString(3)
 	c.Out(4)
@@ -248,7 +249,7 @@ var procInfoGetString = proc.Proc{Name: "MPI_Info_get_string", When: proc.Early,
 func (info Info) GetValuelen(key string) (valuelen int, found bool, err error) {
 	c := libmpi.Begin(&procInfoGetValuelen)
 	c.On(0, libmpi.KindInfo, libmpi.Handle(info))
-	c.InfoKey(1, key)
+	infokeys.Key(c, 1, key)
 	c.Out(2)
 	c.Out(3)
 	if c.Invoke() {
@@ -281,8 +282,8 @@ var procInfoGetValuelen = proc.Proc{Name: "MPI_Info_get_valuelen", When: proc.Ea
 func (info Info) Set(key, value string) error {
 	c := libmpi.Begin(&procInfoSet)
 	c.On(0, libmpi.KindInfo, libmpi.Handle(info))
-	c.InfoKey(1, key)
-	c.InfoValue(2, value)
+	infokeys.Key(c, 1, key)
+	infokeys.Value(c, 2, value)
 	c.Invoke()
 	return c.End()
 }

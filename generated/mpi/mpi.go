@@ -225,7 +225,8 @@ func UnsafeSlice[T any](memory Memory) ([]T, error) {
 type Conversion = fileio.Conversion[Datatype]
 
 // CheckTargetsKey is the info key that, set to "false" on every Go rank, makes a window
-// without exchanging its bounds. A window that is shared with ranks written in C needs it.
+// without exchanging its bounds. A window that is shared with ranks written in C needs it
+// where the launcher cannot tell that there are such ranks.
 const CheckTargetsKey = onesided.CheckTargetsKey
 
 // WaitContext waits for the request to complete, or for ctx to end. A long wait holds no

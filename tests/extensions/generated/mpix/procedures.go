@@ -10,6 +10,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi/completion"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/extension"
+	"github.com/mpigen/mpigen/libmpi/infokeys"
 	"github.com/mpigen/mpigen/libmpi/proc"
 )
 
@@ -141,7 +142,7 @@ var procGpuQuerySupport = proc.Proc{Name: "MPIX_GPU_query_support", Params: []pr
 func InfoSetHex(info mpi.Info, key string, value []byte) error {
 	c := libmpi.Begin(&procInfoSetHex)
 	c.On(0, libmpi.KindInfo, libmpi.Handle(info))
-	c.InfoKey(1, key)
+	infokeys.Key(c, 1, key)
 	extension.Array(c, 2, value)
 	c.Length(3, len(value))
 	c.Invoke()
