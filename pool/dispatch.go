@@ -143,16 +143,19 @@ func (e *Executor[In, Out]) halt(why *failure) {
 	e.changed.Broadcast()
 }
 
-// post sends an order without waiting, since a busy worker may be slow to take it. The
-// worker's last report shows that it has arrived.
+// post sends an order without waiting, since a busy worker may be slow to take it.
 func (e *Executor[In, Out]) post(o order, rank int) {
 	message, err := value.Marshal(o)
 	var request mpi.Request
 	if err == nil {
 		request, err = e.comm.Isend(mpi.Slice(message), rank, orderTag)
 	}
+	sent := false
 	if err == nil {
-		err = request.Free()
+		sent, _, err = request.Test()
+	}
+	if err == nil && !sent {
+		e.helpers.Go(func() { _ = await(request, nil) }) // a rank that it cannot reach is an error of listen too
 	}
 	if err != nil && !isDeath(err) {
 		e.breakDown(err)
