@@ -27,6 +27,7 @@ const MaxParams = 16
 // The head of frame must be laid out as mpigen_frame.
 var _ = [1]struct{}{}[unsafe.Offsetof(Frame{}.Cell)-C.sizeof_mpigen_frame]
 
+// Cross calls the library with the arguments as they are.
 func (c *Call) Cross() {
 	if packedStack {
 		c.narrow = narrowParamsOf(c.Fn)
@@ -46,6 +47,7 @@ func TakeTurns() { C.mpigen_take_turns = 1 }
 
 func takesTurns() bool { return C.mpigen_take_turns != 0 }
 
+// Entry returns the address of the C function that stands for the callback.
 func (which Callback) Entry() uintptr { return uintptr(C.mpigen_callback(C.int(which))) }
 
 //export mpigenDispatch

@@ -16,6 +16,7 @@ type Callback int
 // CallbackArgs are the C arguments of a callback. The upper half of an int is undefined.
 type CallbackArgs [6]uintptr
 
+// Int reads an argument that is a C int.
 func (a *CallbackArgs) Int(i int) int { return int(int32(a[i])) }
 
 // callbacks has a place for each entry.

@@ -139,6 +139,7 @@ func (e *Enum) toNative(value int) (result int, ok bool) {
 	return result, e.flags && value == 0
 }
 
+// ToStandard translates a value of the library's.
 func (e *Enum) ToStandard(value int) (result int) {
 	for i := range e.members {
 		switch m := &e.members[i]; {

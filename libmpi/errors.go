@@ -50,6 +50,7 @@ func isClass(code errs.Code) bool {
 	return added || code <= errs.LastCode
 }
 
+// ClassOf returns the class of a code, which may be one already.
 func ClassOf(code errs.Code) errs.Code {
 	if value, ok := NativeCode(code); ok && !isClass(code) {
 		if class, err := Ask(&std.ErrorClass, 1, uintptr(value)); err == nil {
@@ -59,6 +60,7 @@ func ClassOf(code errs.Code) errs.Code {
 	return code
 }
 
+// StandardCode translates an error code of the library's.
 func StandardCode(code int) errs.Code {
 	if code == 0 {
 		return 0

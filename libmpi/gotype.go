@@ -41,6 +41,7 @@ func recentType(descriptor uintptr) *atomic.Pointer[goTypeEntry] {
 	return &recentTypes[uint8(descriptor>>5^descriptor>>13)]
 }
 
+// TypeFor returns the datatype of a Go type.
 func TypeFor[T any]() *Datatype { return entryBehind((*T)(nil)).typ }
 
 // entryBehind returns the entry of the type that a nil pointer points to. Naming a type

@@ -35,6 +35,7 @@ const (
 	KindEventInstance
 )
 
+// MaxKinds bounds the number of kinds, vendors' included.
 const MaxKinds Kind = 128
 
 // A KindSpec describes a vendor's type of handle.
@@ -230,6 +231,7 @@ func NewObject(k Kind, raw uintptr, from origin) *Object {
 	return o
 }
 
+// DescribeObject asks the library for what the checks need to know of o.
 func DescribeObject(o *Object) error {
 	if hook := kinds[o.Kind].hooks.Describe; hook != nil {
 		return hook(o)

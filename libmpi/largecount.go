@@ -14,6 +14,7 @@ import (
 // IntLimit is the greatest count of the ordinary forms. Tests lower it.
 var IntLimit = math.MaxInt32
 
+// HasLarge reports whether the library has the large-count form of the procedure.
 func (c *Call) HasLarge() bool { return c.Proc.LargeAddress.Load() != 0 }
 
 // Widen selects the large form if v needs it.
@@ -71,6 +72,7 @@ func (c *Call) Counts(i int, values []int) {
 	c.Wides(i, values)
 }
 
+// ScaledWides is Wides for each value times scale.
 func (c *Call) ScaledWides(i int, values []int, scale int) {
 	out := c.WideArray(i, len(values))
 	for k, v := range values {
@@ -79,6 +81,7 @@ func (c *Call) ScaledWides(i int, values []int, scale int) {
 	}
 }
 
+// WideArray passes n counts, which are narrowed unless the large-count form is called.
 func (c *Call) WideArray(i, n int) []int64 {
 	out := Array[int64](c, i, n)
 	if c.NumWide == len(c.WideArrays) {

@@ -74,6 +74,7 @@ func (o *Object) assignNumber() int {
 	return int(o.Number)
 }
 
+// DropNumber gives up the object's Fortran-style handle, if it has one.
 func (o *Object) DropNumber() {
 	number := atomic.LoadInt64(&o.Number)
 	if number>>slotBits == 0 {

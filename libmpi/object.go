@@ -47,6 +47,7 @@ const (
 // origin says who may free an object.
 type origin uint8
 
+// The origins.
 const (
 	Owned     origin = iota // made through Go
 	Borrowed                // made by C or Fortran
@@ -56,9 +57,16 @@ const (
 // As gives the kind's own struct, of which o is the first field.
 func As[T any](o *Object) *T { return (*T)(unsafe.Pointer(o)) }
 
-func (o *Object) State() uint32     { return atomic.LoadUint32(&o.state) }
+// State returns the kind of a usable object, or why it is not.
+func (o *Object) State() uint32 { return atomic.LoadUint32(&o.state) }
+
+// SetState changes the state for every copy of the handle.
 func (o *Object) SetState(s uint32) { atomic.StoreUint32(&o.state, s) }
-func (o *Object) Is(k Kind) bool    { return o != nil && o.State() == uint32(k) }
+
+// Is reports whether o, which may be nil, is a usable object of kind k.
+func (o *Object) Is(k Kind) bool { return o != nil && o.State() == uint32(k) }
+
+// SwapState changes the state if it is from, and reports whether it was.
 func (o *Object) SwapState(from, to uint32) bool {
 	return atomic.CompareAndSwapUint32(&o.state, from, to)
 }
@@ -167,6 +175,7 @@ type HandleArray struct {
 	Wide   []uintptr
 }
 
+// HandleArray passes room for n handles of kind k.
 func (c *Call) HandleArray(i int, k Kind, n int) HandleArray {
 	if k.Narrow() {
 		return HandleArray{Narrow: Array[int32](c, i, n)}
@@ -174,6 +183,7 @@ func (c *Call) HandleArray(i int, k Kind, n int) HandleArray {
 	return HandleArray{Wide: Array[uintptr](c, i, n)}
 }
 
+// Set writes the handle at an index.
 func (a *HandleArray) Set(n int, raw uintptr) {
 	if a.Narrow != nil {
 		a.Narrow[n] = int32(raw)
@@ -182,6 +192,7 @@ func (a *HandleArray) Set(n int, raw uintptr) {
 	}
 }
 
+// Get reads the handle at an index.
 func (a *HandleArray) Get(n int) uintptr {
 	if a.Narrow != nil {
 		return uintptr(a.Narrow[n])
@@ -192,6 +203,7 @@ func (a *HandleArray) Get(n int) uintptr {
 // OutHandle passes storage for a handle.
 func (c *Call) OutHandle(i int, k Kind) { c.Ref(i, Cell(k.Null())) }
 
+// GotRaw reads a handle as the library has it.
 func (c *Call) GotRaw(i int, k Kind) uintptr { return k.Trim(uintptr(c.Cell[i])) }
 
 // GotHandle reads the handle of a new object, which the caller must free.

@@ -39,6 +39,7 @@ func Unsupported(p *proc.Proc) *errs.Error {
 // A Cell is the storage behind one argument that is passed by reference.
 type Cell int64
 
+// Int reads a C int.
 func (v Cell) Int() int { return int(int32(v)) }
 
 // Ask calls p for the run time's own ends: with the given words, then outs

@@ -22,6 +22,7 @@ type rawKey uintptr
 
 func keyOf(k Kind, raw uintptr) rawKey { return rawKey(raw<<8 | uintptr(k)) }
 
+// Lookup returns the object that a handle of the library's stands for, or nil.
 func Lookup(k Kind, raw uintptr) *Object {
 	registry.Lock()
 	defer registry.Unlock()
@@ -76,6 +77,7 @@ func Retire(o *Object) {
 	o.DropNumber()
 }
 
+// LiveObjects returns the chosen ones among those that have not been freed.
 func LiveObjects(chosen func(*Object) bool) (objects []*Object) {
 	registry.Lock()
 	defer registry.Unlock()

@@ -131,11 +131,12 @@ func (c *Call) newRequest(k Kind, raw uintptr) *Request {
 func (c *Call) GotRequest(i int) Handle {
 	r := c.newRequest(KindRequest, c.GotRaw(i, KindRequest))
 	r.Transfer, r.Room = wait.BeginTransfer(c.largest), int32(min(c.largest, math.MaxInt32))
-	if c.Subject != nil && c.Subject.Kind == KindMessage {
+	switch {
+	case c.Subject != nil && c.Subject.Kind == KindMessage:
 		r.Owner, r.Flavor = As[Request](c.Subject).Owner, Cancellable
-	} else if c.Proc.Collective {
+	case c.Proc.Collective:
 		r.countAsCollective()
-	} else if r.Owner.Is(KindComm) && r.Flavor&(PartitionedSend|PartitionedRecv) == 0 {
+	case r.Owner.Is(KindComm) && r.Flavor&(PartitionedSend|PartitionedRecv) == 0:
 		r.Flavor |= Cancellable
 	}
 	if len(c.bools) > 0 {

@@ -8,6 +8,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
+// FitsInt32 reports whether a C int can hold v.
 func FitsInt32(v int) bool { return int(int32(v)) == v }
 
 // Int passes a C int.
@@ -73,6 +74,7 @@ func (c *Call) OrUndefined(i, v int) {
 // Bool passes a logical.
 func (c *Call) Bool(i int, v bool) { c.Arg[i] = uintptr(BoolInt(v)) }
 
+// BoolInt returns 1 for true and 0 for false.
 func BoolInt(v bool) int32 {
 	if v {
 		return 1
@@ -156,6 +158,7 @@ func (c *Call) Out(i int) { c.Ref(i, 0) }
 // InOut passes a 64-bit or C integer by reference.
 func (c *Call) InOut(i, v int) { c.Ref(i, Cell(v)) }
 
+// Ref passes a value by reference.
 func (c *Call) Ref(i int, v Cell) {
 	c.Cell[i] = v
 	c.Arg[i] = uintptr(unsafe.Pointer(&c.Cell[i]))
@@ -176,6 +179,7 @@ func (c *Call) GotRank(i int) int { return StandardRank(c.GotInt(i)) }
 // GotTag reads a tag, which may be MPI_ANY_TAG.
 func (c *Call) GotTag(i int) int { return standardTag(c.GotInt(i)) }
 
+// StandardRank translates a rank of the library's.
 func StandardRank(rank int) int {
 	if rank >= 0 {
 		return rank

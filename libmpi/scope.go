@@ -21,6 +21,7 @@ type Scope struct {
 	Attributes map[string]any
 }
 
+// Comm is the object of a communicator.
 type Comm struct {
 	Scope
 	Inter    bool
@@ -40,6 +41,7 @@ func (s *Scope) measure(raw uintptr, rankOf, sizeOf *proc.Proc) error {
 	return err
 }
 
+// DescribeGroup takes the rank and the size from a group of the library's.
 func (s *Scope) DescribeGroup(group uintptr) error {
 	return s.measure(group, &std.GroupRank, &std.GroupSize)
 }

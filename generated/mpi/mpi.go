@@ -56,6 +56,7 @@ import (
 	_ "github.com/mpigen/mpigen/libmpi/check" // for MPIGEN_CHECK
 	"github.com/mpigen/mpigen/libmpi/completion"
 	"github.com/mpigen/mpigen/libmpi/convert"
+	"github.com/mpigen/mpigen/libmpi/datatypes"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/fileio"
 	"github.com/mpigen/mpigen/libmpi/onesided"
@@ -113,7 +114,7 @@ func TypeOf[T any]() (Datatype, error) {
 // CountOf returns the number of elements of type T that an operation transferred, or
 // [Undefined] if that is no whole number.
 func CountOf[T any](status Status) (int, error) {
-	return libmpi.CountOf[T](*libmpi.StatusOf(&status))
+	return datatypes.CountOf[T](*libmpi.StatusOf(&status))
 }
 
 // Committed commits the result of a datatype's constructor, and passes on its error:
@@ -123,7 +124,7 @@ func Committed(datatype Datatype, err error) (Datatype, error) {
 	if err != nil {
 		return datatype, err
 	}
-	return datatype, libmpi.Commit(libmpi.Handle(datatype))
+	return datatype, datatypes.Commit(libmpi.Handle(datatype))
 }
 
 var (

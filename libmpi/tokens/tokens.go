@@ -12,6 +12,7 @@ type Table[T any] struct {
 // Tag makes tokens unlike any address, and any number that a program would store.
 const Tag = 0x4d70_0000_0000_0000
 
+// Add keeps a value, and returns a new token for it.
 func (t *Table[T]) Add(value T) uintptr {
 	t.Lock()
 	defer t.Unlock()
@@ -20,6 +21,7 @@ func (t *Table[T]) Add(value T) uintptr {
 	return Tag | t.last
 }
 
+// Put keeps a value under a token of the caller's.
 func (t *Table[T]) Put(token uintptr, value T) {
 	t.Lock()
 	defer t.Unlock()
@@ -33,6 +35,7 @@ func (t *Table[T]) store(token uintptr, value T) {
 	t.Values[token] = value
 }
 
+// Get returns the value of a token.
 func (t *Table[T]) Get(token uintptr) (value T, ok bool) {
 	t.Lock()
 	value, ok = t.Values[token]
@@ -40,18 +43,21 @@ func (t *Table[T]) Get(token uintptr) (value T, ok bool) {
 	return value, ok
 }
 
+// Drop forgets a token.
 func (t *Table[T]) Drop(token uintptr) {
 	t.Lock()
 	defer t.Unlock()
 	delete(t.Values, token)
 }
 
+// Clear forgets all tokens.
 func (t *Table[T]) Clear() {
 	t.Lock()
 	defer t.Unlock()
 	t.Values = nil
 }
 
+// Len counts the tokens.
 func (t *Table[T]) Len() int {
 	t.Lock()
 	defer t.Unlock()

@@ -33,7 +33,7 @@ const (
 
 // describe takes a complex number for two reals, and a logical of Fortran's for an integer, as C programs do.
 func describe(class Class, size int) (Kinds, Signature) {
-	kind := others
+	var kind Kinds
 	switch {
 	case class == Complex:
 		kind, half := describe(Float, size/2)

@@ -129,6 +129,7 @@ func PollInBackground(ctx context.Context, ready func() (bool, error)) (err erro
 	return err
 }
 
+// ErrFinalized returns the error of a wait that the end of MPI has cut short.
 func ErrFinalized(procedure string) error {
 	return errs.New(procedure, errs.ErrOther, "MPI was finalized during the wait").Err()
 }

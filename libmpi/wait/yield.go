@@ -27,6 +27,7 @@ type Yielder struct {
 	checked, due       time.Duration
 }
 
+// MaybeYield lets Go's scheduler run, if it is time.
 func (y *Yielder) MaybeYield() {
 	y.untilCheck--
 	if y.untilCheck < 0 {

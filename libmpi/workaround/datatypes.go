@@ -14,7 +14,7 @@ var (
 		Fault:  "A struct that holds a vector or an indexed datatype of only empty blocks raises SIGFPE.",
 		In:     in(mpich),
 		Remedy: "That datatype is made with no blocks, and `GetContents` says so.",
-		Test:   "tests/messaging TestTypeMaps//hollowFields",
+		Test:   "tests/messaging TestTypeMaps//randomDatatypes",
 	})
 	NegativeExtents = add(Row{
 		Name:   "negative-extents",

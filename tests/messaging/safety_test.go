@@ -274,4 +274,3 @@ func checksAllocateNothing(t *testing.T, world mpi.Comm) {
 		"Exscan":  func() { _ = world.Exscan(mpi.Slice(grid[:1]), mpi.Slice(grid[1:][:world.Rank()]), mpi.Sum) },
 	})
 }
-

@@ -94,7 +94,11 @@ func (m maker) datatype(depth int) (mpi.Datatype, string) {
 // A receive must be accepted exactly if its data lies within the slice, and must write that and nothing else.
 func randomDatatypes(t *testing.T, world mpi.Comm) {
 	const guard = 1 << 16
+	seeds := []uint64{10963} // which raises SIGFPE in MPICH without the remedy for empty vectors
 	for seed := range uint64(2100) {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range seeds {
 		m := maker{rand.New(rand.NewPCG(seed, 1)), t}
 		inner, recipe := m.datatype(m.between(1, 3))
 		count := m.between(1, 3)

@@ -84,7 +84,7 @@ func externalForms(t *testing.T, world mpi.Comm) {
 		expect.OK(t, file.SetView(0, mpi.Long, mpi.Long, "external32", mpi.InfoNull))
 		expect.Must(file.WriteAtAll(0, mpi.SliceAs([]int{1, 2, 3, 4}, 4*world.Rank(), mpi.Long)))(t)
 		visible(t, world, file)
-		status := expect.Must(awaitedAt(mpi.File.IreadAt)(file, 0, mpi.SliceAs(append(got, 0, 0)[:6], 6, mpi.Long)))(t)
+		status := expect.Must(awaitedAt(mpi.File.IreadAt)(file, 0, mpi.SliceAs(make([]int, 6), 6, mpi.Long)))(t)
 		expect.Equal(t, expect.Must(status.GetCount(mpi.Long))(t), 4)
 		expect.Must(awaitedAt(mpi.File.IreadAt)(file, 0, mpi.SliceAs(got, 4, mpi.Long)))(t)
 		expect.Equal(t, got, []int{1, 2, 3, 4})

@@ -126,3 +126,32 @@ func sessionWindowsAndFiles(t *testing.T, _ mpi.Comm) {
 	expect.SkipOn(t, workaround.SessionsNeedAWorld)
 	endOfFile(t, comm)
 }
+
+// The standard allows info objects and new sessions at any time.
+func TestAfterFinalize(t *testing.T) {
+	mpitest.Each(t, func(t *testing.T, lib mpitest.Library) {
+		call(t, lib, mpitest.Job{Ranks: 1}, func() {
+			expect.OK(t, mpi.Init())
+			session, err := mpi.SessionInit(mpi.Info{}, mpi.ErrorsReturn)
+			if !has(t, "MPI_Session_init", err) {
+				expect.OK(t, mpi.Finalize())
+				return
+			}
+			expect.OK(t, errors.Join(session.Finalize(), mpi.Finalize()))
+
+			info := expect.Must(mpi.InfoCreate())(t)
+			expect.OK(t, info.Set("key", "value"))
+			expect.Equal(t, entries(t, info)["key"], "value")
+			expect.OK(t, info.Free())
+
+			session, err = mpi.SessionInit(mpi.Info{}, mpi.ErrorsReturn)
+			if workaround.NoRestart.On() || workaround.ExitHandlers.On() {
+				expect.Is(t, err, mpi.ErrOther)
+				return
+			}
+			expect.OK(t, err)
+			expect.Equal(t, expect.Must(session.GroupFromSessionPset("mpi://SELF"))(t).Size(), 1)
+			expect.OK(t, session.Finalize())
+		})
+	})
+}
