@@ -47,6 +47,7 @@ func TestAnErrorThatIsNotReadEndsTheJob(t *testing.T) {
 	})
 }
 
+//nolint:staticcheck // The removed calls are the subject.
 func TestOldCalls(t *testing.T) {
 	mpitest.Run(t, 1, func(t *testing.T, _ mpi.Comm) {
 		var record struct {
