@@ -22,13 +22,14 @@ func TestFinalizeInterruptsListeners(t *testing.T) {
 			mpi.Main(func(world mpi.Comm) error {
 				peer, word := 1-world.Rank(), func() mpi.Buffer { return mpi.Ptr(new(int)) }
 				posted := func() mpi.Request { return expect.Must(world.Irecv(word(), peer, 9))(t) }
+				one, two := posted(), []mpi.Request{posted(), posted()} // here, as a goroutine may start only after Finalize has
 				for _, listen := range []func() error{
 					func() error { _, err := world.Recv(word(), mpi.AnySource, 9); return err },
 					func() error { _, err := world.Recv(word(), peer, 9); return err },
 					func() error { _, err := world.Probe(peer, 9); return err },
 					func() error { _, _, err := world.Mprobe(peer, 9); return err },
-					func() error { _, err := posted().Wait(); return err },
-					func() error { return mpi.Waitall([]mpi.Request{posted(), posted()}, nil) },
+					func() error { _, err := one.Wait(); return err },
+					func() error { return mpi.Waitall(two, nil) },
 					func() (err error) {
 						for ; err == nil; runtime.Gosched() {
 							_, _, err = world.Iprobe(peer, 9)

@@ -120,7 +120,7 @@ func (f *fixture) handleVariants(k libmpi.Kind, t reflect.Type) []variant {
 	named := f.is("_get_name")
 	variants := []variant{
 		{"null", func(*fixture) any { return object{kind: k} }, needed && !named},
-		{"freed", func(f *fixture) any { return f.freed(k) }, needed && !(named && fortran)},
+		{"freed", func(f *fixture) any { return f.freed(k) }, needed && (!named || !fortran)},
 		{"of another kind", func(f *fixture) any {
 			if other := libmpi.KindGroup; k != other {
 				return object{other, f.handle(other, false).Handle}
