@@ -6,6 +6,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi/loader"
 	"github.com/mpigen/mpigen/libmpi/phase"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 )
 
 // Library is the library, once load has succeeded.
@@ -19,11 +20,11 @@ var Native struct {
 
 // The standard's values of the same constants.
 const (
-	AnySource = -1
-	AnyTag    = -2
-	ProcNull  = -3
-	Root      = -4
-	Undefined = -32766
+	AnySource = std.AnySource
+	AnyTag    = std.AnyTag
+	ProcNull  = std.ProcNull
+	Root      = std.Root
+	Undefined = std.Undefined
 )
 
 // Load loads the library and learns its constants.

@@ -18,8 +18,8 @@ import (
 // The thread levels of the standard that we ask for. Goroutines move between
 // threads, so the lower two would not be true of any Go program.
 const (
-	ThreadSerialized = 2048
-	ThreadMultiple   = 4096
+	ThreadSerialized = std.ThreadSerialized
+	ThreadMultiple   = std.ThreadMultiple
 )
 
 var (

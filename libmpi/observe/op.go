@@ -8,6 +8,7 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/typemap"
 )
 
@@ -62,9 +63,8 @@ func (b Block) Bytes() int {
 }
 
 var (
-	recentTypes  [64]atomic.Pointer[libmpi.Datatype]
-	opaqueTypes  sync.Map // by size
-	procTypeSize = proc.Proc{Name: "MPI_Type_size_x"}
+	recentTypes [64]atomic.Pointer[libmpi.Datatype]
+	opaqueTypes sync.Map // by size
 )
 
 // mapOf returns the map of the datatype behind a handle. Of one that the run time or other
@@ -82,8 +82,7 @@ func mapOf(raw uintptr) *typemap.Map {
 	if raw == libmpi.KindDatatype.Null() {
 		return nil
 	}
-	got, _ := libmpi.Ask(&procTypeSize, 1, raw)
-	size := int(got[0])
+	size := AskSize(&std.TypeSize, raw)
 	m, known := opaqueTypes.Load(size)
 	if !known {
 		m, _ = opaqueTypes.LoadOrStore(size, typemap.Opaque(size, 0, size, size))
@@ -209,4 +208,15 @@ func (op *Op) arrive(status uintptr) {
 		op.From, op.Under = s.Source, s.Tag
 	}
 	op.Matched = op.From >= 0 && op.Under >= 0 && (op.Group == nil || op.From < len(op.Group.Peers))
+}
+
+// AskSize returns the one output of p, by its large-count form. It is zero if the library does not say.
+func AskSize(p *proc.Proc, words ...uintptr) int {
+	c := libmpi.BeginInternal(p)
+	c.PreferLarge()
+	c.Out(copy(c.Arg[:], words))
+	c.Invoke()
+	size := c.GotWide(len(words))
+	_ = c.EndInternal()
+	return max(size, 0)
 }

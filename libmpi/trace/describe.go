@@ -4,6 +4,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/observe"
 	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/trace/tracefile"
 )
 
@@ -28,17 +29,13 @@ func describe(record *tracefile.Record, op *observe.Op) {
 	}
 }
 
-var (
-	procElements = proc.Proc{Name: "MPI_Get_elements_x"}
-	byteType     = libmpi.PredefinedObject("MPI_BYTE")
-)
+var byteType = libmpi.PredefinedObject("MPI_BYTE")
 
 // describeArrival is describe for a receive that has ended.
 func describeArrival(record *tracefile.Record, op *observe.Op) {
 	describe(record, op)
 	if record.Flow = tracefile.Receive; op.Status != 0 {
-		bytes, _ := libmpi.Ask(&procElements, 1, op.Status, byteType.Raw)
-		record.Bytes = max(int64(bytes[0]), 0)
+		record.Bytes = int64(observe.AskSize(&std.GetElements, op.Status, byteType.Raw))
 	}
 }
 

@@ -138,6 +138,12 @@ var (
 		If:     notIntel,
 		Advice: "A later release",
 	})
+	_ = add(Row{
+		Name:   "unequal-counts-abort",
+		Fault:  "An `Allreduce` whose ranks give different counts ends the job, whatever the error handler.",
+		In:     in(mpich.from(5, 0)),
+		Advice: "Matching counts",
+	})
 	SessionsNeedAWorld = add(Row{
 		Name:   "sessions-need-a-world",
 		Fault:  "With sessions and no `Init`, an error that belongs to no object ends the job, and files cannot be opened.",
