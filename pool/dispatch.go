@@ -155,11 +155,27 @@ func (e *Executor[In, Out]) post(o order, rank int) {
 		sent, _, err = request.Test()
 	}
 	if err == nil && !sent {
-		e.helpers.Go(func() { _ = await(request, nil) }) // a rank that it cannot reach is an error of listen too
+		e.helpers.Go(func() { e.settle(request, rank) })
 	}
 	if err != nil && !isDeath(err) {
 		e.breakDown(err)
 	}
+}
+
+// settle waits for an order to go out. One to a rank that has died may never, and listen reports any error too.
+func (e *Executor[In, Out]) settle(request mpi.Request, rank int) {
+	select {
+	case <-request.Done():
+	case <-e.listened:
+		e.mutex.Lock()
+		unheard := e.slots[rank] == nil || e.broken != nil
+		e.mutex.Unlock()
+		if unheard {
+			_ = request.Free()
+			return
+		}
+	}
+	_ = await(request, nil)
 }
 
 func (e *Executor[In, Out]) postToAll(o order) {
