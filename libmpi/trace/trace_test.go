@@ -63,6 +63,7 @@ func everyKindOfCall(world mpi.Comm) error {
 	for range 10_000 {
 		_, _, _ = world.Iprobe(mpi.AnySource, 99)
 	}
+	do(world.Barrier()) // on a busy machine, the polls take one rank much longer
 	time.Sleep(time.Duration(world.Rank()) * 300 * time.Millisecond)
 	do(world.Allreduce(mpi.InPlace, mpi.Slice(make([]float64, 2)), mpi.Sum))
 	if world.Rank() == 1 {
