@@ -48,13 +48,17 @@ func readForDeletion(owner *libmpi.Object) {
 	if !anyShared.Load() {
 		return
 	}
-	for key := range sharedKeys.Range {
-		if k := key.(*keyval); ownerKinds[k.Kind] == owner.Kind {
-			if value, found := k.readAsFortran(owner); found {
-				k.last.Store(owner, value)
+	// The program's own handles are invalid by now.
+	_ = libmpi.HandleFor(owner.Kind, owner.Raw, func(libmpi.Handle) error {
+		for key := range sharedKeys.Range {
+			if k := key.(*keyval); ownerKinds[k.Kind] == owner.Kind {
+				if value, found := k.readAsFortran(owner); found {
+					k.last.Store(owner, value)
+				}
 			}
 		}
-	}
+		return nil
+	})
 }
 
 func (k *keyval) readAsFortran(owner *libmpi.Object) (value RawAttr, found bool) {
