@@ -16,8 +16,11 @@ var fortranGetters = map[libmpi.Kind]string{
 // AsFortran returns an attribute as compiled Fortran would read it. One that it has set looks to C like
 // the address of the integer, and only the library's Fortran bindings can tell it from a value that C set.
 func AsFortran(owner, key libmpi.Handle, value any) any {
+	if _, isRaw := value.(RawAttr); !isRaw || key.Object().Origin == libmpi.Permanent {
+		return value
+	}
 	k := libmpi.As[keyval](key.Object())
-	if _, isRaw := value.(RawAttr); !isRaw || k.Origin == libmpi.Permanent || k.Origin == libmpi.Owned && !k.shared.Load() {
+	if k.Origin == libmpi.Owned && !k.shared.Load() {
 		return value
 	}
 	if libmpi.IsGoing(owner.Object()) {

@@ -62,6 +62,7 @@ func outsideTheWorld(t *testing.T, ended bool, complaint string) {
 	version, _ := expect.Must2(mpi.GetVersion())(t)
 	expect.Equal(t, version >= 3 && version <= 5, true)
 	expect.Equal(t, expect.From(identity.OpenMPI) || expect.From(identity.MPICH), true)
+	expect.Equal(t, strings.ContainsAny(expect.Must(mpi.GetLibraryVersion())(t), "0123456789"), true)
 	expect.Equal(t, math.IsNaN(mpi.Wtime()), true)
 	expect.Equal(t, mpi.CommWorld.Rank(), mpi.Undefined)
 	for _, err := range []error{mpi.CommWorld.Barrier(), mpi.Finalize(), failure(mpi.CommCreateKeyval(nil, nil)),
