@@ -3,7 +3,9 @@ package mpitest
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -52,7 +54,7 @@ func (lib Library) launch(t testing.TB, job Job, command []string, render func(s
 	defer cancel()
 	result, err := lib.installation().Run(ctx, launcher.Job{
 		Ranks: job.Ranks, Command: command, Dir: job.Dir,
-		Env: slices.Concat(launcher.LocalEnv(), raceEnv(), job.Env),
+		Env: slices.Concat(launcher.LocalEnv(), raceEnv(), processorsEnv(), job.Env),
 	})
 	output := render(result.Output)
 	switch {
@@ -85,3 +87,6 @@ func (job Job) timeout(t testing.TB) time.Duration {
 	}
 	return timeout
 }
+
+// processorsEnv leaves each rank all the test's processors, so that its goroutines do run at once.
+func processorsEnv() []string { return []string{fmt.Sprint("GOMAXPROCS=", runtime.GOMAXPROCS(0))} }

@@ -24,6 +24,7 @@ var loadOnce = sync.OnceValues(func() (*Library, error) {
 	}
 	l, err := loadWithWorkarounds(candidates(launch))
 	if err == nil && !launch.Inherited {
+		shareCores(launch.LocalSize)
 		err = l.join(launch)
 	}
 	if err != nil {
