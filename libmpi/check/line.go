@@ -12,10 +12,6 @@ import (
 	"github.com/mpigen/mpigen/libmpi/std"
 )
 
-var (
-	byteType = libmpi.PredefinedObject("MPI_BYTE")
-)
-
 // A line joins a rank to the monitor, on a duplicate of the world. A rank has one batch on its way at a time, so one
 // that is slow to be read holds up its sender, and no more. Rank 0 answers once, to dismiss the others.
 type line struct {
@@ -52,7 +48,7 @@ func (c *courier) connect(job observe.Job) (why string) {
 	level := l.ask(&std.QueryThread, 1)[0].Int()
 	obstacles[0] = byte(libmpi.BoolInt(libmpi.ThreadLevelEnum.ToStandard(level) < libmpi.ThreadMultiple))
 	obstacles[1] = byte(libmpi.BoolInt(libmpi.Library.Shared()))
-	l.ask(&std.Allreduce, 0, libmpi.Native.InPlace, uintptr(unsafe.Pointer(obstacles)), 2, byteType.Raw, libmpi.PredefinedObject("MPI_BOR").Raw, l.comm)
+	l.ask(&std.Allreduce, 0, libmpi.Native.InPlace, uintptr(unsafe.Pointer(obstacles)), 2, libmpi.ByteType.Raw, libmpi.PredefinedObject("MPI_BOR").Raw, l.comm)
 	switch {
 	case obstacles[0] != 0:
 		why = "MPI runs below THREAD_MULTIPLE"
@@ -105,7 +101,7 @@ func (l *line) transferring() bool { return len(l.in) > 0 || l.out.active && len
 
 func (l *line) send(b *monitor.Batch) {
 	l.out.data = b.Append(l.out.data[:0])
-	l.out.request, l.out.active = uintptr(l.ask(&std.Issend, 1, l.out.address(), uintptr(len(l.out.data)), byteType.Raw, 0, 0, l.comm)[0]), true
+	l.out.request, l.out.active = uintptr(l.ask(&std.Issend, 1, l.out.address(), uintptr(len(l.out.data)), libmpi.ByteType.Raw, 0, 0, l.comm)[0]), true
 }
 
 // probe starts to receive a message, if there is one.
@@ -123,9 +119,9 @@ func (l *line) probe(source int) bool {
 		}
 		t := l.spare[len(l.spare)-1]
 		t.peer, t.active, l.spare = c.GotStatus().Source, true, l.spare[:len(l.spare)-1]
-		size := l.ask(&std.GetCount, 1, c.Arg[5], byteType.Raw)[0].Int()
+		size := l.ask(&std.GetCount, 1, c.Arg[5], libmpi.ByteType.Raw)[0].Int()
 		t.data = slices.Grow(t.data[:0], size+1)[:size]
-		t.request = uintptr(l.ask(&std.Imrecv, 1, t.address(), uintptr(size), byteType.Raw, c.Arg[4])[0])
+		t.request = uintptr(l.ask(&std.Imrecv, 1, t.address(), uintptr(size), libmpi.ByteType.Raw, c.Arg[4])[0])
 		l.in = append(l.in, t)
 	}
 	l.closed = c.EndInternal() != nil || l.closed
@@ -173,7 +169,7 @@ func (l *line) listen() {
 
 func (l *line) dismiss() {
 	for rank := 1; rank < l.size; rank++ {
-		l.ask(&std.Send, 0, 0, 0, byteType.Raw, uintptr(rank), 0, l.comm)
+		l.ask(&std.Send, 0, 0, 0, libmpi.ByteType.Raw, uintptr(rank), 0, l.comm)
 	}
 	l.closed = true
 }

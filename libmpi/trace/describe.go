@@ -29,13 +29,11 @@ func describe(record *tracefile.Record, op *observe.Op) {
 	}
 }
 
-var byteType = libmpi.PredefinedObject("MPI_BYTE")
-
 // describeArrival is describe for a receive that has ended.
 func describeArrival(record *tracefile.Record, op *observe.Op) {
 	describe(record, op)
 	if record.Flow = tracefile.Receive; op.Status != 0 {
-		record.Bytes = int64(observe.AskSize(&std.GetElements, op.Status, byteType.Raw))
+		record.Bytes = int64(observe.AskSize(&std.GetElements, op.Status, libmpi.ByteType.Raw))
 	}
 }
 
