@@ -4,6 +4,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mpigen/mpigen/libmpi/enums"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/phase"
 	"github.com/mpigen/mpigen/libmpi/proc"
@@ -68,7 +69,7 @@ func StandardCode(code int) errs.Code {
 	if code&mpichAddedCode != 0 {
 		addedCodes.Store(code, true)
 	}
-	return errs.Code(errorClasses.ToStandard(code))
+	return errs.Code(enums.ErrorClasses.ToStandard(code))
 }
 
 // mpichAddedCode marks the codes that a program has added. MPICH crashes on one that it
@@ -81,15 +82,15 @@ var addedCodes sync.Map
 // becomes MPI_ERR_OTHER.
 func NativeCode(code errs.Code) (value int, ok bool) {
 	if code > errs.LastCode {
-		value = int(code - unknownMember)
+		value = int(code - enums.Unknown)
 		_, added := addedCodes.Load(value)
 		return value, value < mpichAddedCode || added
 	}
-	value, ok = errorClasses.toNative(int(code))
+	value, ok = enums.ErrorClasses.ToNative(int(code))
 	if ok {
 		return value, true
 	}
-	value, _ = errorClasses.toNative(int(errs.ErrOther))
+	value, _ = enums.ErrorClasses.ToNative(int(errs.ErrOther))
 	return value, strings.HasPrefix(code.Error(), "MPI_")
 }
 

@@ -3,6 +3,7 @@ package libmpi
 import (
 	"sync"
 
+	"github.com/mpigen/mpigen/libmpi/enums"
 	"github.com/mpigen/mpigen/libmpi/loader"
 	"github.com/mpigen/mpigen/libmpi/phase"
 	"github.com/mpigen/mpigen/libmpi/proc"
@@ -40,7 +41,7 @@ var Load = sync.OnceValue(func() error {
 	Native.Root = Constant("MPI_ROOT")
 	Native.Undefined = Constant("MPI_UNDEFINED")
 	Native.InPlace = uintptr(Constant("MPI_IN_PLACE"))
-	bindEnums()
+	enums.Bind(Library.Constant)
 	bindPredefined()
 	phase.Enter(proc.Always)
 	if Library.Symbol("MPI_Session_init") != 0 {

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/mpigen/mpigen/libmpi/enums"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/loader"
 	"github.com/mpigen/mpigen/libmpi/observe/caller"
@@ -57,10 +58,10 @@ func Init() error {
 func InitThread[Level ~int](required Level) (provided Level, err error) {
 	starter.Store(caller.Current())
 	c := Begin(&std.InitThread)
-	c.Enum(2, ThreadLevelEnum, int(required))
+	c.Enum(2, enums.ThreadLevel, int(required))
 	c.Null(0)
 	c.Null(1)
-	c.Enum(2, ThreadLevelEnum, max(int(required), ThreadSerialized))
+	c.Enum(2, enums.ThreadLevel, max(int(required), ThreadSerialized))
 	c.Out(3)
 	if c.Err == nil {
 		provided = Level(c.startWorld())
@@ -87,7 +88,7 @@ func (c *Call) startWorld() (provided int) {
 			c.Fail(errs.ErrOther, "%v", err)
 		}
 	}
-	return ThreadLevelEnum.ToStandard(c.Ask(&std.QueryThread, 1)[0].Int())
+	return enums.ThreadLevel.ToStandard(c.Ask(&std.QueryThread, 1)[0].Int())
 }
 
 func (c *Call) refuseRestart() {
@@ -118,7 +119,7 @@ func openWorld(foreign bool) error {
 	if err != nil {
 		return err
 	}
-	if ThreadLevelEnum.ToStandard(level[0].Int()) < ThreadMultiple {
+	if enums.ThreadLevel.ToStandard(level[0].Int()) < ThreadMultiple {
 		TakeTurns()
 	}
 	for _, predefined := range []*Comm{commWorld, commSelf} {

@@ -103,7 +103,7 @@ func (s *source) constants(pkg string, own bool) {
 		s.doc(prose(fmt.Sprintf("%s is %s.", e.Name, e.Doc))...)
 		if own {
 			s.Type().Id(e.Name).Int()
-			s.function("String returns the MPI name.", s.codef("(v %s) String() string", e.Name), s.codef("libmpi.%sEnum.Format(int(v))", e.Name))
+			s.function("String returns the MPI name.", s.codef("(v %s) String() string", e.Name), s.codef("enums.%s.Format(int(v))", e.Name))
 		} else {
 			s.Type().Id(e.Name).Op("=").Qual(Module+"/generated/"+pkg, e.Name)
 		}

@@ -2,6 +2,6 @@ package plan
 
 // RunTime lists the packages under libmpi that generated code may import, besides libmpi itself.
 var RunTime = []string{
-	"attribute", "collective", "completion", "convert", "datatypes", "errs", "extension", "fileio", "fortran",
+	"attribute", "collective", "completion", "convert", "datatypes", "enums", "errs", "extension", "fileio", "fortran",
 	"infokeys", "onesided", "pointtopoint", "proc", "process", "reduction", "tools", "topology",
 }

@@ -144,7 +144,7 @@ var Exceptions = []Exception{
 			c.Below(@1, $1, $0, errs.ErrRank)
 			c.Length(@2, len($3), len($4), len($5), len($6))
 			c.Wides(@3, $3)
-			libmpi.Enums(c, @4, libmpi.DistributionEnum, $4)
+			libmpi.Enums(c, @4, enums.Distribution, $4)
 			datatypes.Distributed(c, @5, $0, $3, $4, $5, $6)
 			c.Ints(@6, $6)`,
 	}),

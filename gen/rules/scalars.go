@@ -13,7 +13,7 @@ var scalars = []Rule{
 	input("offset", "Offset", plain(0, "api.FileOffset"), "fileio.Offset(c, @0, $0)"),
 	input("signed offset", "Offset allows=negative", plain(0, "api.FileOffset"), "c.Word(@0, int($0))"),
 	input("logical", "bool", plain(0, "bool"), "c.Bool(@0, $0)"),
-	input("enumeration", "int enum", typed(0, "api.${enum}"), "c.Enum(@0, libmpi.${enum}Enum, int($0))"),
+	input("enumeration", "int enum", typed(0, "api.${enum}"), "c.Enum(@0, enums.${enum}, int($0))"),
 
 	input("destination", "int kind=destination", integer(0), "c.Peer(@0, $0)").when(inGroup),
 	input("source", "int kind=source", integer(0), "c.Source(@0, $0)").when(inGroup),
@@ -31,7 +31,7 @@ var scalars = []Rule{
 	{Name: "widening output", Match: ">wide*", Out: list(result(0, 0, "int")), Put: "c.PreferLarge()\nc.Out(@0)", Get: "$0 = c.GotWide(@0)"},
 	{
 		Name: "enumeration output", Match: ">int* enum", Out: list(untyped(0, 0, "api.${enum}")),
-		Put: "c.Out(@0)", Get: "$0 = api.${enum}(c.GotEnum(@0, libmpi.${enum}Enum))",
+		Put: "c.Out(@0)", Get: "$0 = api.${enum}(c.GotEnum(@0, enums.${enum}))",
 	},
 	{
 		// A flag that goes both ways is a set of bits, whatever Fortran calls it.

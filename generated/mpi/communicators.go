@@ -4,6 +4,7 @@ package mpi
 
 import (
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/enums"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/process"
@@ -25,7 +26,7 @@ func (comm Comm) Compare(comm2 Comm) (result Comparison, err error) {
 	c.Handle(1, libmpi.KindComm, libmpi.Handle(comm2))
 	c.Out(2)
 	if c.Invoke() {
-		result = Comparison(c.GotEnum(2, libmpi.ComparisonEnum))
+		result = Comparison(c.GotEnum(2, enums.Comparison))
 	}
 	return result, c.End()
 }
@@ -511,7 +512,7 @@ var procCommSplit = proc.Proc{Name: "MPI_Comm_split", Collective: true, Params: 
 func (comm Comm) SplitType(splitType SplitType, key int, info Info) (newcomm Comm, err error) {
 	c := libmpi.Begin(&procCommSplitType)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
-	c.Enum(1, libmpi.SplitTypeEnum, int(splitType))
+	c.Enum(1, enums.SplitType, int(splitType))
 	c.Int(2, key)
 	c.HandleOrNull(3, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(4, libmpi.KindComm)

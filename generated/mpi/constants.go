@@ -2,7 +2,7 @@
 
 package mpi
 
-import "github.com/mpigen/mpigen/libmpi"
+import "github.com/mpigen/mpigen/libmpi/enums"
 
 // Special values and limits. They have the values of the standard ABI on every
 // library; a library's own limits may be lower.
@@ -108,7 +108,7 @@ type AccessMode int
 
 // String returns the MPI name.
 func (v AccessMode) String() string {
-	return libmpi.AccessModeEnum.Format(int(v))
+	return enums.AccessMode.Format(int(v))
 }
 
 // The values of AccessMode.
@@ -129,7 +129,7 @@ type Assertion int
 
 // String returns the MPI name.
 func (v Assertion) String() string {
-	return libmpi.AssertionEnum.Format(int(v))
+	return enums.Assertion.Format(int(v))
 }
 
 // The values of Assertion.
@@ -146,7 +146,7 @@ type Combiner int
 
 // String returns the MPI name.
 func (v Combiner) String() string {
-	return libmpi.CombinerEnum.Format(int(v))
+	return enums.Combiner.Format(int(v))
 }
 
 // The values of Combiner.
@@ -175,7 +175,7 @@ type Comparison int
 
 // String returns the MPI name.
 func (v Comparison) String() string {
-	return libmpi.ComparisonEnum.Format(int(v))
+	return enums.Comparison.Format(int(v))
 }
 
 // The values of Comparison.
@@ -191,7 +191,7 @@ type Distribution int
 
 // String returns the MPI name.
 func (v Distribution) String() string {
-	return libmpi.DistributionEnum.Format(int(v))
+	return enums.Distribution.Format(int(v))
 }
 
 // The values of Distribution.
@@ -206,7 +206,7 @@ type LockType int
 
 // String returns the MPI name.
 func (v LockType) String() string {
-	return libmpi.LockTypeEnum.Format(int(v))
+	return enums.LockType.Format(int(v))
 }
 
 // The values of LockType.
@@ -220,7 +220,7 @@ type MemoryModel int
 
 // String returns the MPI name.
 func (v MemoryModel) String() string {
-	return libmpi.MemoryModelEnum.Format(int(v))
+	return enums.MemoryModel.Format(int(v))
 }
 
 // The values of MemoryModel.
@@ -234,7 +234,7 @@ type Order int
 
 // String returns the MPI name.
 func (v Order) String() string {
-	return libmpi.OrderEnum.Format(int(v))
+	return enums.Order.Format(int(v))
 }
 
 // The values of Order.
@@ -249,7 +249,7 @@ type SplitType int
 
 // String returns the MPI name.
 func (v SplitType) String() string {
-	return libmpi.SplitTypeEnum.Format(int(v))
+	return enums.SplitType.Format(int(v))
 }
 
 // The values of SplitType.
@@ -265,7 +265,7 @@ type ThreadLevel int
 
 // String returns the MPI name.
 func (v ThreadLevel) String() string {
-	return libmpi.ThreadLevelEnum.Format(int(v))
+	return enums.ThreadLevel.Format(int(v))
 }
 
 // The values of ThreadLevel.
@@ -281,7 +281,7 @@ type Topology int
 
 // String returns the MPI name.
 func (v Topology) String() string {
-	return libmpi.TopologyEnum.Format(int(v))
+	return enums.Topology.Format(int(v))
 }
 
 // The values of Topology.
@@ -296,7 +296,7 @@ type TypeClass int
 
 // String returns the MPI name.
 func (v TypeClass) String() string {
-	return libmpi.TypeClassEnum.Format(int(v))
+	return enums.TypeClass.Format(int(v))
 }
 
 // The values of TypeClass.
@@ -311,7 +311,7 @@ type Whence int
 
 // String returns the MPI name.
 func (v Whence) String() string {
-	return libmpi.WhenceEnum.Format(int(v))
+	return enums.Whence.Format(int(v))
 }
 
 // The values of Whence.
@@ -326,7 +326,7 @@ type WinFlavor int
 
 // String returns the MPI name.
 func (v WinFlavor) String() string {
-	return libmpi.WinFlavorEnum.Format(int(v))
+	return enums.WinFlavor.Format(int(v))
 }
 
 // The values of WinFlavor.

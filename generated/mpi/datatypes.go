@@ -5,6 +5,7 @@ package mpi
 import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/datatypes"
+	"github.com/mpigen/mpigen/libmpi/enums"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/proc"
 )
@@ -292,10 +293,10 @@ func (datatype Datatype) CreateDarray(size, rank int, gsizes []int, distribs []D
 	c.Below(1, rank, size, errs.ErrRank)
 	c.Length(2, len(gsizes), len(distribs), len(dargs), len(psizes))
 	c.Wides(3, gsizes)
-	libmpi.Enums(c, 4, libmpi.DistributionEnum, distribs)
+	libmpi.Enums(c, 4, enums.Distribution, distribs)
 	datatypes.Distributed(c, 5, size, gsizes, distribs, dargs, psizes)
 	c.Ints(6, psizes)
-	c.Enum(7, libmpi.OrderEnum, int(order))
+	c.Enum(7, enums.Order, int(order))
 	c.OutHandle(9, libmpi.KindDatatype)
 	if c.Invoke() {
 		newtype = Datatype(c.GotHandle(9, libmpi.KindDatatype))
@@ -650,7 +651,7 @@ func (datatype Datatype) CreateSubarray(sizes, subsizes, starts []int, order Ord
 	c.Wides(1, sizes)
 	c.Wides(2, subsizes)
 	c.Wides(3, starts)
-	c.Enum(4, libmpi.OrderEnum, int(order))
+	c.Enum(4, enums.Order, int(order))
 	c.OutHandle(6, libmpi.KindDatatype)
 	datatypes.Subarray(c, sizes, subsizes, starts)
 	if c.Invoke() {
@@ -932,7 +933,7 @@ var procTypeIndexed = proc.Proc{Name: "MPI_Type_indexed", Large: "MPI_Type_index
 // This is MPI_Type_match_size.
 func TypeMatchSize(typeclass TypeClass, size int) (datatype Datatype, err error) {
 	c := libmpi.Begin(&procTypeMatchSize)
-	c.Enum(0, libmpi.TypeClassEnum, int(typeclass))
+	c.Enum(0, enums.TypeClass, int(typeclass))
 	c.Int(1, size)
 	c.OutHandle(2, libmpi.KindDatatype)
 	if c.Invoke() {

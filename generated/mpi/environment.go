@@ -4,6 +4,7 @@ package mpi
 
 import (
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/enums"
 	"github.com/mpigen/mpigen/libmpi/proc"
 )
 
@@ -272,7 +273,7 @@ func QueryThread() (provided ThreadLevel, err error) {
 	c := libmpi.Begin(&procQueryThread)
 	c.Out(0)
 	if c.Invoke() {
-		provided = ThreadLevel(c.GotEnum(0, libmpi.ThreadLevelEnum))
+		provided = ThreadLevel(c.GotEnum(0, enums.ThreadLevel))
 	}
 	return provided, c.End()
 }

@@ -4,6 +4,7 @@ package mpi
 
 import (
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/enums"
 	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/process"
 )
@@ -24,7 +25,7 @@ func (group Group) Compare(group2 Group) (result Comparison, err error) {
 	c.Handle(1, libmpi.KindGroup, libmpi.Handle(group2))
 	c.Out(2)
 	if c.Invoke() {
-		result = Comparison(c.GotEnum(2, libmpi.ComparisonEnum))
+		result = Comparison(c.GotEnum(2, enums.Comparison))
 	}
 	return result, c.End()
 }

@@ -4,6 +4,7 @@ package mpi
 
 import (
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/enums"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/fileio"
 	"github.com/mpigen/mpigen/libmpi/proc"
@@ -64,7 +65,7 @@ func (file File) GetAmode() (amode AccessMode, err error) {
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Out(1)
 	if c.Invoke() {
-		amode = AccessMode(c.GotEnum(1, libmpi.AccessModeEnum))
+		amode = AccessMode(c.GotEnum(1, enums.AccessMode))
 	}
 	return amode, c.End()
 }
@@ -704,7 +705,7 @@ func (comm Comm) FileOpen(filename string, amode AccessMode, info Info) (fh File
 	c := libmpi.Begin(&procFileOpen)
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
 	fileio.PathToOpen(c, 1, filename)
-	c.Enum(2, libmpi.AccessModeEnum, int(amode))
+	c.Enum(2, enums.AccessMode, int(amode))
 	c.HandleOrNull(3, libmpi.KindInfo, libmpi.Handle(info))
 	c.OutHandle(4, libmpi.KindFile)
 	c.Intra()
@@ -1162,7 +1163,7 @@ func (file File) Seek(offset FileOffset, whence Whence) error {
 	c := libmpi.Begin(&procFileSeek)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Word(1, int(offset))
-	c.Enum(2, libmpi.WhenceEnum, int(whence))
+	c.Enum(2, enums.Whence, int(whence))
 	c.Invoke()
 	return c.End()
 }
@@ -1190,7 +1191,7 @@ func (file File) SeekShared(offset FileOffset, whence Whence) error {
 	c := libmpi.Begin(&procFileSeekShared)
 	c.On(0, libmpi.KindFile, libmpi.Handle(file))
 	c.Word(1, int(offset))
-	c.Enum(2, libmpi.WhenceEnum, int(whence))
+	c.Enum(2, enums.Whence, int(whence))
 	c.Invoke()
 	return c.End()
 }

@@ -4,6 +4,7 @@ package mpi
 
 import (
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/enums"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/onesided"
 	"github.com/mpigen/mpigen/libmpi/proc"
@@ -706,7 +707,7 @@ var procWinDetach = proc.Proc{Name: "MPI_Win_detach", Local: true, Params: []pro
 func (win Win) Fence(assert Assertion) error {
 	c := libmpi.Begin(&procWinFence)
 	c.On(1, libmpi.KindWin, libmpi.Handle(win))
-	c.Enum(0, libmpi.AssertionEnum, int(assert))
+	c.Enum(0, enums.Assertion, int(assert))
 	onesided.InvokeSync(c, onesided.Fence, onesided.AllTargets)
 	return c.End()
 }
@@ -907,9 +908,9 @@ var procWinGetName = proc.Proc{Name: "MPI_Win_get_name", Local: true, Params: []
 func (win Win) Lock(lockType LockType, rank int, assert Assertion) error {
 	c := libmpi.Begin(&procWinLock)
 	c.On(3, libmpi.KindWin, libmpi.Handle(win))
-	c.Enum(0, libmpi.LockTypeEnum, int(lockType))
+	c.Enum(0, enums.LockType, int(lockType))
 	c.Peer(1, rank)
-	c.Enum(2, libmpi.AssertionEnum, int(assert))
+	c.Enum(2, enums.Assertion, int(assert))
 	onesided.InvokeSync(c, onesided.Lock, rank)
 	return c.End()
 }
@@ -932,7 +933,7 @@ var procWinLock = proc.Proc{Name: "MPI_Win_lock", Params: []proc.Param{
 func (win Win) LockAll(assert Assertion) error {
 	c := libmpi.Begin(&procWinLockAll)
 	c.On(1, libmpi.KindWin, libmpi.Handle(win))
-	c.Enum(0, libmpi.AssertionEnum, int(assert))
+	c.Enum(0, enums.Assertion, int(assert))
 	onesided.InvokeSync(c, onesided.LockAll, onesided.AllTargets)
 	return c.End()
 }
@@ -958,7 +959,7 @@ func (win Win) Post(group Group, assert Assertion) error {
 	c := libmpi.Begin(&procWinPost)
 	c.On(2, libmpi.KindWin, libmpi.Handle(win))
 	onesided.Partners(c, 0, libmpi.Handle(group))
-	c.Enum(1, libmpi.AssertionEnum, int(assert))
+	c.Enum(1, enums.Assertion, int(assert))
 	onesided.InvokeSync(c, onesided.Post, onesided.AllTargets)
 	return c.End()
 }
@@ -1062,7 +1063,7 @@ func (win Win) Start(group Group, assert Assertion) error {
 	c := libmpi.Begin(&procWinStart)
 	c.On(2, libmpi.KindWin, libmpi.Handle(win))
 	onesided.Partners(c, 0, libmpi.Handle(group))
-	c.Enum(1, libmpi.AssertionEnum, int(assert))
+	c.Enum(1, enums.Assertion, int(assert))
 	onesided.InvokeSync(c, onesided.Start, onesided.AllTargets)
 	return c.End()
 }

@@ -4,6 +4,7 @@ package mpi
 
 import (
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/enums"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/topology"
@@ -620,7 +621,7 @@ func (comm Comm) TopoTest() (kind Topology, err error) {
 	c.On(0, libmpi.KindComm, libmpi.Handle(comm))
 	c.Out(1)
 	if c.Invoke() {
-		kind = Topology(c.GotEnum(1, libmpi.TopologyEnum))
+		kind = Topology(c.GotEnum(1, enums.Topology))
 	}
 	return kind, c.End()
 }

@@ -4,7 +4,7 @@ package mpit
 
 import (
 	"github.com/mpigen/mpigen/generated/mpi"
-	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/enums"
 )
 
 // The error classes.
@@ -34,7 +34,7 @@ type Binding int
 
 // String returns the MPI name.
 func (v Binding) String() string {
-	return libmpi.BindingEnum.Format(int(v))
+	return enums.Binding.Format(int(v))
 }
 
 // The values of Binding.
@@ -58,7 +58,7 @@ type CallbackSafety int
 
 // String returns the MPI name.
 func (v CallbackSafety) String() string {
-	return libmpi.CallbackSafetyEnum.Format(int(v))
+	return enums.CallbackSafety.Format(int(v))
 }
 
 // The values of CallbackSafety.
@@ -74,7 +74,7 @@ type PvarClass int
 
 // String returns the MPI name.
 func (v PvarClass) String() string {
-	return libmpi.PvarClassEnum.Format(int(v))
+	return enums.PvarClass.Format(int(v))
 }
 
 // The values of PvarClass.
@@ -96,7 +96,7 @@ type Scope int
 
 // String returns the MPI name.
 func (v Scope) String() string {
-	return libmpi.ScopeEnum.Format(int(v))
+	return enums.Scope.Format(int(v))
 }
 
 // The values of Scope.
@@ -115,7 +115,7 @@ type SourceOrder int
 
 // String returns the MPI name.
 func (v SourceOrder) String() string {
-	return libmpi.SourceOrderEnum.Format(int(v))
+	return enums.SourceOrder.Format(int(v))
 }
 
 // The values of SourceOrder.
@@ -129,7 +129,7 @@ type Verbosity int
 
 // String returns the MPI name.
 func (v Verbosity) String() string {
-	return libmpi.VerbosityEnum.Format(int(v))
+	return enums.Verbosity.Format(int(v))
 }
 
 // The values of Verbosity.

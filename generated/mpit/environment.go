@@ -5,6 +5,7 @@ package mpit
 import (
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/enums"
 	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/tools"
 )
@@ -42,10 +43,10 @@ var procTFinalize = proc.Proc{Name: "MPI_T_finalize", When: proc.Tools, Local: t
 // This is MPI_T_init_thread.
 func InitThread(required mpi.ThreadLevel) (provided mpi.ThreadLevel, err error) {
 	c := libmpi.Begin(&procTInitThread)
-	c.Enum(0, libmpi.ThreadLevelEnum, int(required))
+	c.Enum(0, enums.ThreadLevel, int(required))
 	c.Out(1)
 	if tools.InvokeToolsInit(c, 0) {
-		provided = mpi.ThreadLevel(c.GotEnum(1, libmpi.ThreadLevelEnum))
+		provided = mpi.ThreadLevel(c.GotEnum(1, enums.ThreadLevel))
 	}
 	return provided, c.End()
 }

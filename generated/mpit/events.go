@@ -5,6 +5,7 @@ package mpit
 import (
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/enums"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/tools"
@@ -25,7 +26,7 @@ import (
 func (registration EventRegistration) CallbackGetInfo(cbSafety CallbackSafety) (infoUsed mpi.Info, err error) {
 	c := libmpi.Begin(&procTEventCallbackGetInfo)
 	c.On(0, libmpi.KindEventRegistration, libmpi.Handle(registration))
-	c.Enum(1, libmpi.CallbackSafetyEnum, int(cbSafety))
+	c.Enum(1, enums.CallbackSafety, int(cbSafety))
 	c.OutHandle(2, libmpi.KindInfo)
 	if c.Invoke() {
 		infoUsed = mpi.Info(c.GotHandle(2, libmpi.KindInfo))
@@ -51,7 +52,7 @@ var procTEventCallbackGetInfo = proc.Proc{Name: "MPI_T_event_callback_get_info",
 func (registration EventRegistration) CallbackSetInfo(cbSafety CallbackSafety, info mpi.Info) error {
 	c := libmpi.Begin(&procTEventCallbackSetInfo)
 	c.On(0, libmpi.KindEventRegistration, libmpi.Handle(registration))
-	c.Enum(1, libmpi.CallbackSafetyEnum, int(cbSafety))
+	c.Enum(1, enums.CallbackSafety, int(cbSafety))
 	c.HandleOrNull(2, libmpi.KindInfo, libmpi.Handle(info))
 	c.Invoke()
 	return c.End()
@@ -145,12 +146,12 @@ func EventGetInfo(eventIndex int) (name string, verbosity Verbosity, types []mpi
 	c.Out(11)
 	if c.Invoke() {
 		name = c.GotString(1)
-		verbosity = Verbosity(c.GotEnum(3, libmpi.VerbosityEnum))
+		verbosity = Verbosity(c.GotEnum(3, enums.Verbosity))
 		types, displacements = tools.GotElements[mpi.Datatype](c, 4)
 		enumtype = Enum(c.GotKnownHandle(7, libmpi.KindEnum))
 		info = mpi.Info(c.GotHandle(8, libmpi.KindInfo))
 		desc = c.GotString(9)
-		bind = Binding(c.GotEnum(11, libmpi.BindingEnum))
+		bind = Binding(c.GotEnum(11, enums.Binding))
 	}
 	return name, verbosity, types, displacements, enumtype, info, desc, bind, c.End()
 }
@@ -375,7 +376,7 @@ var procTEventRead = proc.Proc{Name: "MPI_T_event_read", When: proc.Tools, Local
 func (registration EventRegistration) RegisterCallback(cbSafety CallbackSafety, info mpi.Info, onEvent func(EventInstance, EventRegistration, CallbackSafety)) error {
 	c := libmpi.Begin(&procTEventRegisterCallback)
 	c.On(0, libmpi.KindEventRegistration, libmpi.Handle(registration))
-	c.Enum(1, libmpi.CallbackSafetyEnum, int(cbSafety))
+	c.Enum(1, enums.CallbackSafety, int(cbSafety))
 	c.HandleOrNull(2, libmpi.KindInfo, libmpi.Handle(info))
 	tools.EventCallback(c, 3, cbSafety, onEvent)
 	c.Invoke()
@@ -443,7 +444,7 @@ func SourceGetInfo(sourceIndex int) (name, desc string, ordering SourceOrder, ti
 	if c.Invoke() {
 		name = c.GotString(1)
 		desc = c.GotString(3)
-		ordering = SourceOrder(c.GotEnum(5, libmpi.SourceOrderEnum))
+		ordering = SourceOrder(c.GotEnum(5, enums.SourceOrder))
 		ticksPerSecond = c.GotWord(6)
 		maxTicks = c.GotWord(7)
 		info = mpi.Info(c.GotHandle(8, libmpi.KindInfo))

@@ -5,6 +5,7 @@ package mpit
 import (
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/enums"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/tools"
@@ -309,12 +310,12 @@ func CvarGetInfo(cvarIndex int) (name string, verbosity Verbosity, datatype mpi.
 	c.Out(9)
 	if c.Invoke() {
 		name = c.GotString(1)
-		verbosity = Verbosity(c.GotEnum(3, libmpi.VerbosityEnum))
+		verbosity = Verbosity(c.GotEnum(3, enums.Verbosity))
 		datatype = mpi.Datatype(c.GotKnownHandle(4, libmpi.KindDatatype))
 		enumtype = Enum(c.GotKnownHandle(5, libmpi.KindEnum))
 		desc = c.GotString(6)
-		bind = Binding(c.GotEnum(8, libmpi.BindingEnum))
-		scope = Scope(c.GotEnum(9, libmpi.ScopeEnum))
+		bind = Binding(c.GotEnum(8, enums.Binding))
+		scope = Scope(c.GotEnum(9, enums.Scope))
 	}
 	return name, verbosity, datatype, enumtype, desc, bind, scope, c.End()
 }
@@ -524,7 +525,7 @@ var procTEnumGetItem = proc.Proc{Name: "MPI_T_enum_get_item", When: proc.Tools, 
 func PvarGetIndex(name string, varClass PvarClass) (pvarIndex int, err error) {
 	c := libmpi.Begin(&procTPvarGetIndex)
 	c.String(0, name)
-	c.Enum(1, libmpi.PvarClassEnum, int(varClass))
+	c.Enum(1, enums.PvarClass, int(varClass))
 	c.Out(2)
 	if c.Invoke() {
 		pvarIndex = c.GotInt(2)
@@ -576,12 +577,12 @@ func PvarGetInfo(pvarIndex int) (name string, verbosity Verbosity, varClass Pvar
 	c.Out(12)
 	if c.Invoke() {
 		name = c.GotString(1)
-		verbosity = Verbosity(c.GotEnum(3, libmpi.VerbosityEnum))
-		varClass = PvarClass(c.GotEnum(4, libmpi.PvarClassEnum))
+		verbosity = Verbosity(c.GotEnum(3, enums.Verbosity))
+		varClass = PvarClass(c.GotEnum(4, enums.PvarClass))
 		datatype = mpi.Datatype(c.GotKnownHandle(5, libmpi.KindDatatype))
 		enumtype = Enum(c.GotKnownHandle(6, libmpi.KindEnum))
 		desc = c.GotString(7)
-		bind = Binding(c.GotEnum(9, libmpi.BindingEnum))
+		bind = Binding(c.GotEnum(9, enums.Binding))
 		readonly = c.GotBool(10)
 		continuous = c.GotBool(11)
 		atomic = c.GotBool(12)

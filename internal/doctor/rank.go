@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/enums"
 	"github.com/mpigen/mpigen/libmpi/loader"
 	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/workaround"
@@ -61,7 +62,7 @@ func Rank(w io.Writer, procedures []string) error {
 	if err != nil {
 		return err
 	}
-	f.Threads = libmpi.ThreadLevelEnum.Format(level)
+	f.Threads = enums.ThreadLevel.Format(level)
 	world := libmpi.Predefined("MPI_COMM_WORLD")
 	if err := exchange(world); err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/enums"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/tokens"
 	"github.com/mpigen/mpigen/libmpi/workaround"
@@ -108,9 +109,9 @@ func GotAttr[Flavor, Model ~int](c *libmpi.Call, i int, h libmpi.Handle) any {
 	}
 	switch value := int(*libmpi.PointerTo[int32](word)); name {
 	case "MPI_WIN_CREATE_FLAVOR":
-		return Flavor(libmpi.WinFlavorEnum.ToStandard(value))
+		return Flavor(enums.WinFlavor.ToStandard(value))
 	case "MPI_WIN_MODEL":
-		return Model(libmpi.MemoryModelEnum.ToStandard(value))
+		return Model(enums.MemoryModel.ToStandard(value))
 	case "MPI_HOST", "MPI_IO":
 		return libmpi.StandardRank(value)
 	case "MPI_WTIME_IS_GLOBAL":

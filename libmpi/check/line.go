@@ -7,6 +7,7 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/check/monitor"
+	"github.com/mpigen/mpigen/libmpi/enums"
 	"github.com/mpigen/mpigen/libmpi/observe"
 	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/std"
@@ -46,7 +47,7 @@ func (c *courier) connect(job observe.Job) (why string) {
 	obstacles := new([2]byte)
 	pinner.Pin(obstacles)
 	level := l.ask(&std.QueryThread, 1)[0].Int()
-	obstacles[0] = byte(libmpi.BoolInt(libmpi.ThreadLevelEnum.ToStandard(level) < libmpi.ThreadMultiple))
+	obstacles[0] = byte(libmpi.BoolInt(enums.ThreadLevel.ToStandard(level) < libmpi.ThreadMultiple))
 	obstacles[1] = byte(libmpi.BoolInt(libmpi.Library.Shared()))
 	l.ask(&std.Allreduce, 0, libmpi.Native.InPlace, uintptr(unsafe.Pointer(obstacles)), 2, libmpi.ByteType.Raw, libmpi.PredefinedObject("MPI_BOR").Raw, l.comm)
 	switch {

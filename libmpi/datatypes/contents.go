@@ -2,6 +2,7 @@ package datatypes
 
 import (
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/enums"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/std"
 )
@@ -19,9 +20,9 @@ func InvokeEnvelope(c *libmpi.Call) (e Envelope, ok bool) {
 	case !c.Invoke():
 		return e, false
 	case c.Large:
-		return Envelope{c.GotWord(1), c.GotWord(2), c.GotWord(3), c.GotWord(4), c.GotEnum(5, libmpi.CombinerEnum)}, true
+		return Envelope{c.GotWord(1), c.GotWord(2), c.GotWord(3), c.GotWord(4), c.GotEnum(5, enums.Combiner)}, true
 	}
-	return Envelope{c.GotInt(1), c.GotInt(2), 0, c.GotInt(3), c.GotEnum(4, libmpi.CombinerEnum)}, true
+	return Envelope{c.GotInt(1), c.GotInt(2), 0, c.GotInt(3), c.GotEnum(4, enums.Combiner)}, true
 }
 
 // Contents are the arguments that a datatype was made with.
@@ -110,12 +111,12 @@ func standardize(combiner int, integers []int) {
 		return
 	}
 	order := len(integers) - 1
-	integers[order] = libmpi.OrderEnum.ToStandard(integers[order])
+	integers[order] = enums.Order.ToStandard(integers[order])
 	if combiner == std.CombinerDarray {
 		ndims := integers[2]
 		distributions, arguments := integers[order-3*ndims:], integers[order-2*ndims:]
 		for k := range ndims {
-			distributions[k] = libmpi.DistributionEnum.ToStandard(distributions[k])
+			distributions[k] = enums.Distribution.ToStandard(distributions[k])
 			if arguments[k] == libmpi.Constant("MPI_DISTRIBUTE_DFLT_DARG") {
 				arguments[k] = std.DistributeDfltDarg
 			}

@@ -3,6 +3,7 @@ package extension
 import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/abi"
+	"github.com/mpigen/mpigen/libmpi/enums"
 	"github.com/mpigen/mpigen/libmpi/errs"
 )
 
@@ -34,5 +35,5 @@ func Kind(name string, width int, null func() uintptr) libmpi.Kind {
 
 // ErrorClass declares an error class. All packages that declare one name get the same code.
 func ErrorClass(name string, values Values) errs.Code {
-	return libmpi.NewErrorClass(name, values.native)
+	return enums.NewErrorClass(name, values.native)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/bools"
+	"github.com/mpigen/mpigen/libmpi/enums"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/loader"
 	"github.com/mpigen/mpigen/libmpi/pin"
@@ -85,7 +86,7 @@ func (w *window) describe() error {
 	group := libmpi.KindGroup.Trim(uintptr(got[0]))
 	defer libmpi.AskByRef(&std.GroupFree, group) //nolint:errcheck // It is our own reference.
 	if value, found := libmpi.RawAttr(&w.Object, libmpi.PredefinedObject("MPI_WIN_CREATE_FLAVOR").Raw); found {
-		w.flavor = libmpi.WinFlavorEnum.ToStandard(int(*libmpi.PointerTo[int32](value)))
+		w.flavor = enums.WinFlavor.ToStandard(int(*libmpi.PointerTo[int32](value)))
 	}
 	return w.DescribeGroup(group)
 }

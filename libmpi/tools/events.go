@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/enums"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/tokens"
@@ -66,7 +67,7 @@ func InvokeEventAlloc(c *libmpi.Call, i, index int, object Bindable, hints libmp
 			e.sizes = append(e.sizes, toolTypeSize(libmpi.As[libmpi.Datatype](t.Object())))
 		}
 	}
-	binding := info.GotEnum(11, libmpi.BindingEnum)
+	binding := info.GotEnum(11, enums.Binding)
 	c.FailWith(info.EndInternal())
 	bind(c, i+1, binding, object)
 	c.HandleOrNull(i+2, libmpi.KindInfo, hints)
@@ -171,7 +172,7 @@ func deliverEvent(_ *libmpi.Frame, args *libmpi.CallbackArgs) error {
 	if r == nil {
 		return nil
 	}
-	required, best := libmpi.CallbackSafetyEnum.ToStandard(args.Int(2)), std.TCbRequireAsyncSignalSafe
+	required, best := enums.CallbackSafety.ToStandard(args.Int(2)), std.TCbRequireAsyncSignalSafe
 	r.mutex.Lock()
 	for safety := range r.handlers {
 		if safety >= required {
@@ -201,7 +202,7 @@ func init() {
 			dropped := e.dropped
 			e.mutex.Unlock()
 			if dropped != nil {
-				dropped(int(args[0]), args.Int(2), libmpi.CallbackSafetyEnum.ToStandard(args.Int(3)))
+				dropped(int(args[0]), args.Int(2), enums.CallbackSafety.ToStandard(args.Int(3)))
 			}
 		}
 		return nil
@@ -210,7 +211,7 @@ func init() {
 		r, _ := registrations.Get(args[2])
 		registrations.Drop(args[2])
 		if r != nil && r.freed != nil {
-			r.freed(libmpi.CallbackSafetyEnum.ToStandard(args.Int(1)))
+			r.freed(enums.CallbackSafety.ToStandard(args.Int(1)))
 		}
 		return nil
 	})

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/enums"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/phase"
 	"github.com/mpigen/mpigen/libmpi/proc"
@@ -34,13 +35,13 @@ var tools struct {
 // InvokeToolsInit passes the thread level and is Invoke for MPI_T_init_thread. It
 // asks for the highest, since Open MPI would lower the level of the world too.
 func InvokeToolsInit(c *libmpi.Call, i int) bool {
-	c.Enum(i, libmpi.ThreadLevelEnum, libmpi.ThreadMultiple)
+	c.Enum(i, enums.ThreadLevel, libmpi.ThreadMultiple)
 	tools.Lock()
 	defer tools.Unlock()
 	if !c.InvokeKeepingSignals() {
 		return false
 	}
-	if c.GotEnum(i+1, libmpi.ThreadLevelEnum) < libmpi.ThreadMultiple {
+	if c.GotEnum(i+1, enums.ThreadLevel) < libmpi.ThreadMultiple {
 		libmpi.TakeTurns()
 	}
 	tools.depth++
@@ -152,7 +153,7 @@ func InvokeVariableAlloc(c *libmpi.Call, i int, k libmpi.Kind, index int, object
 	}
 	info := describing(q.proc, index, q.texts)
 	info.Invoke()
-	typ, binding := libmpi.Lookup(libmpi.KindDatatype, info.GotRaw(q.datatype, libmpi.KindDatatype)), info.GotEnum(q.bind, libmpi.BindingEnum)
+	typ, binding := libmpi.Lookup(libmpi.KindDatatype, info.GotRaw(q.datatype, libmpi.KindDatatype)), info.GotEnum(q.bind, enums.Binding)
 	c.FailWith(info.EndInternal())
 	bind(c, i+1, binding, object)
 	c.OutHandle(i+2, k)

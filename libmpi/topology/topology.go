@@ -2,6 +2,7 @@ package topology
 
 import (
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/enums"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/std"
 )
@@ -23,13 +24,13 @@ func Of(c *libmpi.Call, kind int) *libmpi.TopologyInfo {
 	case t.Kind == libmpi.Undefined:
 		c.Fail(errs.ErrTopology, "the communicator has no topology")
 	case kind != 0 && t.Kind != kind:
-		c.Fail(errs.ErrTopology, "the communicator's topology is %s, not %s", libmpi.TopologyEnum.Format(t.Kind), libmpi.TopologyEnum.Format(kind))
+		c.Fail(errs.ErrTopology, "the communicator's topology is %s, not %s", enums.Topology.Format(t.Kind), enums.Topology.Format(kind))
 	}
 	return t
 }
 
 func askTopology(c *libmpi.Call, m *libmpi.Comm) *libmpi.TopologyInfo {
-	t := &libmpi.TopologyInfo{Kind: libmpi.TopologyEnum.ToStandard(c.Ask(&std.TopoTest, 1, m.Raw)[0].Int())}
+	t := &libmpi.TopologyInfo{Kind: enums.Topology.ToStandard(c.Ask(&std.TopoTest, 1, m.Raw)[0].Int())}
 	switch t.Kind {
 	case std.Cart:
 		t.NumDims = c.Ask(&std.CartdimGet, 1, m.Raw)[0].Int()
