@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/observe/caller"
 )
 
 // A Callback is one of the C entries in boundary.c.
@@ -111,12 +113,8 @@ func (c *Call) takeCallbackFailure() {
 func HandleFor(k Kind, raw uintptr, use func(Handle) error) error {
 	raw = k.Trim(raw)
 	if o := Lookup(k, raw); o != nil || raw == k.Null() {
-		if o != nil && o.SwapState(Freeing, uint32(k)) { // its delete callbacks may still use it
-			defer func() {
-				if o.SwapState(uint32(k), Freeing) && guard != nil {
-					guard.Vacate(o)
-				}
-			}()
+		if o != nil && o.State() == Freeing {
+			defer reopen(o)()
 		}
 		return use(Handle{o})
 	}
@@ -129,6 +127,24 @@ func HandleFor(k Kind, raw uintptr, use func(Handle) error) error {
 		o.SetState(uint32(k))
 	}
 	return use(Handle{o})
+}
+
+// deleter is the goroutine that runs a delete callback, if calls take turns.
+var deleter atomic.Uintptr
+
+// reopen lets a delete callback use an object that is being freed, until done. If calls take turns, no other
+// goroutine may: its call would get the turn only when the object was gone.
+func reopen(o *Object) (done func()) {
+	if takesTurns() {
+		outer := deleter.Swap(caller.Current())
+		return func() { deleter.Store(outer) }
+	}
+	reopened := o.SwapState(Freeing, uint32(o.Kind))
+	return func() {
+		if reopened && o.SwapState(uint32(o.Kind), Freeing) && guard != nil {
+			guard.Vacate(o)
+		}
+	}
 }
 
 // Function refuses a callback that is missing.

@@ -190,9 +190,11 @@ func (c *Call) HandlerFor(k Kind) *errhandler {
 		return c.handler
 	case k == KindFile:
 		return nullFile.currentHandler()
-	case k == KindComm && c.Subject.Is(KindComm):
+	case k == KindComm && c.Subject != nil && c.Subject.Kind == KindComm:
 		return As[Scope](c.Subject).currentHandler()
-	case k == KindWin && fatalWindows.Load():
+	case k == KindComm && Library.InitialErrhandler() != "": // the parent
+		return initialHandler()
+	case k != KindSession && fatalByDefault.Load():
 		return errorsAreFatal
 	}
 	return errorsReturn
@@ -200,7 +202,7 @@ func (c *Call) HandlerFor(k Kind) *errhandler {
 
 var (
 	errorsAreFatal = As[errhandler](predefined["MPI_ERRORS_ARE_FATAL"])
-	fatalWindows   atomic.Bool
+	fatalByDefault atomic.Bool
 )
 
 // MakeErrorsFatal gives the world that Go has just started the standard's default handlers,
@@ -212,7 +214,7 @@ func MakeErrorsFatal() error {
 	if foreign {
 		return nil
 	}
-	fatalWindows.Store(true)
+	fatalByDefault.Store(true)
 	if Library.InitialErrhandler() != "" {
 		return nil
 	}

@@ -3,6 +3,8 @@ package libmpi
 import (
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/mpigen/mpigen/libmpi/observe/caller"
 )
 
 // A Handle refers to an MPI object; the zero Handle is null. The handle types of
@@ -103,7 +105,7 @@ func (c *Call) checkHandle(k Kind, o *Object) *Object {
 		if c.Err == nil {
 			return o
 		}
-	case o.Is(k), o.State() == Claimed, o.State() == Polled:
+	case o.Is(k), o.State() == Claimed, o.State() == Polled, o.State() == Freeing && deleter.Load() == caller.Current():
 		return o
 	default:
 		c.Fail(info.class, "the %s has been freed", info.noun)

@@ -136,7 +136,7 @@ func (c *Call) GotRequest(i int) Handle {
 		r.Owner, r.Flavor = As[Request](c.Subject).Owner, Cancellable
 	case c.Proc.Collective:
 		r.countAsCollective()
-	case r.Owner.Is(KindComm) && r.Flavor&(PartitionedSend|PartitionedRecv) == 0:
+	case r.Owner != nil && r.Owner.Kind == KindComm && r.Flavor&(PartitionedSend|PartitionedRecv) == 0:
 		r.Flavor |= Cancellable
 	}
 	if len(c.bools) > 0 {

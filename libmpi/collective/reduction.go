@@ -120,9 +120,9 @@ func Allreduce(c *libmpi.Call, i int, send, recv libmpi.Buffer, op libmpi.Handle
 }
 
 // Exscan is Allreduce where rank 0 receives nothing. Libraries may use its buffer all the
-// same, so scratch memory stands in for an empty one.
+// same, so scratch memory stands in for a short one.
 func Exscan(c *libmpi.Call, i int, send, recv libmpi.Buffer, op libmpi.Handle) {
-	if m := c.SubjectComm(); m != nil && m.Rank == 0 && recv.Len() == 0 && send.Len() > 0 && !libmpi.IsInPlace(recv) {
+	if m := c.SubjectComm(); m != nil && m.Rank == 0 && recv.Len() < send.Len() && !libmpi.IsInPlace(recv) {
 		recv = c.ScratchLike(i+1, send)
 	}
 	reduce(c, i, send, recv, op, everyRank)

@@ -160,6 +160,30 @@ func disjoint(c *libmpi.Call, send libmpi.Buffer, from side, recv libmpi.Buffer,
 	c.RefuseOverlap(o)
 }
 
+// apart refuses checked blocks that would receive a byte twice.
+func apart(c *libmpi.Call, recv libmpi.Buffer, into *Varying, l layout) {
+	if t := libmpi.DatatypeOf(recv); c.Err != nil || !l.typed && t != nil && t.Stride.Load() != 0 && into.ascends(c.NumPeers) {
+		return
+	}
+	o := typemap.NewOverlap()
+	into.each(c, recv, c.NumPeers, l, func(k int, t *libmpi.Datatype, _, offset int) {
+		o.Add(0, t.Map().Block(offset, into.Counts[k]))
+	})
+	if o.FoundWithin() {
+		c.Fail(errs.ErrBuffer, "the blocks that are received overlap one another")
+	}
+}
+
+// ascends reports whether each of n blocks begins where the one before has ended, or later.
+func (v *Varying) ascends(n int) bool {
+	for k := 1; k < n && v.Displacements != nil; k++ {
+		if v.Displacements[k] < v.Displacements[k-1]+v.Counts[k-1] {
+			return false
+		}
+	}
+	return true
+}
+
 func displacementArray(c *libmpi.Call, i, n int, l layout) []int64 {
 	if l.wordDispls {
 		return libmpi.Array[int64](c, i, n)
@@ -191,6 +215,7 @@ func gatherv(c *libmpi.Call, i int, send, recv libmpi.Buffer, into *Varying, r r
 		return
 	}
 	varying(c, i+3, recv, into, c.NumPeers, layout{})
+	apart(c, recv, into, layout{})
 	if bytes >= 0 {
 		ownBlockFits(c, block{libmpi.DatatypeOf(send), bytes}, into.own(c, recv, layout{}), false)
 		disjoint(c, send, side{}, recv, side{into, c.NumPeers}, layout{})
@@ -226,6 +251,7 @@ func Alltoallw(c *libmpi.Call, i int, send libmpi.Buffer, from Varying, recv lib
 
 func alltoallv(c *libmpi.Call, i int, send libmpi.Buffer, from *Varying, recv libmpi.Buffer, into *Varying, l layout) {
 	varying(c, i+4, recv, into, c.NumPeers, l)
+	apart(c, recv, into, l)
 	if inPlace(c, send, everyRank) {
 		copy(c.Arg[i:i+4], c.Arg[i+4:])
 		c.Arg[i] = libmpi.Native.InPlace

@@ -58,6 +58,8 @@ func Access(c *libmpi.Call, i int, b libmpi.Buffer, from Pointer) {
 		return
 	case c.Proc.Async && workaround.BackgroundAccessBreaks.On():
 		c.Substitute(a.invokeInForeground)
+	case a.reads && a.ordered(c) && workaround.OrderedReadsCountInFull.On() && bytes > 0 && (a.gaps || !t.Map().Gapless()):
+		c.Substitute(a.readInOrder)
 	}
 	switch {
 	case t == nil:
@@ -72,10 +74,12 @@ func Access(c *libmpi.Call, i int, b libmpi.Buffer, from Pointer) {
 	}
 }
 
+func (a *access) ordered(c *libmpi.Call) bool { return a.from == AtSharedPointer && c.Proc.Collective }
+
 // missesEnd reports whether the library would get a read wrong that reaches past the end of the file.
 func (a *access) missesEnd(c *libmpi.Call, t *libmpi.Datatype) bool {
 	switch {
-	case a.from == AtSharedPointer && c.Proc.Collective: // only the library knows where each rank starts
+	case a.ordered(c): // only the library knows where each rank starts
 		return false
 	case a.external && t.Basic == nil: // its size in the file is not known
 		return false

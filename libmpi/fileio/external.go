@@ -18,7 +18,7 @@ type external struct {
 }
 
 func (e external) invoke(c *libmpi.Call) bool {
-	if e.reads && c.Proc.Collective && e.from == AtSharedPointer && workaround.OrderedReadsUnconverted.On() {
+	if e.reads && e.ordered(c) && workaround.OrderedReadsUnconverted.On() {
 		c.Fail(std.ErrUnsupportedDatarep, "%s does not convert an ordered read; call ReadAtAll", libmpi.Library.Version)
 		return false
 	}

@@ -5,6 +5,8 @@ import (
 
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/proc"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
@@ -35,4 +37,19 @@ func unpair(c *libmpi.Call, i, count int, t *libmpi.Datatype) {
 		parts := []libmpi.Part{{Count: 1, Type: value}, {Offset: t.Map().High - index.Size, Count: 1, Type: index}}
 		c.CountAndType(i, count, c.ComposeForCall(parts, t.Extent))
 	}
+}
+
+// readInOrder fails an ordered read whose count cannot be trusted, since only the library knows where each rank began.
+func (a access) readInOrder(c *libmpi.Call) bool {
+	return a.atOnce(c, func(inner *libmpi.Call) {
+		inner.Large = c.Large
+		if !inner.Invoke() {
+			return
+		}
+		ask := func(p *proc.Proc, words ...uintptr) int { return int(inner.Ask(p, 1, words...)[0]) }
+		last := ask(&std.FileGetPositionShared, a.Raw) - 1
+		if last >= 0 && ask(&std.FileGetByteOffset, a.Raw, uintptr(last))+a.span > ask(&std.FileGetSize, a.Raw) {
+			inner.Fail(std.ErrIo, "the ranks have read past the end of the file, and %s does not say how much each has got; call ReadAtAll", libmpi.Library.Version)
+		}
+	})
 }

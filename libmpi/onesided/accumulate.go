@@ -6,6 +6,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/reduction"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 // The operations that only accumulation has.
@@ -105,8 +106,8 @@ func GetAccumulate(c *libmpi.Call, i int, origin, result libmpi.Buffer, to Targe
 		return
 	}
 	c.Buffer(i, origin)
-	if c.Err == nil && libmpi.SizeOf(origin) != bytes {
-		c.Fail(errs.ErrBuffer, "the origin has %d bytes, and the target %d", libmpi.SizeOf(origin), bytes)
+	if size := libmpi.SizeOf(origin); size > bytes || size < bytes && workaround.ShortOriginOverread.On() {
+		c.Fail(errs.ErrBuffer, "the origin has %d bytes, and the target %d", size, bytes)
 	}
 	accumulated(c, i+1, o, libmpi.DatatypeOf(origin), like, bytes, bytes)
 	c.Disjoint(origin, result)

@@ -36,6 +36,7 @@ const (
 	ErrInfoNokey              = 32     // MPI_ERR_INFO_NOKEY
 	ErrInfoValue              = 33     // MPI_ERR_INFO_VALUE
 	ErrInfo                   = 34     // MPI_ERR_INFO
+	ErrIo                     = 35     // MPI_ERR_IO
 	ErrKeyval                 = 36     // MPI_ERR_KEYVAL
 	ErrLocktype               = 37     // MPI_ERR_LOCKTYPE
 	ErrNoMem                  = 39     // MPI_ERR_NO_MEM

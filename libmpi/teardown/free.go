@@ -85,12 +85,14 @@ func (t teardown) MayFree(c *libmpi.Call) bool {
 	return false
 }
 
-// Vacate gives a poll time to return. It cannot insist, as the library may hold a lock that the poll waits for.
+// Vacate waits for the polls on o. A call that blocks gets only the time to take its own reference.
 func (teardown) Vacate(o *libmpi.Object) {
+	began := time.Now()
 	uses := func(call libmpi.InFlight) bool {
-		return call.Uses(o) && !strings.HasSuffix(call.Proc.Name, "_free") && !waitsForOthers(call.Proc)
+		return call.Uses(o) && !strings.HasSuffix(call.Proc.Name, "_free") && !waitsForOthers(call.Proc) &&
+			(call.Proc.Local || time.Since(began) < 10*moment)
 	}
-	within(10*moment, func() bool { return !slices.ContainsFunc(libmpi.CallsInFlight(nil), uses) })
+	within(patience, func() bool { return !slices.ContainsFunc(libmpi.CallsInFlight(nil), uses) })
 }
 
 // freeInUse frees an object once the calls that use it have ended, as MPI does after requests. Others cannot wait for that.

@@ -8,10 +8,12 @@ import (
 	"sync/atomic"
 )
 
-// An Overlap finds out whether two sets of parts share a byte. Their offsets are addresses.
+// An Overlap finds out whether parts share a byte. Their offsets are addresses.
 type Overlap struct {
 	sides [2][]Part
-	runs  []run
+	// within makes the parts of side 0 rivals of one another.
+	within bool
+	runs   []run
 }
 
 type run struct{ low, high, side int }
@@ -35,6 +37,12 @@ const maxRuns = 1 << 20
 // within one array has the same few at every step, and is searched only once.
 var knownApart [1024]atomic.Uint64
 
+// FoundWithin reports whether side 0 has a byte twice.
+func (o *Overlap) FoundWithin() bool {
+	o.within = true
+	return o.Found()
+}
+
 // Found reports whether a byte lies in both sides.
 func (o *Overlap) Found() bool {
 	found := false
@@ -49,13 +57,14 @@ func (o *Overlap) Found() bool {
 		clear(parts)
 		o.sides[side] = parts[:0]
 	}
+	o.within = false
 	overlaps.Put(o)
 	return found
 }
 
 // summarize returns a hash of how the parts lie to one another, and whether the sides' bounds meet.
 func (o *Overlap) summarize() (hash uint64, meet bool) {
-	if len(o.sides[0]) == 0 || len(o.sides[1]) == 0 {
+	if len(o.sides[0]) == 0 || len(o.sides[1]) == 0 && !o.within {
 		return 0, false
 	}
 	lows, highs := [2]int{math.MaxInt, math.MaxInt}, [2]int{math.MinInt, math.MinInt}
@@ -68,7 +77,7 @@ func (o *Overlap) summarize() (hash uint64, meet bool) {
 			}
 		}
 	}
-	return hash, lows[0] < highs[1] && lows[1] < highs[0]
+	return hash, o.within || lows[0] < highs[1] && lows[1] < highs[0]
 }
 
 func (o *Overlap) search() bool {
@@ -85,7 +94,7 @@ func (o *Overlap) search() bool {
 	slices.SortFunc(o.runs, func(a, b run) int { return cmp.Compare(a.low, b.low) })
 	reached := [2]int{math.MinInt, math.MinInt}
 	for _, r := range o.runs {
-		if r.low < reached[1-r.side] {
+		if r.low < reached[1-r.side] || o.within && r.low < reached[r.side] {
 			return true
 		}
 		reached[r.side] = max(reached[r.side], r.high)

@@ -37,6 +37,13 @@ var (
 		Remedy: "The read is shortened to what the file has.",
 		Test:   "tests/objects TestFiles//truncated",
 	})
+	OrderedReadsCountInFull = add(Row{
+		Name:   "ordered-reads-count-in-full",
+		Fault:  "`ReadOrdered` past the end of a file reports a full count if the view or the buffer has gaps.",
+		In:     in(mpich),
+		Remedy: "It fails with `ErrIO` if the shared pointer has passed the end. `ReadAtAll` gives each rank its count.",
+		Test:   "tests/objects TestFiles//truncated_in_order",
+	})
 	ExternalAccessBreaks = add(Row{
 		Name:   "external-access-breaks",
 		Fault:  "In `external32`, a nonblocking access or a buffer with gaps gives garbage, a wrong count or a crash.",

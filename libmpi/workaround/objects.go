@@ -33,6 +33,12 @@ var (
 		Remedy: "The library's window begins at that multiple, and displacements are shifted. Where ranks exchange no bounds, such a base is refused.",
 		Test:   "tests/objects TestOneSidedResults//unaligned",
 	})
+	ShortOriginOverread = add(Row{
+		Name:   "short-origin-overread",
+		Fault:  "`GetAccumulate` reads past the end of an origin that is shorter than its target, and accumulates what it finds.",
+		Remedy: "It is refused with `ErrBuffer`. Fetch the rest with `NoOp`.",
+		Test:   "tests/objects TestOneSidedResults",
+	})
 	AllHandlesCrash = add(Row{
 		Name:   "all-handles-crash",
 		Fault:  "`PvarAllHandles` crashes.",

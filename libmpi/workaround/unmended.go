@@ -36,12 +36,6 @@ var (
 		In:     in(openMPI.from(5, 0)),
 		Advice: "Keep one session open",
 	})
-	OrderedReadsCountInFull = add(Row{
-		Name:   "ordered-reads-count-in-full",
-		Fault:  "`ReadOrdered` past the end of a file reports a full count if the view or the buffer has gaps.",
-		In:     in(mpich),
-		Advice: "`ReadAtAll`",
-	})
 	FinalizeHangsOverTCP = add(Row{
 		Name:   "finalize-hangs-over-tcp",
 		Fault:  "Over UCX's TCP, `Finalize` often hangs.",

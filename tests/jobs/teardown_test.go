@@ -1,11 +1,13 @@
 package jobs
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -13,6 +15,7 @@ import (
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/mpitest"
 	"github.com/mpigen/mpigen/tests/internal/expect"
+	"github.com/mpigen/mpigen/value"
 )
 
 func TestFinalizeInterruptsListeners(t *testing.T) {
@@ -85,6 +88,35 @@ func TestFreeBesideAPoll(t *testing.T) {
 			poller.Wait()
 		}
 	})
+}
+
+// The callback may use the communicator, and lasts long enough for the poller to try as well.
+func TestPollDuringADeleteCallback(t *testing.T) {
+	for name, main := range map[string]func(func(mpi.Comm) error){"multiple": mpi.Main, "serialized": mpi.MainSerialized} {
+		t.Run(name, func(t *testing.T) {
+			mpitest.Each(t, func(t *testing.T, lib mpitest.Library) {
+				got := lib.Call(t, mpitest.Job{Ranks: 1}, func() {
+					main(func(world mpi.Comm) error {
+						key := expect.Must(mpi.CommCreateKeyval(nil, func(comm mpi.Comm, _ mpi.CommKeyval, _ any) error {
+							time.Sleep(50 * time.Millisecond)
+							expect.Equal(t, comm.Size(), 1)
+							return comm.Barrier()
+						}))(t)
+						dup, received := expect.Must(world.Dup())(t), make(chan error)
+						go func() { _, _, err := value.Recv[int](context.Background(), dup, 0, 0); received <- err }()
+						expect.OK(t, errors.Join(dup.SetAttr(key, 1), dup.Free(), key.Free()))
+						err := <-received
+						expect.Is(t, err, mpi.ErrComm)
+						expect.Equal(t, strings.Contains(err.Error(), "has been freed"), true)
+						return nil
+					})
+				})
+				if got.ExitCode != 0 {
+					t.Error(got.Output)
+				}
+			})
+		})
+	}
 }
 
 func TestBlockedCallsDoNotExhaustThreads(t *testing.T) {

@@ -105,7 +105,9 @@ func reductionGuards(t *testing.T, f form) {
 	ints := func(n int) mpi.Buffer { return mpi.Slice(blanks(n)) }
 	same := ints(2)
 	for _, method := range []string{"Allreduce", "Scan", "Exscan"} {
-		Is(t, f.try(method, ints(2), ints(1), mpi.Sum), mpi.ErrBuffer)
+		if method != "Exscan" || f.Rank() > 0 { // where nothing is received, any buffer will do
+			Is(t, f.try(method, ints(2), ints(1), mpi.Sum), mpi.ErrBuffer)
+		}
 		Is(t, f.try(method, same, same, mpi.Sum), mpi.ErrBuffer)
 		Is(t, f.try(method, ints(2), mpi.InPlace, mpi.Sum), mpi.ErrBuffer)
 		Is(t, f.try(method, ints(2), mpi.Slice(make([]float64, 2)), mpi.Sum), mpi.ErrType)

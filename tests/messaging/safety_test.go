@@ -15,7 +15,7 @@ import (
 func TestMemoryAndResults(t *testing.T) {
 	run(t, 2, boolsInMessages, boolsInStructs, overlappingMessages, slicesOfOtherNumbers, closuresGetCopies, typesFreedAfterOperations,
 		nullPartitions,
-		inEachForm(boolsInCollectives, overlappingCollectives, partsOfOneArray, mismatchedBlocks, operationsOnLayouts, nothingToMove))
+		inEachForm(boolsInCollectives, overlappingCollectives, overlappingBlocks, partsOfOneArray, mismatchedBlocks, operationsOnLayouts, nothingToMove))
 }
 
 func bytesOf[T any](elements []T) []byte {
@@ -118,6 +118,26 @@ func overlappingCollectives(t *testing.T, f form) {
 			t.Errorf("%s: got %v", method, err)
 		}
 	}
+}
+
+func overlappingBlocks(t *testing.T, f form) {
+	in, out, twos, types := mpi.Slice(blanks(4)), mpi.Slice(blanks(8)), []int{2, 2}, []mpi.Datatype{mpi.Int64T, mpi.Int64T}
+	own := mpi.Slice(blanks(2))
+	for method, arguments := range map[string][]any{
+		"Allgatherv": {own, out, twos, []int{0, 1}}, "Gatherv": {own, out, twos, []int{3, 2}, f.Rank()},
+		"Alltoallv": {in, twos, packed, out, twos, []int{0, 0}}, "Alltoallw": {in, twos, packed, types, out, twos, []int{0, 8}, types},
+	} {
+		if err := f.try(method, arguments...); !errors.Is(err, mpi.ErrBuffer) || !strings.Contains(err.Error(), "overlap") {
+			t.Errorf("%s: got %v", method, err)
+		}
+	}
+	// Blocks may come in any order, and columns interleave.
+	r, got := f.Rank(), blanks(4)
+	f.do("Allgatherv", mpi.Slice([]int{r, r}), mpi.Slice(got), twos, []int{2, 0})
+	Equal(t, got, []int{1, 1, 0, 0})
+	column := committed(committed(mpi.Int64T.Vector(2, 1, 2))(t).CreateResized(0, 8))(t)
+	f.do("Allgatherv", mpi.Slice([]int{r, r}), mpi.SliceAs(got, 2, column), []int{1, 1}, []int{0, 1})
+	Equal(t, got, []int{0, 1, 0, 1})
 }
 
 func partsOfOneArray(t *testing.T, f form) {
@@ -241,6 +261,9 @@ func nothingToMove(t *testing.T, f form) {
 	}
 	f.do("Exscan", mpi.Slice([]int{4}), at(f, 0, none, mpi.Slice(got)), mpi.Sum)
 	Equal(t, got, at(f, 0, blanks(1), []int{4}))
+	pair := blanks(1 + r)
+	f.do("Exscan", mpi.Slice([]int{4, 5}), mpi.Slice(pair), mpi.Sum)
+	Equal(t, pair, at(f, 0, blanks(1), []int{4, 5}))
 	for _, far := range []int{1 << 20, -1 << 20, 1 << 40, math.MaxInt} {
 		f.do("Allgatherv", at(f, 0, mpi.Slice([]int{far}), none), mpi.Slice(got), []int{1, 0}, []int{0, far})
 		Equal(t, got, []int{far})

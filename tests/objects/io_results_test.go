@@ -172,3 +172,27 @@ func TestFileAccessBesideAWaitingGoroutine(t *testing.T) {
 		expect.OK(t, file.Close())
 	})
 }
+
+// The file has 7 numbers, and each rank reads two at a time. A count is right, or the read fails.
+func truncatedOrderedReads(t *testing.T, world mpi.Comm) {
+	mostPins = 2
+	defer func() { mostPins = 1 }()
+	rank, spaced := int32(world.Rank()), committedType(mpi.Int32T.Vector(2, 1, 2))(t)
+	for k, read := range []func(mpi.File, mpi.Buffer) (mpi.Status, error){mpi.File.ReadOrdered, split(mpi.File.ReadOrderedBegin, mpi.File.ReadOrderedEnd)} {
+		t.Run([]string{"blocking", "split"}[k], func(t *testing.T) {
+			file, got := integerFile(t, world), make([]int32, 3)
+			expect.Must(file.WriteAtAll(0, mpi.Slice([]int32{1, 2, 3, 4, 5, 6, 7}[:7*rank])))(t)
+			visible(t, world, file)
+			status := expect.Must(read(file, mpi.SliceAs(got, 1, spaced)))(t)
+			expect.Equal(t, expect.Must(status.GetElements(spaced))(t), 2)
+			expect.Equal(t, got, []int32{1 + 2*rank, 0, 2 + 2*rank})
+			expect.OK(t, world.Barrier())
+			if status, err := read(file, mpi.SliceAs(got, 1, spaced)); err == nil {
+				expect.Equal(t, expect.Must(status.GetElements(spaced))(t), 2-int(rank))
+			} else {
+				expect.Is(t, err, mpi.ErrIo)
+				expect.Equal(t, workaround.OrderedReadsCountInFull.On(), true)
+			}
+		})
+	}
+}

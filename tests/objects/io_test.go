@@ -30,6 +30,7 @@ func TestFiles(t *testing.T) {
 		check{"under way", transfersUnderWay},
 		check{"external32", external32},
 		check{"truncated", truncatedReads},
+		check{"truncated in order", truncatedOrderedReads},
 		check{"external forms", externalForms},
 		check{"bools", boolsFromAFile},
 		check{"default handler", defaultFileHandler},

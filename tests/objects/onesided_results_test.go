@@ -59,6 +59,7 @@ func roomToSpare(t *testing.T, world mpi.Comm) {
 		expect.OK(t, win.Accumulate(mpi.Slice([]int64{5}), peer, 5, 3, mpi.Int64T, mpi.Sum))
 		expect.OK(t, win.Accumulate(mpi.Buffer{}, peer, 0, 0, mpi.Int64T, mpi.Sum))
 		expect.OK(t, win.GetAccumulate(mpi.Buffer{}, mpi.Buffer{}, peer, 0, 0, mpi.Int64T, mpi.Sum))
+		expect.Is(t, win.GetAccumulate(mpi.Slice([]int64{0, 9}[:1]), mpi.Slice(make([]int64, 2)), peer, 5, 2, mpi.Int64T, mpi.Sum), mpi.ErrBuffer)
 	})
 	expect.Equal(t, memory, []int64{12, 0, 3, 4, 0, 5, 0, 1})
 	got, fetched := []int64{-1, -1, -1, -1, -1, -1}, []int64{-1, -1}

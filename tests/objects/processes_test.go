@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/generated/mpif"
 	"github.com/mpigen/mpigen/libmpi/workaround"
 	"github.com/mpigen/mpigen/tests/internal/expect"
 )
@@ -25,6 +26,10 @@ type report struct {
 func TestMain(m *testing.M) {
 	if len(os.Args) != 3 || os.Args[1] != childArgument {
 		os.Exit(m.Run())
+	}
+	if os.Args[2] == "fortran" {
+		fortranChild()
+		return
 	}
 	mpi.Main(func(world mpi.Comm) error {
 		parent, err := mpi.CommGetParent()
@@ -47,11 +52,32 @@ func TestMain(m *testing.M) {
 	})
 }
 
+// fortranChild tells its parent whether errors on their communicator are fatal here.
+func fortranChild() {
+	var ierror int
+	mpif.MPI_INIT(&ierror)
+	parent, _ := mpi.CommGetParent()
+	handler, _ := parent.GetErrhandler()
+	_ = errors.Join(parent.Send(mpi.Slice([]bool{handler == mpi.ErrorsAreFatal}), 0, 0), parent.Disconnect())
+	mpif.MPI_FINALIZE(&ierror)
+}
+
+func parentHasTheInitialHandler(t *testing.T, world mpi.Comm) {
+	needPorts(t)
+	child, _ := expect.Must2(world.Spawn(os.Args[0], []string{childArgument, "fortran"}, 1, mpi.Info{}, 0))(t)
+	if fatal := false; world.Rank() == 0 {
+		expect.Must(child.Recv(mpi.Ptr(&fatal), 0, 0))(t)
+		expect.Equal(t, fatal, true)
+	}
+	expect.OK(t, child.Disconnect())
+}
+
 func TestProcesses(t *testing.T) {
 	expect.RunConnecting(t, 2, func(t *testing.T, world mpi.Comm) {
 		expect.Must(mpi.TypeOf[report]())(t) // it lasts, so it is made before the census
 		all(check{"refusals", processRefusals}, check{"connect", connect}, check{"names", names}, check{"join", join},
-			check{"spawn", spawn}, check{"spawn multiple", spawnMultiple}, check{"mpif", mpifSpawn}, check{"mpif08", mpif08Spawn})(t, world)
+			check{"spawn", spawn}, check{"initial handler", parentHasTheInitialHandler},
+			check{"spawn multiple", spawnMultiple}, check{"mpif", mpifSpawn}, check{"mpif08", mpif08Spawn})(t, world)
 	})
 }
 
