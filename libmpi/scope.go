@@ -54,6 +54,7 @@ func (m *Comm) describe() error {
 	inter, err := Ask(&std.CommTestInter, 1, m.Raw)
 	m.Inter = inter[0].Int() != 0
 	if m.Inter {
+		Library.ExpectNetwork() // all that joins two jobs begins with one
 		var remote [5]Cell
 		remote, err = Ask(&std.CommRemoteSize, 1, m.Raw)
 		m.Peers = remote[0].Int()

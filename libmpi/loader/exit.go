@@ -14,8 +14,11 @@ import (
 // Begin makes it a failure of the job to exit. Call it whenever MPI has started.
 func (l *Library) Begin() {
 	withdrawDefaults()
-	if workaround.SingleCopyFromOthers.On() {
-		refuseSingleCopies()
+	if workaround.SingleCopyOverruns.On() {
+		guardReads()
+	}
+	if !l.sharesMemory {
+		l.ExpectNetwork()
 	}
 	if workaround.PartitionsOverrun.On() {
 		boundPartitions()

@@ -26,7 +26,9 @@ type Library struct {
 	peers      Peers
 	peersAgree bool
 	shared     bool
-	watcher    exitWatcher
+	// sharesMemory says that all ranks of the world read long messages from each other's memory.
+	sharesMemory bool
+	watcher      exitWatcher
 }
 
 func (l *Library) String() string { return fmt.Sprintf("%s (%s, %s)", l.Version, l.Path, l.Found) }

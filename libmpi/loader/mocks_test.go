@@ -130,7 +130,7 @@ func TestDefaultsSpareGPUs(t *testing.T) {
 		return got.Defaults
 	}
 	cuda := build(t, dir+"/libcuda.so.1", "int cuInit;", "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1")
-	const rdma, yaksa = "OMPI_MCA_pml_ob1_max_rdma_per_request", "MPIR_CVAR_ENABLE_YAKSA_REDUCTION"
+	const rdma, yaksa = "OMPI_MCA_pml_ob1_send_pipeline_depth", "MPIR_CVAR_ENABLE_YAKSA_REDUCTION"
 	for _, c := range []struct {
 		description, preload, variable string
 		set                            bool

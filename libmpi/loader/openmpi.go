@@ -6,23 +6,6 @@ package loader
 #include <stdlib.h>
 
 typedef uintptr_t word;
-typedef int (*btl_get)(word, word, word, word, word, word, size_t, int, int, word, word, word *);
-
-static btl_get library_get;
-static word fragment_class;
-
-// A transport's get serves messages and windows. The last argument is null or an object, which begins
-// with its class, and for a message that is a fragment. After an error, the sender is asked for copies.
-static int get_unless_message(word btl, word peer, word to, word from, word to_handle, word from_handle,
-                              size_t size, int flags, int order, word done, word context, word *object) {
-	if (object && *object == fragment_class) return -1;
-	return library_get(btl, peer, to, from, to_handle, from_handle, size, flags, order, done, context, object);
-}
-
-static word refusing(word original, word class) {
-	library_get = (btl_get)original, fragment_class = class;
-	return (word)get_unless_message;
-}
 
 static unsigned *variable(word find, word get, const char *name) {
 	int index;
@@ -39,24 +22,6 @@ import (
 	"strings"
 	"unsafe"
 )
-
-// refuseSingleCopies makes Open MPI's shared-memory transport copy a message in pieces although its sender
-// offered a single copy. No variable does that in the receiver alone, and those that come near
-// change which component serves windows. MPI must have started.
-func refuseSingleCopies() {
-	class := process.symbol("mca_pml_ob1_rdma_frag_t_class")
-	for transport, gets := range map[string][]string{
-		"mca_btl_vader": {"_get_cma", "_get_knem", "_get_xpmem", "_get_sc_emu"},
-		"mca_btl_sm":    {"_get"},
-	} {
-		for _, suffix := range gets {
-			get := process.symbol(transport + suffix)
-			if slot := slotOf(process.symbol(transport), get); slot != nil && class != 0 {
-				*slot = uintptr(C.refusing(C.word(get), C.word(class)))
-			}
-		}
-	}
-}
 
 // slotOf finds a function in one of Open MPI's tables, whose layouts change between releases.
 // It returns nil if the table or the function is absent, or the function is not in use.

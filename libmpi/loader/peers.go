@@ -74,6 +74,7 @@ func (l *Library) StartWorld(start func() bool) (ok bool) {
 				return found
 			})
 		}
+		l.sharesMemory = (!workaround.SingleCopyOverruns.On() || l.allowCopiesThatFit()) && l.launch.LocalSize == l.launch.Size
 		if workaround.RDMACompareAndSwap.On() && l.peers != Mixed {
 			setOpenMPIVariable("osc_rdma_priority", 99) // just below the shared-memory component
 		}

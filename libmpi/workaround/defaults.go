@@ -1,9 +1,5 @@
 package workaround
 
-import (
-	"slices"
-)
-
 // The faults that an environment variable mends. The loader applies them, so no code names these rows.
 var (
 	_ = add(Row{
@@ -12,19 +8,6 @@ var (
 		If:    Probe{"unless UCX is already loaded", func(l Library) bool { return !l.Loaded("libucs.so.0") }},
 		Set:   []Setting{{Name: "UCX_ERROR_SIGNALS"}, {Name: "UCX_DEBUG_SIGNO", Value: "0"}}, BeforeLoad: true,
 		Test: "tests/jobs TestFaultsAreRecoveredWhileMPIStarts",
-	})
-	_ = add(Row{
-		Name:  "single-copy-overruns",
-		Fault: "With a single copy, all of a message is written although it is too long for its receive.",
-		In:    in(openMPI),
-		// The setting would turn off copies between GPUs too. Shared memory is still safe, by single-copy-from-others.
-		If: Probe{"unless CUDA or HIP is loaded", func(l Library) bool { return !slices.ContainsFunc(gpuRunTimes, l.Loaded) }},
-		Set: []Setting{
-			{Name: "OMPI_MCA_pml_ob1_max_rdma_per_request", Value: "0"},
-			// With two copies a poll moves only so many fragments, and three are too few for a poller that sleeps.
-			{Name: "OMPI_MCA_pml_ob1_send_pipeline_depth", Value: "16"},
-		},
-		Test: "tests/jobs TestTooLongAMessageOverTCP",
 	})
 	_ = add(Row{
 		Name:  "avx-saturates",
@@ -48,5 +31,3 @@ var (
 		Test:  "tests/objects TestSessionsWithoutAWorld",
 	})
 )
-
-var gpuRunTimes = []string{"libcuda.so.1", "libcudart.so.11.0", "libcudart.so.12", "libcudart.so.13", "libhsa-runtime64.so.1"}

@@ -1,7 +1,27 @@
 package workaround
 
+import "slices"
+
 // The faults in messages, requests and collectives.
 var (
+	SingleCopyOverruns = add(Row{
+		Name:   "single-copy-overruns",
+		Fault:  "Shared memory copies all of a long message although it is too long for its receive.",
+		In:     in(openMPI),
+		Remedy: "The single copy is declined unless the message is known to fit, and the message then comes in pieces.",
+		Test:   "tests/jobs TestTooLongAMessage//shared_memory",
+	})
+	NetworkWritesOverrun = add(Row{
+		Name:  "network-writes-overrun",
+		Fault: "A sender writes all of a long message across the network although it is too long for its receive.",
+		In:    in(openMPI),
+		// The remedy would turn off copies between GPUs too.
+		If:     Probe{"unless CUDA or HIP is loaded", func(l Library) bool { return !slices.ContainsFunc(gpuRunTimes, l.Loaded) }},
+		Remedy: "Every long message comes in pieces, unless `Init` finds all ranks in shared memory, and until the first intercommunicator.",
+		// A poll moves only so many pieces, and three are too few for a poller that sleeps.
+		Set:  []Setting{{Name: "OMPI_MCA_pml_ob1_send_pipeline_depth", Value: "16"}},
+		Test: "tests/jobs TestTooLongAMessage//TCP",
+	})
 	WaitallHangs = add(Row{
 		Name:   "waitall-hangs",
 		Fault:  "`Waitall` never returns if a request has failed already, and `Testall` reports success although a persistent one has.",
@@ -93,3 +113,5 @@ var (
 		Test:   "tests/messaging TestTopologies",
 	})
 )
+
+var gpuRunTimes = []string{"libcuda.so.1", "libcudart.so.11.0", "libcudart.so.12", "libcudart.so.13", "libhsa-runtime64.so.1"}

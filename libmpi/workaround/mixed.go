@@ -6,13 +6,6 @@ import (
 
 // The faults whose remedy has to reckon with ranks that are not written in Go, and lack our defaults.
 var (
-	SingleCopyFromOthers = add(Row{
-		Name:   "single-copy-from-others",
-		Fault:  "A sender without our defaults offers a single copy, and all of its message is written although it is too long for its receive.",
-		In:     in(openMPI),
-		Remedy: "The shared-memory transport declines the offer, and the message is copied in pieces.",
-		Test:   "tests/jobs TestBesideC//long-messages",
-	})
 	PartitionsOverrun = add(Row{
 		Name:   "partitions-overrun",
 		Fault:  "All of a partitioned message is written although it is too long for its receive, and there is no error.",

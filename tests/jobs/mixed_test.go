@@ -71,17 +71,3 @@ func TestTooManyPartitions(t *testing.T) {
 		}
 	})
 }
-
-func TestTooLongAMessageOverTCP(t *testing.T) {
-	mpitest.Job{Ranks: 2, Env: []string{"OMPI_MCA_btl=self,tcp"}, Unchecked: true}.Run(t, func(t *testing.T, world mpi.Comm) {
-		const room, sent = 1 << 20, 8 << 20
-		for _, from := range []int{1 - world.Rank(), world.Rank()} {
-			all := make([]byte, sent)
-			send := expect.Must(world.Isend(mpi.Slice(bytes.Repeat([]byte{1}, sent)), from, 0))(t)
-			_, err := world.Recv(mpi.Slice(all[:room]), from, 0)
-			expect.Is(t, err, mpi.ErrTruncate)
-			expect.Must(send.Wait())(t)
-			expect.Equal(t, bytes.Count(all[room:], []byte{1}), 0)
-		}
-	})
-}
