@@ -1,4 +1,4 @@
-// Package hugepage moves large buffers that prove to be reused onto huge pages. Where ranks
+// Package hugepage moves buffers that prove to be reused onto huge pages. Where ranks
 // copy from each other through the kernel, that halves the time: the kernel looks up and
 // holds each page on the way.
 //

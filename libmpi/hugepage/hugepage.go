@@ -1,60 +1,74 @@
 package hugepage
 
 import (
-	"math/bits"
 	"runtime/metrics"
 	"sync"
 )
 
 const (
 	// Least is the size of the smallest buffer that is worth noting.
-	Least = 2 << 20
-	// proof is how often a buffer is reused before it is moved. Moving costs about what that many transfers gain.
+	Least = 32 << 10
+
+	hugeSize = 2 << 20
+	// proof is how often memory is reused before it is moved. Moving costs about what that many transfers gain.
 	proof = 16
-	// maxBuffers bounds the memory of the counts.
-	maxBuffers = 1024
+	// After a collection, the same address may be a new buffer. That is reuse too, but Go may
+	// yet give the memory back, so it counts for less.
+	doubt = 4
 )
 
+// A usage is what is known of the buffers that begin within one huge page.
 type usage struct {
-	reuses uint
-	// cycle is the number of garbage collections before the last use.
+	// They lie between from and to.
+	from, to uintptr
+	// bytes are those of small transfers that do not add up to a reuse yet.
+	bytes int
+	// The memory is moved once credit reaches due.
+	credit, due int
+	// cycle is the number of garbage collections before the last reuse.
 	cycle uint64
 }
 
 var seen struct {
 	sync.Mutex
-	// buffers are known by about where they begin, since their length and offset may vary.
-	buffers map[uintptr]usage
-	cycles  [1]metrics.Sample
+	// Pages that share a place here displace each other.
+	pages  [1024]usage
+	cycles [1]metrics.Sample
 }
 
 // Note counts a transfer of size bytes, which are at least [Least].
 func Note(address uintptr, size int) {
-	if available() && due(address) {
-		collapse(address, address+uintptr(size))
+	if from, to := count(address, size); from < to && available() {
+		collapse(from, to)
 	}
 }
 
-// due reports whether it is time to move a buffer. It is so again ever more rarely, as the
-// buffer may have grown, or given way to another.
-func due(address uintptr) bool {
+// count returns the memory that it is time to move, if any. That is so again ever more
+// rarely, as the buffer may have given way to another.
+func count(address uintptr, size int) (from, to uintptr) {
 	seen.Lock()
 	defer seen.Unlock()
-	key := address / Least
-	u, known := seen.buffers[key]
-	if !known && len(seen.buffers)%maxBuffers == 0 {
-		seen.buffers, seen.cycles[0].Name = map[uintptr]usage{}, "/gc/cycles/total:gc-cycles"
+	u, end := &seen.pages[address/hugeSize%uintptr(len(seen.pages))], address+uintptr(size)
+	if u.from/hugeSize != address/hugeSize || u.to/hugeSize < end/hugeSize {
+		*u = usage{from: address, due: proof * doubt}
 	}
-	reused := u.reuses >= proof
-	if !reused {
-		// After a collection, the same address may be a new buffer.
-		metrics.Read(seen.cycles[:])
-		cycle := seen.cycles[0].Value.Uint64()
-		reused, u.cycle = known && cycle == u.cycle, cycle
+	u.from, u.to, u.bytes = min(u.from, address), max(u.to, end), u.bytes+size
+	if u.bytes < max(hugeSize, int(u.to-u.from)/2) {
+		return 0, 0
 	}
-	if reused {
-		u.reuses++
+	cycle, gain := collections(), 1
+	if cycle == u.cycle {
+		gain = doubt
 	}
-	seen.buffers[key] = u
-	return reused && u.reuses >= proof && bits.OnesCount(u.reuses) == 1
+	if u.bytes, u.cycle, u.credit = 0, cycle, u.credit+gain; u.credit < u.due {
+		return 0, 0
+	}
+	u.due *= 2
+	return u.from, u.to
+}
+
+func collections() uint64 {
+	seen.cycles[0].Name = "/gc/cycles/total:gc-cycles"
+	metrics.Read(seen.cycles[:])
+	return seen.cycles[0].Value.Uint64()
 }

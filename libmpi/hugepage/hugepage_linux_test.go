@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -21,7 +22,7 @@ func fresh(t testing.TB) ([]byte, uintptr) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = syscall.Munmap(memory) })
-	seen.buffers = nil
+	clear(seen.pages[:])
 	return memory, uintptr(unsafe.Pointer(&memory[0]))
 }
 
@@ -38,25 +39,37 @@ func Held(t *testing.T, name string) (size int) {
 	return size << 10
 }
 
-func TestOnlyReuseIsProof(t *testing.T) {
+func TestReuseIsProof(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
-	seen.buffers = nil
-	for range 3 * proof {
-		if runtime.GC(); due(1 << 40) {
-			t.Fatal("a buffer that may be new each time was due")
+	runtime.GC()
+	// dueAt returns the uses, among some, after which memory is moved.
+	dueAt := func(size, uses int, between func()) (at []int) {
+		for use := 1; use <= uses; use++ {
+			between()
+			if from, to := count(1<<40+8*uintptr(use), size); from < to {
+				at = append(at, use)
+			}
 		}
+		return at
 	}
-	var at []int
-	for reuse := 1; reuse <= 5*proof; reuse++ {
-		if due(1<<40 + 8*uintptr(reuse)) {
-			at = append(at, reuse/proof)
+	for _, c := range []struct {
+		name       string
+		forget     bool
+		size, uses int
+		between    func()
+		want       []int
+	}{
+		{"a large buffer", true, 4 << 20, 70, func() {}, []int{17, 33, 65}},
+		{"a larger one in its place", false, 12 << 20, 20, func() {}, []int{17}},
+		{"a small one", true, 64 << 10, 1000, func() {}, []int{17 * 32}},
+		{"one that may be new each time", true, 4 << 20, 70, runtime.GC, []int{64}},
+	} {
+		if c.forget {
+			clear(seen.pages[:])
 		}
-	}
-	for k := range uintptr(3 * maxBuffers) {
-		due(k * Least)
-	}
-	if fmt.Sprint(at) != "[1 2 4]" || len(seen.buffers) > maxBuffers {
-		t.Errorf("it was due after %v times the proof, and %d buffers are known", at, len(seen.buffers))
+		if got := dueAt(c.size, c.uses, c.between); !slices.Equal(got, c.want) {
+			t.Errorf("%s was due at %v, want %v", c.name, got, c.want)
+		}
 	}
 }
 
@@ -84,8 +97,30 @@ func TestMemoryMovesButDoesNotGrow(t *testing.T) {
 		Note(address, size)
 	}
 	grown, moved := Held(t, "Anonymous")-resident, Held(t, "AnonHugePages")-huge
-	if grown > size/20 || moved < size/2-hugeSize || !bytes.Equal(memory[:size/2], want) || zeros != size/4 {
+	if grown > Held(t, "Rss")/20 || moved < size/2-hugeSize || !bytes.Equal(memory[:size/2], want) || zeros != size/4 {
 		t.Errorf("memory grew by %d, and %d bytes moved", grown, moved)
+	}
+}
+
+func TestSmallBuffersShareOneAllowance(t *testing.T) {
+	NeedsAdvice(t)
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	memory, address := fresh(t)
+	first := int(-address % hugeSize)
+	// The first huge page is full, and each of the others lacks an eighth.
+	for k := first; k+pageSize <= size; k += pageSize {
+		if k < first+hugeSize || (k-first)%hugeSize < hugeSize/8*7 {
+			memory[k] = 1
+		}
+	}
+	resident, anonymous, huge := Held(t, "Rss"), Held(t, "Anonymous"), Held(t, "AnonHugePages")
+	for k := first; k+hugeSize <= size; k += hugeSize {
+		for range (proof + 1) * hugeSize / Least {
+			Note(address+uintptr(k), Least)
+		}
+	}
+	if grown, moved := Held(t, "Anonymous")-anonymous, Held(t, "AnonHugePages")-huge; grown > resident/20 || moved < hugeSize {
+		t.Errorf("memory grew by %d of %d, and %d bytes moved", grown, resident, moved)
 	}
 }
 

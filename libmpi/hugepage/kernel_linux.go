@@ -3,6 +3,7 @@ package hugepage
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"os"
 	"sync"
 	"syscall"
@@ -10,10 +11,9 @@ import (
 
 const (
 	pageSize = 4 << 10
-	hugeSize = 2 << 20
 	// madviseCollapse is MADV_COLLAPSE, from Linux 6.1.
 	madviseCollapse = 25
-	// A buffer may gain one page in so many that it did not have.
+	// The process may gain one page for so many that it has.
 	growth = 25
 )
 
@@ -28,6 +28,12 @@ func advise(address, size uintptr) syscall.Errno {
 	return errno
 }
 
+// gained counts the pages that moving has added to the process.
+var gained struct {
+	sync.Mutex
+	pages int
+}
+
 // collapse makes huge pages of the memory around a buffer, wherever that takes next to no more of it.
 // The kernel leaves pages alone that a device or another rank is using.
 func collapse(from, to uintptr) {
@@ -36,15 +42,28 @@ func collapse(from, to uintptr) {
 		return
 	}
 	defer pagemap.Close()
-	spare := int(to-from) / pageSize / growth
-	// A huge page at either end counts if a quarter of it is the buffer's.
-	for at := (from + hugeSize/4) &^ (hugeSize - 1); at+hugeSize/4 <= to; at += hugeSize {
-		if missing := missingPages(pagemap, at); missing <= spare && missing < hugeSize/pageSize {
-			if spare -= missing; advise(at, hugeSize) == syscall.ENOMEM {
-				return
-			}
+	gained.Lock()
+	defer gained.Unlock()
+	// A huge page at either end counts if it holds a fair part of the buffer.
+	allowed, part := residentPages()/growth, min(to-from, hugeSize)/4
+	for at := (from + part) &^ (hugeSize - 1); at+part <= to; at += hugeSize {
+		missing := missingPages(pagemap, at)
+		if missing > max(allowed-gained.pages, 0) || missing == hugeSize/pageSize {
+			continue
+		}
+		switch advise(at, hugeSize) {
+		case 0:
+			gained.pages += missing
+		case syscall.ENOMEM:
+			return
 		}
 	}
+}
+
+func residentPages() (resident int) {
+	sizes, _ := os.ReadFile("/proc/self/statm")
+	_, _ = fmt.Sscan(string(sizes), new(int), &resident)
+	return resident
 }
 
 // missingPages counts the pages within a huge one that are not this process's own already.
