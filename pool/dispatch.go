@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/mpigen/mpigen/generated/mpi"
-	"github.com/mpigen/mpigen/value"
 )
 
 // A dispatcher is the part of an executor that hands out tasks. The executor's mutex guards it.
@@ -73,18 +72,14 @@ func (e *Executor[In, Out]) supplyWaiting() {
 	}
 }
 
-// supply gives a free slot a batch. While tasks are quick and many it gives one in advance too.
+// supply gives a free slot a batch. While tasks are quick and many it gives some in advance too.
 func (e *Executor[In, Out]) supply(s *standing) {
-	for e.queued() > 0 && !e.paused {
-		share := e.queued() / (2 * e.slotCount)
-		quick := s.pace > 0 && s.pace < advancePace
-		if s.held > 0 && (!quick || share == 0 || s.held > s.lastBatch) {
-			return
-		}
-		size := 1
-		if quick {
-			size = max(1, min(int(batchTime/s.pace), 2*s.lastBatch, share))
-		}
+	quick, size, ahead := s.pace > 0 && s.pace < advancePace, 1, 0
+	if share := e.queued() / (2 * e.slotCount); quick && share > 0 {
+		size = max(1, min(int(batchTime/s.pace), 2*s.lastBatch, share))
+		ahead = max(size, min(int(advanceTime/s.pace), maxAhead*size, share))
+	}
+	for e.queued() > 0 && !e.paused && s.held <= ahead {
 		tasks := e.nextBatch(s, size)
 		e.appetite += len(tasks) - s.lastBatch
 		s.held, s.lastBatch = s.held+len(tasks), len(tasks)
@@ -98,7 +93,7 @@ func (e *Executor[In, Out]) supply(s *standing) {
 
 func (d *dispatcher[In, Out]) nextBatch(s *standing, size int) []item {
 	tasks := make([]item, 0, size)
-	for bytes := 0; len(tasks) < size && bytes < batchBytes; {
+	for bytes := 0; len(tasks) < size && bytes < batchBytes && d.queued() > 0; {
 		queue := &d.fresh
 		if len(d.returned) > 0 {
 			queue = &d.returned
@@ -145,16 +140,8 @@ func (e *Executor[In, Out]) halt(why *failure) {
 
 // post sends an order without waiting, since a busy worker may be slow to take it.
 func (e *Executor[In, Out]) post(o order, rank int) {
-	message, err := value.Marshal(o)
-	var request mpi.Request
-	if err == nil {
-		request, err = e.comm.Isend(mpi.Slice(message), rank, orderTag)
-	}
-	sent := false
-	if err == nil {
-		sent, _, err = request.Test()
-	}
-	if err == nil && !sent {
+	request, _, err := start(e.comm, o, rank, orderTag)
+	if request != (mpi.Request{}) {
 		e.helpers.Go(func() { e.settle(request, rank) })
 	}
 	if err != nil && !isDeath(err) {

@@ -89,7 +89,8 @@ func testEndless(t *testing.T, comm mpi.Comm) {
 	ok(t, pool.Run(t.Context(), comm, slow, pool.Options{}, func(e *executor) error {
 		read, seen := 0, 0
 		for f := range e.Feed(func(yield func(int) bool) { naturals(func(n int) bool { read++; return yield(n) }) }) {
-			if gives(t, f, f.Index); e.Progress().Total != 0 || read > seen+12*comm.Size() {
+			// For each rank the queue has eight tasks, and the rank holds half as many and one.
+			if gives(t, f, f.Index); e.Progress().Total != 0 || read > seen+16*comm.Size() {
 				t.Errorf("read %d inputs for %d results, with %+v", read, seen, e.Progress())
 			}
 			if seen++; seen == 50 {

@@ -21,12 +21,17 @@ const (
 	// Quick tasks go out in batches that take about batchTime, and hold about batchBytes at most.
 	batchTime  = 5 * time.Millisecond
 	batchBytes = 256 << 10
-	// Below this pace a worker gets its next batch in advance. A root with one processor
-	// that is running a task may take 20 ms to answer.
+	// Below advancePace a worker gets batches in advance: one, or up to maxAhead if they last
+	// less than advanceTime. A root with one processor that is running a task may take two of
+	// Go's time slices to see a report, and Open MPI shows it one only at the second look.
 	advancePace = time.Second
+	advanceTime = 40 * time.Millisecond
+	maxAhead    = 8
 	// When a batch is this much later than twice the pace, its worker reports what it has
 	// and gives back what it has not begun. So nothing waits long behind a slow task.
 	patience = 25 * time.Millisecond
+	// A worker waits for a report from this size to leave, since it would crawl behind a task.
+	longReport = 64 << 10
 	// Feed reads no further ahead than queueBytes of inputs, or else one for each slot.
 	queueBytes = 32 << 20
 	// A task is left behind when it has outlasted its timeout by lenience.
@@ -90,8 +95,20 @@ func (f *failure) asError(cause error) error {
 
 // The protocol runs to its end whatever becomes of the caller's context.
 
-func send[T any](comm mpi.Comm, message T, dest, tag int) error {
-	return value.Send(context.Background(), comm, message, dest, tag)
+// start begins to send a message, and returns its size. The request is null if it has left, or failed to.
+func start[T any](comm mpi.Comm, message T, dest, tag int) (mpi.Request, int, error) {
+	bytes, err := value.Marshal(message)
+	if err != nil {
+		return mpi.Request{}, 0, err
+	}
+	request, err := comm.Isend(mpi.Slice(bytes), dest, tag)
+	if err != nil {
+		return mpi.Request{}, 0, err
+	}
+	if sent, _, err := request.Test(); sent || err != nil {
+		return mpi.Request{}, 0, err
+	}
+	return request, len(bytes), nil
 }
 
 func receive[T any](comm mpi.Comm, source, tag int) (message T, from int, err error) {

@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/value"
 )
 
 // A worker runs the tasks of one rank. One goroutine takes orders, one for each slot runs
@@ -66,7 +68,7 @@ func work[In, Out any](ctx context.Context, comm mpi.Comm, task func(context.Con
 		close(s.wake)
 	}
 	w.helpers.Wait()
-	switch err = errors.Join(err, w.sendErr, send(comm, report{Last: true}, root, reportTag)); {
+	switch err = errors.Join(err, w.sendErr, value.Send(context.Background(), comm, report{Last: true}, root, reportTag)); {
 	case err != nil || outcome == nil:
 		return err
 	case w.own != nil && outcome.Rank == w.own.Rank && outcome.Index == w.own.Index && outcome.Err.Text == w.own.Err.Text:
@@ -247,8 +249,20 @@ func (s *slot) report(amend func(*report)) {
 	}
 }
 
+// send does not wait for a short report, which some libraries complete only when the root next looks.
+// Its caller holds reporting.
 func (w *worker) send(r report) {
-	if err := send(w.comm, r, root, reportTag); w.sendErr == nil {
-		w.sendErr = err
+	request, size, err := start(w.comm, r, root, reportTag)
+	switch {
+	case size >= longReport:
+		err = await(request, nil)
+	case size > 0:
+		w.helpers.Go(func() {
+			err := await(request, nil)
+			w.reporting.Lock()
+			defer w.reporting.Unlock()
+			w.sendErr = cmp.Or(w.sendErr, err)
+		})
 	}
+	w.sendErr = cmp.Or(w.sendErr, err)
 }
