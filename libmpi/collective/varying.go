@@ -1,6 +1,8 @@
 package collective
 
 import (
+	"math"
+
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/topology"
@@ -162,7 +164,7 @@ func disjoint(c *libmpi.Call, send libmpi.Buffer, from side, recv libmpi.Buffer,
 
 // apart refuses checked blocks that would receive a byte twice.
 func apart(c *libmpi.Call, recv libmpi.Buffer, into *Varying, l layout) {
-	if t := libmpi.DatatypeOf(recv); c.Err != nil || !l.typed && t != nil && t.Stride.Load() != 0 && into.ascends(c.NumPeers) {
+	if c.Err != nil || into.ascends(libmpi.DatatypeOf(recv), c.NumPeers, l) {
 		return
 	}
 	o := typemap.NewOverlap()
@@ -174,11 +176,22 @@ func apart(c *libmpi.Call, recv libmpi.Buffer, into *Varying, l layout) {
 	}
 }
 
-// ascends reports whether each of n blocks begins where the one before has ended, or later.
-func (v *Varying) ascends(n int) bool {
-	for k := 1; k < n && v.Displacements != nil; k++ {
-		if v.Displacements[k] < v.Displacements[k-1]+v.Counts[k-1] {
+// ascends reports whether each of n checked blocks stays within its extent, and begins after the one before.
+func (v *Varying) ascends(t *libmpi.Datatype, n int, l layout) bool {
+	end, unit := math.MinInt, 1
+	for k, count := range v.Counts[:n] {
+		if count == 0 {
+			continue
+		}
+		if l.typed {
+			t = libmpi.As[libmpi.Datatype](v.Types[k].Object())
+			unit = t.Extent
+		}
+		if t.Stride.Load() == 0 || v.Displacements != nil && v.Displacements[k] < end {
 			return false
+		}
+		if v.Displacements != nil {
+			end = v.Displacements[k] + count*unit
 		}
 	}
 	return true
