@@ -3,8 +3,6 @@ package libmpi
 import (
 	"cmp"
 	"runtime/trace"
-	"sync"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi/bools"
@@ -74,20 +72,6 @@ type extras struct {
 	observation
 }
 
-// The first Call serves whoever finds it free, which is cheaper than the pool.
-var (
-	firstCall  = newCall()
-	firstTaken atomic.Bool
-	calls      = sync.Pool{New: func() any { return newCall() }}
-)
-
-func takeCall() *Call {
-	if firstTaken.CompareAndSwap(false, true) {
-		return firstCall
-	}
-	return calls.Get().(*Call)
-}
-
 // Begin starts a call of p.
 func Begin(p *proc.Proc) *Call {
 	c := takeCall()
@@ -95,7 +79,7 @@ func Begin(p *proc.Proc) *Call {
 	c.reset(p)
 	c.serial++
 	c.inFlight = true
-	if c != firstCall {
+	if c.pooled {
 		c.enter()
 	}
 	c.Fn = p.Address.Load()
@@ -250,23 +234,6 @@ func (c *Call) release() {
 	if len(c.Claims.List)|len(c.Pins.Held) != 0 {
 		c.releaseClaims()
 	}
-}
-
-func (c *Call) recycle() {
-	c.Subject = nil // it may hold a closure
-	if c.NumLent != 0 {
-		c.lent, c.NumLent = [3]unsafe.Pointer{}, 0
-	}
-	if c == firstCall {
-		c.inFlight = false
-		firstTaken.Store(false)
-		return
-	}
-	if c.inFlight {
-		c.inFlight = false
-		othersInFlight.Add(-1)
-	}
-	calls.Put(c)
 }
 
 // Defer runs cleanup when the call ends.

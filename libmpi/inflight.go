@@ -43,18 +43,19 @@ type flight struct {
 	// serial counts the uses of the Call by the program, and inFlight says that one is under way.
 	serial   uint32
 	inFlight bool
+	pooled   bool
 	// interrupt ends the call from another goroutine.
 	interrupt func(*Call)
 }
 
-// othersInFlight counts the program's calls, but for one on firstCall.
-var othersInFlight atomic.Int64
+// pooledInFlight counts the program's calls that came from the pool.
+var pooledInFlight atomic.Int64
 
-// enter is for a call that is not on firstCall. Each one that blocks holds a thread, and Go
+// enter is for a call from the pool. Each one that blocks holds a thread, and Go
 // ends a program that has too many.
 func (c *Call) enter() {
 	const few = 64
-	if n := int(othersInFlight.Add(1)); n > few && !c.Proc.Local && !c.Proc.Async && n > maxThreads()*9/10 && !ends(c.Proc) {
+	if n := int(pooledInFlight.Add(1)); n > few && !c.Proc.Local && !c.Proc.Async && n > maxThreads()*9/10 && !ends(c.Proc) {
 		c.Fail(errs.ErrOther, "%d calls are blocked in the library, and each holds a thread; "+
 			"start them as requests and use WaitContext, or raise debug.SetMaxThreads", n-1)
 	}
@@ -87,13 +88,18 @@ type InFlight struct {
 //
 //go:norace
 func CallsInFlight(own *Call) (calls []InFlight) {
-	if own == firstCall && othersInFlight.Load() == 0 {
-		return nil
-	}
-	for _, known := range callsByFrame.Range {
-		if call, ok := known.(weak.Pointer[Call]).Value().snapshot(); ok && call.Call != own {
+	add := func(c *Call) {
+		if call, ok := c.snapshot(); ok && c != own {
 			calls = append(calls, call)
 		}
+	}
+	if pooledInFlight.Load() == 0 {
+		add(ownCall)
+		add(spareCall)
+		return calls
+	}
+	for _, known := range callsByFrame.Range {
+		add(known.(weak.Pointer[Call]).Value())
 	}
 	return calls
 }

@@ -57,6 +57,7 @@ func Init() error {
 // InitThread initializes the world, or joins one that other code has initialized.
 func InitThread[Level ~int](required Level) (provided Level, err error) {
 	starter.Store(caller.Current())
+	adoptOwnCall()
 	c := Begin(&std.InitThread)
 	c.Enum(2, enums.ThreadLevel, int(required))
 	c.Null(0)

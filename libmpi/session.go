@@ -37,6 +37,7 @@ func (c *Call) InvokeSessionInit(i int) bool {
 	}
 	Library.Begin()
 	starter.CompareAndSwap(0, caller.Current())
+	adoptOwnCall()
 	lifecycle.sessions++
 	phase.Enter(proc.Running)
 	return true

@@ -3,6 +3,7 @@ package onesided
 import (
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/bools"
@@ -29,8 +30,8 @@ type epochs struct {
 
 // access is what a window has under way at one target.
 type access struct {
-	// pin holds all the origin and result buffers, and recent the latest of them.
-	pin    *pin.Pin
+	// pins hold all the origin and result buffers, and recent the latest of them.
+	pins   []*pin.Pin
 	recent [2]pin.Span
 	bools  bools.Regions
 	// then are the hooks of AfterLocalCompletion.
@@ -97,10 +98,7 @@ func pinForEpoch(c *libmpi.Call, w *window, rank int) (syncs uint32) {
 		if a.recent[0].Has(address) || a.recent[1].Has(address) || ptr == nil || c.Err != nil {
 			continue
 		}
-		if a.pin == nil {
-			a.pin = c.Pins.New()
-		}
-		a.pin.Add(ptr)
+		a.hold(c, ptr, reach)
 		a.recent[0], a.recent[1] = pin.Span{Start: address, End: address + uintptr(reach)}, a.recent[0]
 	}
 	a.bools = c.TakeBools(a.bools)
@@ -108,6 +106,21 @@ func pinForEpoch(c *libmpi.Call, w *window, rank int) (syncs uint32) {
 	syncs = w.syncs.Load()
 	w.mutex.Unlock()
 	return syncs
+}
+
+// ownPins is how many buffers of an epoch get pins of their own, which are cheap to take again. The others share one.
+const ownPins = 3
+
+func (a *access) hold(c *libmpi.Call, ptr unsafe.Pointer, reach int) {
+	switch len(a.pins) {
+	case ownPins:
+		a.pins = append(a.pins, c.Pins.New())
+		fallthrough
+	case ownPins + 1:
+		a.pins[ownPins].Add(ptr)
+	default:
+		a.pins = append(a.pins, c.Pins.Share(ptr, reach))
+	}
 }
 
 // AfterLocalCompletion runs f once the operations on a target that have begun have completed locally.
@@ -266,12 +279,14 @@ func takeOrigin(c *libmpi.Call, w *window, a *access) {
 		c.Defer(f)
 	}
 	a.then = nil
-	if a.pin != nil {
-		c.Pins.Held = append(c.Pins.Held, a.pin)
+	if len(a.pins) > 0 {
+		for k, p := range a.pins {
+			c.Pins.Held, a.pins[k] = append(c.Pins.Held, p), nil
+		}
 		c.AddBools(a.bools...)
 		clear(a.bools)
 		a.bools = a.bools[:0]
-		a.pin, a.recent = nil, [2]pin.Span{}
+		a.pins, a.recent = a.pins[:0], [2]pin.Span{}
 		w.syncs.Add(1)
 	}
 }

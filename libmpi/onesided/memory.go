@@ -30,12 +30,9 @@ func newOwner(state uint32) *libmpi.Object {
 }
 
 func retireMemory() {
-	allocations.Lock()
-	defer allocations.Unlock()
-	for _, m := range allocations.Values {
+	for _, m := range allocations.Clear() {
 		m.owner.SetState(libmpi.Freed)
 	}
-	allocations.Values = nil
 }
 
 var errFreedMemory = errs.New("Memory", errs.ErrBase, "the memory has been freed")

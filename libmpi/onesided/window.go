@@ -98,7 +98,7 @@ func (w *window) discard() {
 		r.release()
 	}
 	for _, rank := range w.pending {
-		w.access[rank].pin.Release()
+		pin.ReleaseAll(w.access[rank].pins)
 	}
 	w.exposed, w.access, w.pending, w.Attributes = nil, nil, nil, nil
 }

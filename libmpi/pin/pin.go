@@ -117,33 +117,36 @@ func Count() int {
 
 // Hold pins the memory at ptr until the call ends, or until what takes over Held lets go.
 func (s *Set) Hold(ptr unsafe.Pointer, reach int) {
-	if ptr == nil {
-		return
+	if ptr != nil {
+		s.Held = append(s.Held, s.Share(ptr, reach))
 	}
+}
+
+// Share returns a pin of the memory at ptr, which may have other users.
+func (s *Set) Share(ptr unsafe.Pointer, reach int) *Pin {
 	address := uintptr(ptr)
 	for k := range s.recent {
 		switch r := &s.recent[k]; {
 		case !r.Has(address):
 		case r.retain(r.generation):
-			s.Held = append(s.Held, r.Pin)
-			return
+			return r.Pin
 		default:
-			s.holdAnew(r, ptr, reach)
+			p := s.pinAnew(r, ptr, reach)
 			if reach <= maxLingering {
-				r.linger()
+				p.linger()
 			}
-			return
+			return p
 		}
 	}
-	s.holdAnew(&s.recent[s.oldest%uint8(len(s.recent))], ptr, reach)
 	s.oldest++
+	return s.pinAnew(&s.recent[s.oldest%uint8(len(s.recent))], ptr, reach)
 }
 
-func (s *Set) holdAnew(r *recentPin, ptr unsafe.Pointer, reach int) {
+func (s *Set) pinAnew(r *recentPin, ptr unsafe.Pointer, reach int) *Pin {
 	p := s.New()
 	p.pinner.Pin(ptr)
 	*r = recentPin{p, uint32(p.state.Load() / oneGeneration), Span{uintptr(ptr), uintptr(ptr) + uintptr(reach)}}
-	s.Held = append(s.Held, p)
+	return p
 }
 
 // HoldUntil runs release when the call's memory is let go, unless MPI ends first.

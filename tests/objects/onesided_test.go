@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"testing"
 	"weak"
 
@@ -108,7 +109,7 @@ func (r *ring) exchange(t *testing.T, open, complete func() error) {
 	expect.OK(t, r.Get(mpi.Slice(got), r.right, r.at(1), 2, mpi.Int64T))
 	expect.OK(t, r.Put(mpi.Slice(got), mpi.ProcNull, 0, 2, mpi.Int64T))
 	collect()
-	expect.Equal(t, []any{pins() - before, watched.Value() != nil}, []any{1, true}) // one pin serves a target
+	expect.Equal(t, []any{pins() - before, watched.Value() != nil}, []any{2, true})
 	expect.OK(t, complete())
 	collect()
 	expect.Equal(t, []any{pins() - before, watched.Value() != nil}, []any{0, false})
@@ -157,6 +158,16 @@ func (r *ring) flush(t *testing.T, _ mpi.Comm) {
 		expect.Equal(t, pins(), before)
 		expect.Equal(t, *got, int64(100*r.right+cell))
 	}
+	// Many buffers take few pins, and none is collected.
+	var watched []weak.Pointer[[4]int64]
+	for range 20 {
+		got := new([4]int64)
+		watched = append(watched, weak.Make(got))
+		expect.OK(t, r.Get(mpi.Slice(got[:1]), r.right, r.at(0), 1, mpi.Int64T))
+	}
+	collect()
+	expect.Equal(t, pins(), before+4)
+	expect.Equal(t, slices.ContainsFunc(watched, func(p weak.Pointer[[4]int64]) bool { return p.Value() == nil }), false)
 	expect.OK(t, r.UnlockAll())
 }
 

@@ -1,0 +1,5 @@
+//go:build !race
+
+package libmpi
+
+const raceDetector = false
