@@ -43,7 +43,7 @@ func TestMain(m *testing.M) {
 		r.Error = err.Error()
 	} else {
 		r.Library, r.Defaults = *l, defaultsInPlace
-		l.Begin()
+		withdrawDefaults()
 		l.watcher.dismiss()
 		r.Lingering = slices.DeleteFunc(slices.Clone(r.Defaults), func(name string) bool { return !isSet(name) })
 		if err := l.CheckWorld(1); err != nil {
