@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/proc"
 	"github.com/mpigen/mpigen/libmpi/std"
 )
 
@@ -169,14 +170,19 @@ func (c *Call) GotCount(i int, h Handle) int {
 	return count
 }
 
+// AskSize is Ask for the one output of p, by its large-count form.
+func AskSize(p *proc.Proc, words ...uintptr) (int, error) {
+	c := BeginInternal(p)
+	c.PreferLarge()
+	c.Out(copy(c.Arg[:], words))
+	c.Invoke()
+	size := c.GotWide(len(words))
+	return size, c.EndInternal()
+}
+
 // BytesIn returns the number of bytes that one of the library's statuses counts.
 func (c *Call) BytesIn(status uintptr) int {
-	inner := BeginInternal(&std.GetElements)
-	inner.PreferLarge()
-	inner.Arg[0], inner.Arg[1] = status, ByteType.Raw
-	inner.Out(2)
-	inner.Invoke()
-	bytes := inner.GotWide(2)
-	c.FailWith(inner.EndInternal())
+	bytes, err := AskSize(&std.GetElements, status, ByteType.Raw)
+	c.FailWith(err)
 	return bytes
 }

@@ -67,23 +67,31 @@ func (m *Comm) dropKeeper() {
 func (c *Call) expectOverrun() {
 	c.Flavor |= MayOverrun
 	if !c.Proc.Async && !c.Proc.Persistent && slices.ContainsFunc(c.Proc.Params, isReceiveBuffer) {
-		c.Substitute(refuseOverrun)
+		c.Substitute(receiveAndCompare)
 	}
 }
 
 func isReceiveBuffer(p proc.Param) bool { return p.Kind == proc.Buffer && p.Flags&proc.Out != 0 }
 
-func refuseOverrun(c *Call) bool {
-	i, status := slices.IndexFunc(c.Proc.Params, isReceiveBuffer), c.Arg[len(c.Proc.Params)-1]
+func receiveAndCompare(c *Call) bool {
 	if !c.Invoke() {
 		return false
 	}
-	size, each := c.Ask(&std.GetCount, 1, status, ByteType.Raw)[0].Int(), c.Ask(&std.TypeSize, 1, c.Arg[i+2])[0].Int()
-	if room := each * int(c.Arg[i+1]); each >= 0 && size > room {
-		c.Fail(errs.ErrTruncate, "a message of %d bytes was too long for a buffer of %d", size, room)
-		c.LibraryFailed = true // so that the status counts
+	i := slices.IndexFunc(c.Proc.Params, isReceiveBuffer)
+	if each := c.Ask(&std.TypeSize, 1, c.Arg[i+2])[0].Int(); each >= 0 {
+		c.RefuseOverrun(0, each*int(c.Arg[i+1]))
 	}
+	c.LibraryFailed = c.Err != nil // so that the status counts
 	return c.Err == nil
+}
+
+// RefuseOverrun fails the call if its k-th status counts more bytes than there was room for.
+// Every procedure that receives, or completes requests, has its statuses last.
+func (c *Call) RefuseOverrun(k, room int) {
+	status := c.Arg[len(c.Proc.Params)-1] + uintptr(k*Library.Status.Size)
+	if size := c.Ask(&std.GetCount, 1, status, ByteType.Raw)[0].Int(); size > room {
+		c.Fail(errs.ErrTruncate, "a message of %d bytes was too long for a buffer of %d", size, room)
+	}
 }
 
 var nullReceivePrimed atomic.Bool

@@ -58,7 +58,7 @@ func Completed(c *libmpi.Call, flag bool) {
 				failure = err
 			}
 			if r.Flavor&libmpi.MayOverrun != 0 {
-				refuseOverrun(c, r, k)
+				c.RefuseOverrun(k, int(r.Room))
 			}
 		}
 	}
@@ -110,7 +110,7 @@ func CompletedAt(c *libmpi.Call, indices ...int) {
 		r := c.Claims.List[k]
 		failIf(c, r.Deactivate())
 		if r.Flavor&libmpi.MayOverrun != 0 {
-			refuseOverrun(c, r, place)
+			c.RefuseOverrun(place, int(r.Room))
 		}
 	}
 }

@@ -159,12 +159,3 @@ func overwriteFreed(r *libmpi.Request) {
 		}
 	}
 }
-
-// refuseOverrun fails the call if the status at k, which is r's, counts more than r had room for.
-// Every procedure that completes requests has its statuses last.
-func refuseOverrun(c *libmpi.Call, r *libmpi.Request, k int) {
-	status := c.Arg[len(c.Proc.Params)-1] + uintptr(k*libmpi.Library.Status.Size)
-	if size := c.Ask(&std.GetCount, 1, status, libmpi.ByteType.Raw)[0].Int(); size > int(r.Room) {
-		c.Fail(errs.ErrTruncate, "a message of %d bytes was too long for a buffer of %d", size, r.Room)
-	}
-}

@@ -210,13 +210,8 @@ func (op *Op) arrive(status uintptr) {
 	op.Matched = op.From >= 0 && op.Under >= 0 && (op.Group == nil || op.From < len(op.Group.Peers))
 }
 
-// AskSize returns the one output of p, by its large-count form. It is zero if the library does not say.
+// AskSize is libmpi.AskSize, or zero if the library does not say.
 func AskSize(p *proc.Proc, words ...uintptr) int {
-	c := libmpi.BeginInternal(p)
-	c.PreferLarge()
-	c.Out(copy(c.Arg[:], words))
-	c.Invoke()
-	size := c.GotWide(len(words))
-	_ = c.EndInternal()
+	size, _ := libmpi.AskSize(p, words...)
 	return max(size, 0)
 }
