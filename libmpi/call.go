@@ -77,8 +77,7 @@ func Begin(p *proc.Proc) *Call {
 	c := takeCall()
 	c.MaybeYield()
 	c.reset(p)
-	c.serial++
-	c.inFlight = true
+	c.begin()
 	if c.pooled {
 		c.enter()
 	}

@@ -8,11 +8,12 @@ import (
 
 // BeginConversion begins a conversion that errors know by the given name.
 func BeginConversion(name string) *Call {
+	named := &proc.Proc{Name: name}
 	c := Begin(&std.CommRank) // any procedure will do that every library has, and that needs MPI to run
 	if c.Err != nil {
 		c.Err.Procedure = name
 	}
-	c.Proc = &proc.Proc{Name: name}
+	c.Proc = named
 	return c
 }
 

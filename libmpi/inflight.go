@@ -46,6 +46,16 @@ type flight struct {
 	pooled   bool
 	// interrupt ends the call from another goroutine.
 	interrupt func(*Call)
+	// order shows the race detector that the call's objects were made before another goroutine looked at them.
+	order atomic.Bool
+}
+
+func (f *flight) begin() {
+	if raceDetector {
+		f.order.Store(true)
+	}
+	f.serial++
+	f.inFlight = true
 }
 
 // pooledInFlight counts the program's calls that came from the pool.
@@ -110,7 +120,9 @@ func (c *Call) snapshot() (InFlight, bool) {
 		return InFlight{}, false
 	}
 	call := InFlight{c, c.serial, c.Proc, c.Subject}
-	return call, c.inFlight && call.Proc != nil
+	inFlight := c.inFlight && call.Proc != nil
+	c.order.Load()
+	return call, inFlight
 }
 
 // Uses reports whether o is the call's subject, or among its arguments.

@@ -119,6 +119,22 @@ func TestPollDuringADeleteCallback(t *testing.T) {
 	}
 }
 
+// The watchdog looks at a call that takes its time, on an object that it has never seen. That is no race.
+func TestTheWatchdogMeetsANewObject(t *testing.T) {
+	mpitest.Each(t, func(t *testing.T, lib mpitest.Library) {
+		got := lib.Call(t, mpitest.Job{Ranks: 2}, func() {
+			mpi.Main(func(world mpi.Comm) error {
+				dup, err := world.Dup()
+				time.Sleep(time.Duration(world.Rank()) * 1200 * time.Millisecond)
+				return errors.Join(err, dup.Barrier(), dup.Free())
+			})
+		})
+		if got.ExitCode != 0 {
+			t.Error(got.Output)
+		}
+	})
+}
+
 func TestBlockedCallsDoNotExhaustThreads(t *testing.T) {
 	mpitest.Each(t, func(t *testing.T, lib mpitest.Library) {
 		wantSuccess(t, lib.Call(t, mpitest.Job{Ranks: 1, Timeout: time.Minute}, func() {
