@@ -181,7 +181,8 @@ var Exceptions = []Exception{
 	except("MPI_Intercomm_create", "only the leader's peer is checked", Rule{
 		Match: "int, Comm, int, int", In: list(integer(0), handle(1, "Comm"), integer(2), integer(3)), Put: "process.Leaders(c, @0, $0, libmpi.Handle($1), $2, $3)",
 	}),
-	except("MPI_Intercomm_create_from_groups", "the remote leader is a rank of the other group", Rule{
+	except("MPI_Comm_create_from_group", "some libraries need a workaround", Rule{Invoke: "process.InvokeFromGroups(c)"}),
+	except("MPI_Intercomm_create_from_groups", "the remote leader is a rank of the other group", Rule{Invoke: "process.InvokeFromGroups(c)"}, Rule{
 		Match: "Group !receiver, int", In: list(handle(0, "Group"), integer(1)), Put: "process.PeerIn(c, @0, libmpi.KindGroup, libmpi.Handle($0), $1)",
 	}),
 	except("MPI_Cart_create", "the grid must fit the group", grid),

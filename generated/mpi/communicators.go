@@ -87,7 +87,7 @@ func (group Group) CommCreateFromGroup(stringtag string, info Info, errhandler E
 	c.HandleOrNull(2, libmpi.KindInfo, libmpi.Handle(info))
 	c.Errhandler(3, libmpi.KindComm, libmpi.Handle(errhandler))
 	c.OutHandle(4, libmpi.KindComm)
-	if c.Invoke() {
+	if process.InvokeFromGroups(c) {
 		newcomm = Comm(c.GotHandle(4, libmpi.KindComm))
 	}
 	return newcomm, c.End()
@@ -612,7 +612,7 @@ func (group Group) IntercommCreateFromGroups(localLeader int, remoteGroup Group,
 	c.HandleOrNull(5, libmpi.KindInfo, libmpi.Handle(info))
 	c.Errhandler(6, libmpi.KindComm, libmpi.Handle(errhandler))
 	c.OutHandle(7, libmpi.KindComm)
-	if c.Invoke() {
+	if process.InvokeFromGroups(c) {
 		newintercomm = Comm(c.GotHandle(7, libmpi.KindComm))
 	}
 	return newintercomm, c.End()

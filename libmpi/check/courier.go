@@ -59,12 +59,14 @@ func (c *courier) start() {
 		defer c.running.Done()
 		for !c.stopping.Load() {
 			c.watch()
+			pause := idlePause
+			wait.UnlessHushed(wait.Forever, func() {
+				if c.exchange(false) {
+					pause = busyPause
+				}
+			})
 			// A sleep, unlike a timer's channel, does not make the rank look as if it waited for one.
-			if c.exchange(false) {
-				time.Sleep(busyPause)
-			} else {
-				time.Sleep(idlePause)
-			}
+			time.Sleep(pause)
 		}
 	}()
 }

@@ -3,6 +3,8 @@ package process
 import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
+	"github.com/mpigen/mpigen/libmpi/wait"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
 // Leaders passes the four arguments that say how two groups find each other:
@@ -45,4 +47,12 @@ func GotLateComm(c *libmpi.Call, i int, request libmpi.Handle) libmpi.Handle {
 	})
 	c.TellMade(o)
 	return o.Handle()
+}
+
+// InvokeFromGroups is Invoke for a procedure that makes a communicator with no parent.
+func InvokeFromGroups(c *libmpi.Call) bool {
+	if workaround.EarlyMessagesLost.On() {
+		defer wait.Hush()()
+	}
+	return c.Invoke()
 }

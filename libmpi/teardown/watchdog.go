@@ -160,7 +160,7 @@ func (r *rounds) tick() {
 	r.still++
 	r.sinceRound++
 	if r.pending || r.sinceRound >= ticksPerRound {
-		r.step()
+		wait.UnlessHushed(wait.Forever, r.step)
 	}
 }
 

@@ -68,7 +68,8 @@ func poll() {
 	Timer.Store(timer)
 	defer timer.Stop()
 	for {
-		sleep, more := sweep()
+		sleep, more := maxSleep, true
+		UnlessHushed(grace, func() { sleep, more = sweep() })
 		if !more {
 			return
 		}
@@ -136,7 +137,7 @@ func Stop() {
 // Resume undoes Stop.
 func Resume() { poller.stopped.Store(false) }
 
-// grace is how long the end of MPI waits for another party, which may never come.
+// grace is how long to wait for another party, which may never come.
 const grace = 2 * time.Second
 
 // Detach leaves it to the poller to call step, which must not block, until that reports

@@ -11,6 +11,13 @@ var (
 		Remedy: "The single copy is declined unless the message is known to fit, and the message then comes in pieces.",
 		Test:   "tests/jobs TestTooLongAMessage//shared_memory",
 	})
+	EarlyMessagesLost = add(Row{
+		Name:   "early-messages-lost",
+		Fault:  "`CommCreateFromGroup` and `IntercommCreateFromGroups` now and then hang if another thread polls meanwhile.",
+		In:     in(openMPI.from(5, 0)),
+		Remedy: "Checking does not poll during such a call, and waits with a context do not for two seconds.",
+		Test:   "tests/messaging TestCommunicatorsFromGroupsBesideAWait",
+	})
 	NetworkWritesOverrun = add(Row{
 		Name:  "network-writes-overrun",
 		Fault: "A sender writes all of a long message across the network although it is too long for its receive.",

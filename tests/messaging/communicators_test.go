@@ -1,11 +1,13 @@
 package messaging_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/mpitest"
 	. "github.com/mpigen/mpigen/tests/internal/expect"
 )
 
@@ -199,4 +201,19 @@ func sessionGroups(t *testing.T, world mpi.Comm) {
 	OK(t, inter.Allreduce(mpi.Ptr(&r), mpi.Ptr(&sum), mpi.Sum))
 	Equal(t, sum, 2-r/2)
 	Is(t, errorOf(local.IntercommCreateFromGroups(0, remote, 2, "no leader", mpi.InfoNull, mpi.ErrorsReturn)), mpi.ErrRank)
+}
+
+func TestCommunicatorsFromGroupsBesideAWait(t *testing.T) {
+	mpitest.Run(t, 3, func(t *testing.T, world mpi.Comm) {
+		all := own(session(t).GroupFromSessionPset("mpi://WORLD"))(t)
+		for round := range 40 {
+			// The poller is busiest when a wait has just begun.
+			request := Must(world.Irecv(mpi.Buffer{}, world.Rank(), 0))(t)
+			done := request.Done()
+			OK(t, Must(all.CommCreateFromGroup(fmt.Sprint(round), mpi.InfoNull, mpi.ErrorsReturn))(t).Free())
+			OK(t, world.Send(mpi.Buffer{}, world.Rank(), 0))
+			<-done
+			wait(t, request)
+		}
+	})
 }
