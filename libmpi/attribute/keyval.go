@@ -106,7 +106,9 @@ func deleteAttr(caller *libmpi.Frame, args *libmpi.CallbackArgs) error {
 		return nil
 	}
 	return libmpi.HandleFor(ownerKinds[key.Kind], args[0], func(owner libmpi.Handle) error {
-		defer key.last.Delete(owner.Object())
+		if anyShared.Load() {
+			defer key.last.Delete(owner.Object())
+		}
 		run := func() error { return key.delete(owner, key.Handle(), key.valueOf(args[2])) }
 		if caller != nil && (libmpi.Finalizing() || libmpi.IsGoing(owner.Object())) {
 			// A failure would leave the library's object half freed, so only the Go caller hears of it.
