@@ -12,9 +12,13 @@ const (
 	hugeSize = 2 << 20
 	// proof is how often memory is reused before it is moved. Moving costs about what that many transfers gain.
 	proof = 16
+	// Small transfers make one reuse for so many bytes.
+	reuseBytes = 4 << 20
 	// After a collection, the same address may be a new buffer. That is reuse too, but Go may
 	// yet give the memory back, so it counts for less.
 	doubt = 4
+	// Moved memory is looked at again after so many reuses, as it may have given way to new.
+	again = 4 * proof
 )
 
 // A usage is what is known of the buffers that begin within one huge page.
@@ -38,22 +42,30 @@ var seen struct {
 
 // Note counts a transfer of size bytes, which are at least [Least].
 func Note(address uintptr, size int) {
-	if from, to := count(address, size); from < to && available() {
-		collapse(from, to)
+	if from, to := count(address, size); from < to && available() && !collapse(from, to) {
+		backOff(address)
 	}
 }
 
-// count returns the memory that it is time to move, if any. That is so again ever more
-// rarely, as the buffer may have given way to another.
+func usageAt(address uintptr) *usage { return &seen.pages[address/hugeSize%uintptr(len(seen.pages))] }
+
+// backOff asks ever more rarely for what the kernel refuses, since that takes it time too.
+func backOff(address uintptr) {
+	seen.Lock()
+	defer seen.Unlock()
+	usageAt(address).due *= 4
+}
+
+// count returns the memory that it is time to move, if any.
 func count(address uintptr, size int) (from, to uintptr) {
 	seen.Lock()
 	defer seen.Unlock()
-	u, end := &seen.pages[address/hugeSize%uintptr(len(seen.pages))], address+uintptr(size)
+	u, end := usageAt(address), address+uintptr(size)
 	if u.from/hugeSize != address/hugeSize || u.to/hugeSize < end/hugeSize {
 		*u = usage{from: address, due: proof * doubt}
 	}
 	u.from, u.to, u.bytes = min(u.from, address), max(u.to, end), u.bytes+size
-	if u.bytes < max(hugeSize, int(u.to-u.from)/2) {
+	if u.bytes < max(reuseBytes, int(u.to-u.from)/2) {
 		return 0, 0
 	}
 	cycle, gain := collections(), 1
@@ -63,7 +75,7 @@ func count(address uintptr, size int) (from, to uintptr) {
 	if u.bytes, u.cycle, u.credit = 0, cycle, u.credit+gain; u.credit < u.due {
 		return 0, 0
 	}
-	u.due *= 2
+	u.credit, u.due = 0, max(u.due, again*doubt)
 	return u.from, u.to
 }
 

@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"unsafe"
@@ -59,9 +60,10 @@ func TestReuseIsProof(t *testing.T) {
 		between    func()
 		want       []int
 	}{
-		{"a large buffer", true, 4 << 20, 70, func() {}, []int{17, 33, 65}},
+		{"a large buffer", true, 4 << 20, 150, func() {}, []int{17, 81, 145}},
 		{"a larger one in its place", false, 12 << 20, 20, func() {}, []int{17}},
-		{"a small one", true, 64 << 10, 1000, func() {}, []int{17 * 32}},
+		{"one that the kernel refuses", false, 12 << 20, 300, sync.OnceFunc(func() { backOff(1 << 40) }), []int{253}},
+		{"a small one", true, 64 << 10, 2000, func() {}, []int{17 * 64}},
 		{"one that may be new each time", true, 4 << 20, 70, runtime.GC, []int{64}},
 	} {
 		if c.forget {
@@ -115,7 +117,7 @@ func TestSmallBuffersShareOneAllowance(t *testing.T) {
 	}
 	resident, anonymous, huge := Held(t, "Rss"), Held(t, "Anonymous"), Held(t, "AnonHugePages")
 	for k := first; k+hugeSize <= size; k += hugeSize {
-		for range (proof + 1) * hugeSize / Least {
+		for range (proof + 1) * reuseBytes / Least {
 			Note(address+uintptr(k), Least)
 		}
 	}

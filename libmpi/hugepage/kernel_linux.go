@@ -35,29 +35,30 @@ var gained struct {
 }
 
 // collapse makes huge pages of the memory around a buffer, wherever that takes next to no more of it.
-// The kernel leaves pages alone that a device or another rank is using.
-func collapse(from, to uintptr) {
+// It reports whether the kernel agreed, which leaves pages alone that a device or another rank is using.
+func collapse(from, to uintptr) (agreed bool) {
 	pagemap, err := os.Open("/proc/self/pagemap")
 	if err != nil {
-		return
+		return false
 	}
 	defer pagemap.Close()
 	gained.Lock()
 	defer gained.Unlock()
 	// A huge page at either end counts if it holds a fair part of the buffer.
 	allowed, part := residentPages()/growth, min(to-from, hugeSize)/4
-	for at := (from + part) &^ (hugeSize - 1); at+part <= to; at += hugeSize {
-		missing := missingPages(pagemap, at)
-		if missing > max(allowed-gained.pages, 0) || missing == hugeSize/pageSize {
-			continue
+	start, agreed := (from+part)&^(hugeSize-1), true
+	// Each request waits some milliseconds for the other cores, so pages that adjoin go in one.
+	for at := start; start+part <= to; at += hugeSize {
+		if at+part <= to {
+			if missing := missingPages(pagemap, at); missing <= max(allowed-gained.pages, 0) && missing < hugeSize/pageSize {
+				gained.pages += missing
+				continue
+			}
 		}
-		switch advise(at, hugeSize) {
-		case 0:
-			gained.pages += missing
-		case syscall.ENOMEM:
-			return
-		}
+		agreed = agreed && (at == start || advise(start, at-start) == 0)
+		start = at + hugeSize
 	}
+	return agreed
 }
 
 func residentPages() (resident int) {

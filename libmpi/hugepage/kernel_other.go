@@ -4,4 +4,4 @@ package hugepage
 
 func available() bool { return false }
 
-func collapse(_, _ uintptr) {}
+func collapse(_, _ uintptr) bool { return false }
