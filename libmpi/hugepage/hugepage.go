@@ -17,8 +17,6 @@ const (
 	// After a collection, the same address may be a new buffer. That is reuse too, but Go may
 	// yet give the memory back, so it counts for less.
 	doubt = 4
-	// Moved memory is looked at again after so many reuses, as it may have given way to new.
-	again = 4 * proof
 )
 
 // A usage is what is known of the buffers that begin within one huge page.
@@ -29,6 +27,8 @@ type usage struct {
 	bytes int
 	// The memory is moved once credit reaches due.
 	credit, due int
+	// moved lasts until the next collection, after which Go may give the memory back.
+	moved bool
 	// cycle is the number of garbage collections before the last reuse.
 	cycle uint64
 }
@@ -53,7 +53,8 @@ func usageAt(address uintptr) *usage { return &seen.pages[address/hugeSize%uintp
 func backOff(address uintptr) {
 	seen.Lock()
 	defer seen.Unlock()
-	usageAt(address).due *= 4
+	u := usageAt(address)
+	u.due, u.moved = 4*u.due, false
 }
 
 // count returns the memory that it is time to move, if any.
@@ -72,10 +73,14 @@ func count(address uintptr, size int) (from, to uintptr) {
 	if cycle == u.cycle {
 		gain = doubt
 	}
-	if u.bytes, u.cycle, u.credit = 0, cycle, u.credit+gain; u.credit < u.due {
+	u.bytes, u.cycle, u.moved = 0, cycle, u.moved && cycle == u.cycle
+	if !u.moved {
+		u.credit += gain
+	}
+	if u.credit < u.due {
 		return 0, 0
 	}
-	u.credit, u.due = 0, max(u.due, again*doubt)
+	u.credit, u.moved = 0, true
 	return u.from, u.to
 }
 

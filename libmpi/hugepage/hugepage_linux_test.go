@@ -60,9 +60,10 @@ func TestReuseIsProof(t *testing.T) {
 		between    func()
 		want       []int
 	}{
-		{"a large buffer", true, 4 << 20, 150, func() {}, []int{17, 81, 145}},
+		{"a large buffer", true, 4 << 20, 150, func() {}, []int{17}},
+		{"its successor", false, 4 << 20, 150, sync.OnceFunc(runtime.GC), []int{17}},
 		{"a larger one in its place", false, 12 << 20, 20, func() {}, []int{17}},
-		{"one that the kernel refuses", false, 12 << 20, 300, sync.OnceFunc(func() { backOff(1 << 40) }), []int{253}},
+		{"one that the kernel refuses", false, 12 << 20, 300, sync.OnceFunc(func() { backOff(1 << 40) }), []int{64}},
 		{"a small one", true, 64 << 10, 2000, func() {}, []int{17 * 64}},
 		{"one that may be new each time", true, 4 << 20, 70, runtime.GC, []int{64}},
 	} {
