@@ -14,9 +14,6 @@ const (
 	proof = 16
 	// Small transfers make one reuse for so many bytes.
 	reuseBytes = 4 << 20
-	// After a collection, the same address may be a new buffer. That is reuse too, but Go may
-	// yet give the memory back, so it counts for less.
-	doubt = 4
 )
 
 // A usage is what is known of the buffers that begin within one huge page.
@@ -25,8 +22,8 @@ type usage struct {
 	from, to uintptr
 	// bytes are those of small transfers that do not add up to a reuse yet.
 	bytes int
-	// The memory is moved once credit reaches due.
-	credit, due int
+	// The memory is moved once it has had the reuses that are due.
+	reuses, due int
 	// moved lasts until the next collection, after which Go may give the memory back.
 	moved bool
 	// cycle is the number of garbage collections before the last reuse.
@@ -63,24 +60,24 @@ func count(address uintptr, size int) (from, to uintptr) {
 	defer seen.Unlock()
 	u, end := usageAt(address), address+uintptr(size)
 	if u.from/hugeSize != address/hugeSize || u.to/hugeSize < end/hugeSize {
-		*u = usage{from: address, due: proof * doubt}
+		*u = usage{from: address, due: proof}
 	}
 	u.from, u.to, u.bytes = min(u.from, address), max(u.to, end), u.bytes+size
 	if u.bytes < max(reuseBytes, int(u.to-u.from)/2) {
 		return 0, 0
 	}
-	cycle, gain := collections(), 1
-	if cycle == u.cycle {
-		gain = doubt
+	// After a collection, the same address may be a new buffer.
+	cycle := collections()
+	if cycle != u.cycle {
+		u.moved = false
+	} else if !u.moved {
+		u.reuses++
 	}
-	u.bytes, u.cycle, u.moved = 0, cycle, u.moved && cycle == u.cycle
-	if !u.moved {
-		u.credit += gain
-	}
-	if u.credit < u.due {
+	u.bytes, u.cycle = 0, cycle
+	if u.reuses < u.due {
 		return 0, 0
 	}
-	u.credit, u.moved = 0, true
+	u.reuses, u.moved = 0, true
 	return u.from, u.to
 }
 

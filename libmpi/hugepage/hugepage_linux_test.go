@@ -65,7 +65,7 @@ func TestReuseIsProof(t *testing.T) {
 		{"a larger one in its place", false, 12 << 20, 20, func() {}, []int{17}},
 		{"one that the kernel refuses", false, 12 << 20, 300, sync.OnceFunc(func() { backOff(1 << 40) }), []int{64}},
 		{"a small one", true, 64 << 10, 2000, func() {}, []int{17 * 64}},
-		{"one that may be new each time", true, 4 << 20, 70, runtime.GC, []int{64}},
+		{"one that may be new each time", true, 4 << 20, 70, runtime.GC, nil},
 	} {
 		if c.forget {
 			clear(seen.pages[:])
