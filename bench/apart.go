@@ -27,6 +27,9 @@ type apartCase struct {
 
 const kib, mib = 1 << 10, 1 << 20
 
+// steady is how many operations take a transfer past the growth of the heap, and the move onto huge pages.
+const steady = 40
+
 func apartCases() (cases []apartCase) {
 	c, python, both := []string{protocol.C}, []string{protocol.Python}, []string{protocol.C, protocol.Python}
 	add := func(names string, peers []string, least int, sizes ...int) {
@@ -36,12 +39,12 @@ func apartCases() (cases []apartCase) {
 			}
 		}
 	}
-	add("mpi/PingPong mpi/Sendrecv mpi/Allreduce mpi/Alltoall", both, 20, 8)
-	add("mpi/Sendrecv mpi/Alltoall", both, 20, 48*kib, 768*kib, 4*mib, 12*mib)
-	add("mpi/PingPong mpi/Bcast mpi/Allreduce mpi/Allgather", both, 20, 12*mib)
-	add("plain/Alltoall plain/Allgather plain/Gather plain/Scatter plain/Bcast", c, 20, 48*kib, 768*kib, 12*mib)
-	add("value/Alltoall value/Allgather value/Bcast", both, 10, 48*kib, 768*kib, 12*mib)
-	add("value/Alltoall@cancellable value/Allgather@cancellable value/Bcast@cancellable", nil, 10, 48*kib, 768*kib, 12*mib)
+	add("mpi/PingPong mpi/Sendrecv mpi/Allreduce mpi/Alltoall", both, steady, 8)
+	add("mpi/Sendrecv mpi/Alltoall", both, steady, 48*kib, 768*kib, 4*mib, 12*mib)
+	add("mpi/PingPong mpi/Bcast mpi/Allreduce mpi/Allgather", both, steady, 12*mib)
+	add("plain/Alltoall plain/Allgather plain/Gather plain/Scatter plain/Bcast", c, steady, 48*kib, 768*kib, 12*mib)
+	add("value/Alltoall value/Allgather value/Bcast", both, steady, 48*kib, 768*kib, 12*mib)
+	add("value/Alltoall@cancellable value/Allgather@cancellable value/Bcast@cancellable", nil, steady, 48*kib, 768*kib, 12*mib)
 	add("value/Shuffle", python, 10, 10_000)
 	add("pool/Trivial", python, 1, 2000)
 	add("pool/Uneven pool/Uneven@ideal", nil, 1, 200)
