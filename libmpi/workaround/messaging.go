@@ -15,7 +15,7 @@ var (
 		Name:   "early-messages-lost",
 		Fault:  "`CommCreateFromGroup` and `IntercommCreateFromGroups` now and then hang if another thread polls meanwhile.",
 		In:     in(openMPI.from(5, 0)),
-		Remedy: "Checking does not poll during such a call, and waits with a context do not for two seconds.",
+		Remedy: "Checking does not poll during such a call, and waits with a context do not for two seconds. Keep other goroutines out of MPI meanwhile.",
 		Test:   "tests/messaging TestCommunicatorsFromGroupsBesideAWait",
 	})
 	NetworkWritesOverrun = add(Row{

@@ -43,7 +43,7 @@ func TestEverySignatureInApplesConvention(t *testing.T) {
 		object, library := filepath.Join(dir, "callees.o"), filepath.Join(dir, "libmpi.so")
 		run(t, []byte(source), "clang", "--target=arm64-apple-macos-elf", "-fno-stack-protector", "-w", "-c", "-o", object, "-xc", "-")
 		run(t, fmt.Appendf(nil, identity, description), crossCompiler, "-shared", "-fPIC", "-o", library, object, "-xc", "-")
-		got := run(t, input, "MPIGEN_LIBMPI="+library, emulator, "-L", "/usr/aarch64-linux-gnu", caller)
+		got := run(t, input, "MPIGEN_LIBMPI="+library, "../../scripts/qemu-arm64", "-L", "/usr/aarch64-linux-gnu", caller)
 		if want := fmt.Sprintln(n, "right"); got != want {
 			t.Errorf("with handles of type %s, want %sgot %s", handle, want, got)
 		}
