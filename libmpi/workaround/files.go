@@ -41,7 +41,7 @@ var (
 		Name:   "ordered-reads-count-in-full",
 		Fault:  "`ReadOrdered` past the end of a file reports a full count if the view or the buffer has gaps.",
 		In:     in(mpich),
-		Remedy: "It fails with `ErrIO` if the shared pointer has passed the end. `ReadAtAll` gives each rank its count.",
+		Remedy: "It fails with `ErrIo` if the shared pointer has passed the end. `ReadAtAll` gives each rank its count.",
 		Test:   "tests/objects TestFiles//truncated_in_order",
 	})
 	ExternalAccessBreaks = add(Row{
