@@ -23,6 +23,9 @@ func (l *Library) Begin() {
 	if workaround.PartitionsOverrun.On() {
 		boundPartitions()
 	}
+	if workaround.RestartRaces.On() {
+		keepLauncherConnection()
+	}
 	l.watcher.instruct(reportFailure, workaround.UnreportedExit.On())
 }
 

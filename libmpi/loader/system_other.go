@@ -6,6 +6,8 @@ package loader
 
 func runExitHandlers() {}
 
+func keepLauncherConnection() {}
+
 func (*Library) matchThreadLevel(func(rank int) bool) {}
 
 func exposeReleases() bool { return false }

@@ -28,6 +28,14 @@ var (
 		Remedy: "A small `sh` process prints the rank and its status, and aborts the job.",
 		Test:   "tests/jobs TestAFailureEndsTheJob//os.Exit",
 	})
+	RestartRaces = add(Row{
+		Name:   "restart-races",
+		Fault:  "When MPI starts again after the last session, the launcher may take the end of a rank's old connection for the rank's, and the start hangs or fails.",
+		In:     in(openMPI.from(5, 0)),
+		If:     onLinux,
+		Remedy: "The old connection stays open until the process exits, which takes one file descriptor for each start.",
+		Test:   "tests/jobs TestRanksStartAgainAtTheirOwnPace",
+	})
 	NoRestart = add(Row{
 		Name:   "no-restart",
 		Fault:  "The library crashes or fails if MPI starts again after the last session has ended.",

@@ -31,9 +31,10 @@ var (
 		Advice: "`--map-by node`",
 	})
 	_ = add(Row{
-		Name:   "restart-races",
+		Name:   "restart-races-on-macos",
 		Fault:  "Starting again after the last session has ended now and then hangs or fails.",
 		In:     in(openMPI.from(5, 0)),
+		If:     Probe{"on macOS", func(l Library) bool { return !onLinux.Holds(l) }},
 		Advice: "Keep one session open",
 	})
 	FinalizeHangsOverTCP = add(Row{

@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/mpigen/mpigen/generated/mpi"
 	"github.com/mpigen/mpigen/mpitest"
-	"github.com/mpigen/mpigen/tests/internal/expect"
 )
 
 // failures are the ways in which one rank goes wrong, and what the output then says.
@@ -92,31 +90,6 @@ func TestWorkAfterFinalizeIsNotCutShort(t *testing.T) {
 			mpi.Main(func(world mpi.Comm) error { rank = world.Rank(); return nil })
 			linger(rank)
 		}), "done", 2)
-	})
-}
-
-func TestWorkAfterSessionsIsNotCutShort(t *testing.T) {
-	mpitest.Each(t, func(t *testing.T, lib mpitest.Library) {
-		result := lib.Call(t, mpitest.Job{Ranks: 2}, func() {
-			var rank int
-			for round := range 2 {
-				if round > 0 {
-					expect.AwaitRestart(t, 2)
-				}
-				session, err := mpi.SessionInit(mpi.InfoNull, mpi.ErrorsReturn)
-				if errors.Is(err, errors.ErrUnsupported) || round > 0 && strings.Contains(fmt.Sprint(err), "cannot start again") {
-					break
-				}
-				must(t, err)
-				group, err := session.GroupFromSessionPset("mpi://WORLD")
-				must(t, err)
-				rank = group.Rank()
-				must(t, group.Free())
-				must(t, session.Finalize())
-			}
-			linger(rank)
-		})
-		wantSuccess(t, result, "done", 2)
 	})
 }
 

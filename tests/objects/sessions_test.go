@@ -33,7 +33,6 @@ func TestSessionsWithoutAWorld(t *testing.T) {
 			expect.OK(t, first.Finalize())
 			expect.Is(t, failure(mpi.Int.Size()), mpi.ErrOther)
 
-			expect.AwaitRestart(t, 2)
 			again, err := mpi.SessionInit(mpi.Info{}, mpi.Errhandler{})
 			if workaround.NoRestart.On() {
 				contains(t, err.Error(), "keep one session open")
