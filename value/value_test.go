@@ -83,7 +83,7 @@ func ramp(n int) []int32 {
 	return numbers
 }
 
-// large is more int32s than any library sends before the receiver asks.
+// large is more int32s than Open MPI and MPICH send before the receiver asks.
 const large = 1 << 18
 
 type subtest struct {

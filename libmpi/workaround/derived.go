@@ -36,6 +36,12 @@ var (
 		In:     in(mvapich.from(4, 0)),
 		Advice: "A smaller unit",
 	})
+	_ = add(Row{
+		Name:   "one-sided-request-crashes",
+		Fault:  "The request of `Rget` and its kin crashes if it reuses the memory of a persistent collective.",
+		In:     in(intelMPI),
+		Advice: "`Get` and `Flush`, or free persistent collectives last",
+	})
 	PolledAllgathervHangs = add(Row{
 		Name:   "polled-allgatherv-hangs",
 		Fault:  "An `Iallgatherv` of long, unequal blocks completes in `Wait`, but never in `Test` or `WaitContext`.",

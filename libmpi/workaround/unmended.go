@@ -146,6 +146,12 @@ var (
 		Advice: "`Init` as well",
 	})
 	_ = add(Row{
+		Name:   "opens-share-a-pointer",
+		Fault:  "Two opens of one file that overlap in time can share one shared file pointer.",
+		In:     in(openMPI, mpich),
+		Advice: "Use the shared pointer through one handle at a time",
+	})
+	_ = add(Row{
 		Name:   "waitsome-drops-causes",
 		Fault:  "`Waitsome` and `Testsome` give no cause for a failed persistent request.",
 		In:     in(mpich),
