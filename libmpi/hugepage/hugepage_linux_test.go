@@ -14,7 +14,11 @@ import (
 	"unsafe"
 )
 
-const size = 16 << 20
+const (
+	size = 16 << 20
+	// Ample reuses ask the kernel four times, since a busy one may say to try again.
+	Ample = proof*(1+4+16+64) + 10
+)
 
 // fresh returns memory that has never been used, and its address.
 func fresh(t testing.TB) ([]byte, uintptr) {
@@ -40,8 +44,14 @@ func Held(t *testing.T, name string) (size int) {
 	return size << 10
 }
 
+// postponeCollections does not turn them off: Go would then ask for huge pages for its own tables.
+func postponeCollections(t *testing.T) {
+	before := debug.SetGCPercent(2000)
+	t.Cleanup(func() { debug.SetGCPercent(before) })
+}
+
 func TestReuseIsProof(t *testing.T) {
-	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	postponeCollections(t)
 	runtime.GC()
 	// dueAt returns the uses, among some, after which memory is moved.
 	dueAt := func(size, uses int, between func()) (at []int) {
@@ -86,7 +96,7 @@ func NeedsAdvice(t *testing.T) {
 
 func TestMemoryMovesButDoesNotGrow(t *testing.T) {
 	NeedsAdvice(t)
-	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	postponeCollections(t)
 	memory, address := fresh(t)
 	// Half is written, a quarter is only read, and a quarter is written here and there.
 	want := bytes.Repeat([]byte{7}, size/2)
@@ -96,7 +106,7 @@ func TestMemoryMovesButDoesNotGrow(t *testing.T) {
 		memory[k] = 1
 	}
 	resident, huge := Held(t, "Anonymous"), Held(t, "AnonHugePages")
-	for range proof + 1 {
+	for range Ample {
 		Note(address, size)
 	}
 	grown, moved := Held(t, "Anonymous")-resident, Held(t, "AnonHugePages")-huge
@@ -107,7 +117,7 @@ func TestMemoryMovesButDoesNotGrow(t *testing.T) {
 
 func TestSmallBuffersShareOneAllowance(t *testing.T) {
 	NeedsAdvice(t)
-	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	postponeCollections(t)
 	memory, address := fresh(t)
 	first := int(-address % hugeSize)
 	// The first huge page is full, and each of the others lacks an eighth.
@@ -118,7 +128,7 @@ func TestSmallBuffersShareOneAllowance(t *testing.T) {
 	}
 	resident, anonymous, huge := Held(t, "Rss"), Held(t, "Anonymous"), Held(t, "AnonHugePages")
 	for k := first; k+hugeSize <= size; k += hugeSize {
-		for range (proof + 1) * reuseBytes / Least {
+		for range Ample * reuseBytes / Least {
 			Note(address+uintptr(k), Least)
 		}
 	}

@@ -18,6 +18,9 @@ func TestReusedBuffersMove(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		// Go may split the pages at a buffer's ends again, so only the inner ones count.
+		const inner = size - 2<<20
+		want := hugepage.Held(t, "AnonHugePages")
 		for name, use := range map[string]func() error{
 			"blocking": func() error { return world.Send(mpi.Slice(direct), mpi.ProcNull, 0) },
 			"persistent": func() error {
@@ -29,13 +32,16 @@ func TestReusedBuffersMove(t *testing.T) {
 			},
 		} {
 			before := hugepage.Held(t, "AnonHugePages")
-			for uses := range 20 {
+			for uses := range hugepage.Ample {
 				if err := use(); err != nil {
 					t.Fatal(err)
 				}
-				if moved := hugepage.Held(t, "AnonHugePages") - before; uses == 0 && moved > 0 || uses == 19 && moved < size/2 {
-					t.Errorf("%s: %d bytes have moved after %d uses", name, moved, uses+1)
+				if uses == 0 && hugepage.Held(t, "AnonHugePages") > before {
+					t.Errorf("%s: it has moved after one use", name)
 				}
+			}
+			if want += inner; hugepage.Held(t, "AnonHugePages") < want {
+				t.Errorf("%s: %d bytes are on huge pages, want %d", name, hugepage.Held(t, "AnonHugePages"), want)
 			}
 		}
 		if err := request.Free(); err != nil {
