@@ -66,6 +66,8 @@ type RequestExtras struct {
 	bools      bools.Regions
 	pins       []*pin.Pin
 	Partitions int
+	// Copy is set if the library works on a copy of the partitions.
+	Copy func(first, last int) error
 	// The hooks of OnStart and OnCompletion. Those of the latter are due from a start to its completion.
 	onStart, onCompletion []func() error
 	due                   bool
@@ -250,6 +252,14 @@ func (r *Request) Arrived() {
 	if more := r.More.Load(); more != nil {
 		more.bools.Normalize()
 	}
+}
+
+// CopyPartitions moves some to or from the copy that the library works on, if there is one.
+func (r *Request) CopyPartitions(first, last int) error {
+	if more := r.More.Load(); more != nil && more.Copy != nil {
+		return more.Copy(first, last)
+	}
+	return nil
 }
 
 // Starting runs the hooks of OnStart.

@@ -113,7 +113,7 @@ var Exceptions = []Exception{
 	except("MPI_Pready", "partitions are checked against the request", Rule{Match: "_int", Put: "pointtopoint.Partitions(c, true, $0)"}),
 	except("MPI_Parrived", "partitions are checked against the request",
 		input("", "Request", handle(0, "Request"), "pointtopoint.OnArrival(c, @0, libmpi.Handle($0))"), Rule{Match: "_int", Put: "pointtopoint.Partitions(c, false, $0)"}),
-	except("MPI_Pready_range", "partitions are checked against the request", Rule{Match: "_int, _int", Put: "pointtopoint.Partitions(c, true, $0, $1)\npointtopoint.Ascending(c, $0, $1)"}),
+	except("MPI_Pready_range", "partitions are checked against the request", Rule{Match: "_int, _int", Put: "pointtopoint.PartitionRange(c, $0, $1)"}),
 	except("MPI_Pready_list", "partitions are checked against the request", Rule{Match: "_int[]", Put: "pointtopoint.Partitions(c, true, $0...)"}),
 
 	// Collectives.
@@ -230,12 +230,8 @@ var Exceptions = []Exception{
 		In:    one("$0", "api.Buffer", "fortran.Exposed($0, $1, $2)"), Out: list(newHandle(5, 0, "Win")),
 		Put: "onesided.Exposed(c, @0, $0)\nonesided.Unit(c, @2, $0)\nc.OutHandle(@5, libmpi.KindWin)", Invoke: "onesided.InvokeWinCreate(c)", Get: "$5 = api.Win(onesided.GotWindow(c, @5, @1))",
 	}),
-	except("MPI_Win_allocate MPI_Win_allocate_shared", "the ranks exchange their bounds", Rule{
-		Match: "Aint, wide, _Info, _Comm, void*, Win*", FortranTypes: ", , *unsafe.Pointer",
-		In: list(integer(0), integer(1)), Out: list(allocated(4), newHandle(5, 1, "Win")),
-		Put: "onesided.Allocation(c, @0, $0)\nonesided.DisplacementUnit(c, @1, $1)\nc.Out(@4)\nc.OutHandle(@5, libmpi.KindWin)",
-		Get: "$5 = api.Win(onesided.GotWindow(c, @5, @0))\n$4 = api.Memory(onesided.GotWindowMemory(c, @4, $0, libmpi.Handle($5)))",
-	}),
+	except("MPI_Win_allocate", "the ranks exchange their bounds", allocatedWindow("onesided.InvokeWinAllocate(c)")),
+	except("MPI_Win_allocate_shared", "the ranks exchange their bounds", allocatedWindow("")),
 	except("MPI_Win_create_dynamic", "the window has no bounds", made("", ">Win*", "c.GotHandle(@0, libmpi.KindWin)")),
 	except("MPI_Win_shared_query", "the memory lives as long as the window", Rule{
 		Match: "int, Aint*, wide*, void*", FortranTypes: ", , , *unsafe.Pointer", In: list(integer(0)),

@@ -33,8 +33,17 @@ func partitioned(sends string) Rule {
 		Match: "void*, int, Count, Datatype, int, int, _Comm, _Info, Request*",
 		// Partitions are filled and read while the request is active, so no copy can stand in for the variable.
 		In: list(Value{"$0", "api.Buffer", "fortran.Buffer(nil, fortran.InOut, $0, fortran.Times($2, $1), $3)"}, integer(1), integer(4), integer(5)), Out: list(newHandle(8, 0, "Request")),
-		Put: "pointtopoint.Partitioned(c, @0, $0, $1)\npointtopoint.Partner(c, @4, $4)\nc.Tag(@5, $5)\nc.OutHandle(@8, libmpi.KindRequest)",
-		Get: "$8 = api.Request(pointtopoint.GotPartitioned(c, @8, $1, " + sends + "))",
+		Put: "packed := pointtopoint.Partitioned(c, @0, $0, $1, $4)\npointtopoint.Partner(c, @4, $4)\nc.Tag(@5, $5)\nc.OutHandle(@8, libmpi.KindRequest)",
+		Get: "$8 = api.Request(pointtopoint.GotPartitioned(c, @8, $1, " + sends + ", packed))",
+	}
+}
+
+func allocatedWindow(invoke string) Rule {
+	return Rule{
+		Match: "Aint, wide, _Info, _Comm, void*, Win*", FortranTypes: ", , *unsafe.Pointer",
+		In: list(integer(0), integer(1)), Out: list(allocated(4), newHandle(5, 1, "Win")),
+		Put: "onesided.Allocation(c, @0, $0)\nonesided.DisplacementUnit(c, @1, $1)\nc.Out(@4)\nc.OutHandle(@5, libmpi.KindWin)", Invoke: invoke,
+		Get: "$5 = api.Win(onesided.GotWindow(c, @5, @0))\n$4 = api.Memory(onesided.GotWindowMemory(c, @4, $0, libmpi.Handle($5)))",
 	}
 }
 

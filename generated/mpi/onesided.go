@@ -486,7 +486,7 @@ func (comm Comm) WinAllocate(size, dispUnit int, info Info) (memory Memory, win 
 	c.OutHandle(5, libmpi.KindWin)
 	c.HandleOrNull(2, libmpi.KindInfo, libmpi.Handle(info))
 	c.Intra()
-	if c.Invoke() {
+	if onesided.InvokeWinAllocate(c) {
 		win = Win(onesided.GotWindow(c, 5, 0))
 		memory = Memory(onesided.GotWindowMemory(c, 4, size, libmpi.Handle(win)))
 	}

@@ -854,8 +854,7 @@ func (request Request) PreadyRange(partitionLow, partitionHigh int) error {
 	c.OnRequest(2, libmpi.Handle(request))
 	c.Int(0, partitionLow)
 	c.Int(1, partitionHigh)
-	pointtopoint.Partitions(c, true, partitionLow, partitionHigh)
-	pointtopoint.Ascending(c, partitionLow, partitionHigh)
+	pointtopoint.PartitionRange(c, partitionLow, partitionHigh)
 	c.Invoke()
 	return c.End()
 }
@@ -886,13 +885,13 @@ var procPreadyRange = proc.Proc{Name: "MPI_Pready_range", Local: true, Params: [
 func (comm Comm) PrecvInit(buf Buffer, partitions, source, tag int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procPrecvInit)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	pointtopoint.Partitioned(c, 0, libmpi.Buffer(buf), partitions)
+	packed := pointtopoint.Partitioned(c, 0, libmpi.Buffer(buf), partitions, source)
 	pointtopoint.Partner(c, 4, source)
 	c.Tag(5, tag)
 	c.OutHandle(8, libmpi.KindRequest)
 	c.HandleOrNull(7, libmpi.KindInfo, libmpi.Handle(info))
 	if c.Invoke() {
-		request = Request(pointtopoint.GotPartitioned(c, 8, partitions, false))
+		request = Request(pointtopoint.GotPartitioned(c, 8, partitions, false, packed))
 	}
 	return request, c.End()
 }
@@ -960,13 +959,13 @@ var procProbe = proc.Proc{Name: "MPI_Probe", Params: []proc.Param{
 func (comm Comm) PsendInit(buf Buffer, partitions, dest, tag int, info Info) (request Request, err error) {
 	c := libmpi.Begin(&procPsendInit)
 	c.On(6, libmpi.KindComm, libmpi.Handle(comm))
-	pointtopoint.Partitioned(c, 0, libmpi.Buffer(buf), partitions)
+	packed := pointtopoint.Partitioned(c, 0, libmpi.Buffer(buf), partitions, dest)
 	pointtopoint.Partner(c, 4, dest)
 	c.Tag(5, tag)
 	c.OutHandle(8, libmpi.KindRequest)
 	c.HandleOrNull(7, libmpi.KindInfo, libmpi.Handle(info))
 	if c.Invoke() {
-		request = Request(pointtopoint.GotPartitioned(c, 8, partitions, true))
+		request = Request(pointtopoint.GotPartitioned(c, 8, partitions, true, packed))
 	}
 	return request, c.End()
 }

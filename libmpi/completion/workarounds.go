@@ -129,9 +129,13 @@ func InvokePeek(c *libmpi.Call, byValue bool) bool {
 	defer showAll(c, func(*libmpi.Request) bool { return true })
 	called := c.Invoke() || c.LibraryFailed
 	for _, r := range set.List {
-		if r != nil {
-			r.Arrived()
+		if r == nil {
+			continue
 		}
+		if r.Active && r.Flavor&libmpi.PartitionedRecv != 0 {
+			c.FailWith(r.CopyPartitions(0, r.Extras().Partitions-1))
+		}
+		r.Arrived()
 	}
 	return called
 }

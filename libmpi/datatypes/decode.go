@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/typemap"
 	"github.com/mpigen/mpigen/libmpi/workaround"
@@ -44,6 +45,9 @@ func decode(c *libmpi.Call, raw uintptr) *typemap.Map {
 	parts := partsOf(e.Combiner, got, maps)
 	if workaround.StrideMinusOne.On() && (slices.ContainsFunc(parts, stepsBackOneByte) || slices.ContainsFunc(maps, func(m *typemap.Map) bool { return m.Unspaced })) {
 		c.RefuseUnspaced()
+	}
+	if workaround.IndexedFlatCrashes.On() && e.Combiner == std.CombinerIndexed && maps[0].Extent == 0 {
+		c.Fail(errs.ErrType, "%s crashes on an indexed datatype whose elements have no extent; use Contiguous", libmpi.Library.Version)
 	}
 	unspaced := workaround.NegativeExtents.On() && losesExtent(c, e.Combiner, parts, maps)
 	m := typemap.New(reported.Extent, parts...)

@@ -23,6 +23,9 @@ func (l *Library) Begin() {
 	if workaround.PartitionsOverrun.On() {
 		boundPartitions()
 	}
+	if workaround.FetchWithGapsGarbled.On() {
+		setOpenMPIVariable("osc_rdma_network_max_amo", 0)
+	}
 	if workaround.RestartRaces.On() {
 		keepLauncherConnection()
 	}

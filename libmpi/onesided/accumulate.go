@@ -6,6 +6,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/reduction"
+	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
@@ -22,6 +23,8 @@ func accumulation(c *libmpi.Call, i int, h libmpi.Handle, t *libmpi.Datatype) *l
 		c.Fail(errs.ErrType, "all the fields of a datatype must have one type to be accumulated")
 	case o != opReplace && o != opNoOp && t.Basic != nil && !reduction.Applies(o, numbers(c, o, t)):
 		reduction.Refuse(c, o)
+	case isSplit(t.Basic) && workaround.SplitPairsGarbled.On():
+		c.Fail(errs.ErrType, "%s garbles pairs of a short and an int in a window; use two ints", libmpi.Library.Version)
 	default:
 		c.Arg[i] = o.Raw
 		return o
@@ -72,7 +75,7 @@ func Accumulate(c *libmpi.Call, i int, origin libmpi.Buffer, to Target, op libmp
 	if op.Object() == opNoOp {
 		c.Fail(errs.ErrOp, "MPI_NO_OP is only for the operations that fetch")
 	}
-	if t := libmpi.DatatypeOf(origin); t != nil && t.Basic == t && t != libmpi.TwoInts && plainTarget(c, i+3, &to, origin) {
+	if t := libmpi.DatatypeOf(origin); t != nil && t.Basic == t && t != libmpi.TwoInts && t.Size == t.Extent && plainTarget(c, i+3, &to, origin) {
 		accumulation(c, i+7, op, t)
 		return
 	}
@@ -86,6 +89,9 @@ func Accumulate(c *libmpi.Call, i int, origin libmpi.Buffer, to Target, op libmp
 	}
 	accumulated(c, i+1, o, libmpi.DatatypeOf(origin), like, bytes, bytes)
 	accumulated(c, i+5, o, t, like, bytes, room)
+	if garblesPairs(like, bytes) {
+		pairByPair(c, i, &std.Accumulate, like, bytes, to, origin)
+	}
 }
 
 // GetAccumulate passes an origin buffer, a result buffer, which may have room to spare, a target and an operation.
@@ -102,15 +108,19 @@ func GetAccumulate(c *libmpi.Call, i int, origin, result libmpi.Buffer, to Targe
 	accumulated(c, i+4, o, libmpi.DatatypeOf(result), like, bytes, libmpi.SizeOf(result))
 	accumulated(c, i+8, o, t, like, bytes, bytes)
 	if o == opNoOp {
+		origin = libmpi.Buffer{}
 		c.Arg[i], c.Arg[i+1], c.Arg[i+2] = 0, 0, c.Arg[i+5]
-		return
+	} else {
+		c.Buffer(i, origin)
+		if size := libmpi.SizeOf(origin); size > bytes || size < bytes && workaround.ShortOriginOverread.On() {
+			c.Fail(errs.ErrBuffer, "the origin has %d bytes, and the target %d", size, bytes)
+		}
+		accumulated(c, i+1, o, libmpi.DatatypeOf(origin), like, bytes, bytes)
+		c.Disjoint(origin, result)
 	}
-	c.Buffer(i, origin)
-	if size := libmpi.SizeOf(origin); size > bytes || size < bytes && workaround.ShortOriginOverread.On() {
-		c.Fail(errs.ErrBuffer, "the origin has %d bytes, and the target %d", size, bytes)
+	if garblesPairs(like, bytes) {
+		pairByPair(c, i, &std.GetAccumulate, like, bytes, to, origin, result)
 	}
-	accumulated(c, i+1, o, libmpi.DatatypeOf(origin), like, bytes, bytes)
-	c.Disjoint(origin, result)
 }
 
 // atomicOperands passes the address of the first element of each buffer, then their
@@ -145,6 +155,9 @@ func FetchAndOp(c *libmpi.Call, i int, origin, result libmpi.Buffer, rank, displ
 		o := accumulation(c, i+5, op, t)
 		if o != nil && o != opReplace && o != opNoOp && !reduction.Applies(o, t) {
 			reduction.Refuse(c, o)
+		}
+		if isSplit(t) && workaround.FetchCutsPairs.On() {
+			fetchByGetAccumulate(c, i)
 		}
 	}
 	if op.Object() == opNoOp {

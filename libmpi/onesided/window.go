@@ -145,6 +145,20 @@ func InvokeWinCreate(c *libmpi.Call) bool {
 	return false
 }
 
+// InvokeWinAllocate is Invoke for MPI_Win_allocate. A host's ranks get their memory one after another,
+// so each base is aligned if each size is.
+func InvokeWinAllocate(c *libmpi.Call) bool {
+	if !workaround.WindowBaseRounded.On() {
+		return c.Invoke()
+	}
+	c.TellObserver()
+	size := c.Arg[0]
+	c.Arg[0] += -size % 16
+	ok := c.Invoke()
+	c.Arg[0] = size
+	return ok
+}
+
 // GotWindow reads a new window. The size, displacement unit and info stand in
 // that order from argument sizeAt.
 func GotWindow(c *libmpi.Call, i, sizeAt int) libmpi.Handle {
@@ -158,6 +172,8 @@ func GotWindow(c *libmpi.Call, i, sizeAt int) libmpi.Handle {
 		w.Attributes = map[string]any{
 			"MPI_WIN_BASE": unsafe.Pointer(libmpi.PointerTo[byte](c.Arg[0])), "MPI_WIN_SIZE": w.own.size, "MPI_WIN_DISP_UNIT": w.own.unit,
 		}
+	} else if w.flavor == std.WinFlavorAllocate && workaround.WindowBaseRounded.On() {
+		w.Attributes = map[string]any{"MPI_WIN_SIZE": w.own.size}
 	}
 	if !exchangesBounds(c, c.Arg[sizeAt+2]) {
 		return h

@@ -10,19 +10,25 @@ import (
 )
 
 // Partitioned passes an address, a number of partitions, the count of each and a datatype.
-func Partitioned(c *libmpi.Call, i int, b libmpi.Buffer, partitions int) {
+// Its result is for GotPartitioned.
+func Partitioned(c *libmpi.Call, i int, b libmpi.Buffer, partitions, peer int) (packed *PackedCopy) {
 	t := c.Place(i, b, b.Len())
 	if partitions < 1 || b.Len()%partitions != 0 {
 		c.Fail(errs.ErrCount, "%d elements cannot form %d equal partitions", b.Len(), partitions)
 	}
 	c.Int(i+1, partitions)
-	if c.Err == nil {
-		c.Arg[i+2], c.Arg[i+3] = uintptr(b.Len()/partitions), t.Raw
+	if c.Err != nil {
+		return nil
+	}
+	c.Arg[i+2], c.Arg[i+3] = uintptr(b.Len()/partitions), t.Raw
+	if workaround.PartitionsIgnoreGaps.On() && !t.Map().Gapless() && libmpi.SizeOf(b) > 0 && peer != libmpi.ProcNull {
+		packed = passPackedCopy(c, i, b, partitions)
 	}
 	receives := c.Proc.Params[i+4].Kind == proc.Source
-	if c.Err == nil && receives && workaround.PartitionsOverrun.On() {
-		c.Pins.HoldUntil(loader.BoundPartitions(c.Arg[i], b.Len()*t.Size))
+	if receives && workaround.PartitionsOverrun.On() {
+		c.Pins.HoldUntil(loader.BoundPartitions(c.Arg[i], libmpi.SizeOf(b)))
 	}
+	return packed
 }
 
 // Partner passes the peer of a partitioned send or receive. Where MPI_PROC_NULL would crash
@@ -58,13 +64,14 @@ func invokeArrived(c *libmpi.Call) bool {
 	r := c.SubjectRequest()
 	ok := c.Invoke()
 	if ok && c.GotBool(2) {
+		c.FailWith(r.CopyPartitions(int(c.Arg[1]), int(c.Arg[1])))
 		r.Arrived()
 	}
-	return ok
+	return c.Err == nil
 }
 
 // GotPartitioned is GotPersistent for a partitioned send or receive.
-func GotPartitioned(c *libmpi.Call, i, partitions int, sends bool) libmpi.Handle {
+func GotPartitioned(c *libmpi.Call, i, partitions int, sends bool, packed *PackedCopy) libmpi.Handle {
 	if sends {
 		c.Flavor |= libmpi.PartitionedSend
 	} else {
@@ -79,6 +86,9 @@ func GotPartitioned(c *libmpi.Call, i, partitions int, sends bool) libmpi.Handle
 			}
 			return nil
 		})
+	}
+	if packed != nil {
+		packed.attach(h, sends)
 	}
 	return h
 }
@@ -106,13 +116,18 @@ func Partitions(c *libmpi.Call, sends bool, partitions ...int) {
 	for _, partition := range partitions {
 		if limit := r.Extras().Partitions; partition < 0 || partition >= limit {
 			c.Fail(errs.ErrArg, "there is no partition %d among %d", partition, limit)
+		} else if sends && c.Err == nil {
+			c.FailWith(r.CopyPartitions(partition, partition))
 		}
 	}
 }
 
-// Ascending refuses a range that ends before it begins.
-func Ascending(c *libmpi.Call, low, high int) {
+// PartitionRange is Partitions for those of a send from low to high.
+func PartitionRange(c *libmpi.Call, low, high int) {
 	if low > high {
 		c.Fail(errs.ErrArg, "the range from %d to %d is empty", low, high)
+	}
+	if Partitions(c, true, low, high); c.Err == nil {
+		c.FailWith(c.SubjectRequest().CopyPartitions(low+1, high-1))
 	}
 }

@@ -86,6 +86,7 @@ const (
 	Graph                     = 212    // MPI_GRAPH
 	DistGraph                 = 213    // MPI_DIST_GRAPH
 	WinFlavorCreate           = 311    // MPI_WIN_FLAVOR_CREATE
+	WinFlavorAllocate         = 312    // MPI_WIN_FLAVOR_ALLOCATE
 	WinFlavorDynamic          = 313    // MPI_WIN_FLAVOR_DYNAMIC
 	TBindMpiComm              = 2      // MPI_T_BIND_MPI_COMM
 	TBindMpiDatatype          = 3      // MPI_T_BIND_MPI_DATATYPE
@@ -112,6 +113,19 @@ const (
 var Abort = proc.Proc{Name: "MPI_Abort", Params: []proc.Param{
 	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
 	{Name: "errorcode", Kind: proc.Integer, Width: proc.Int, Flags: proc.In},
+}}
+
+// Accumulate describes MPI_Accumulate.
+var Accumulate = proc.Proc{Name: "MPI_Accumulate", Large: "MPI_Accumulate_c", Params: []proc.Param{
+	{Name: "origin_addr", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "origin_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "origin_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "target_rank", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "target_disp", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In},
+	{Name: "target_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "target_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
 }}
 
 // Allgather describes MPI_Allgather.
@@ -578,6 +592,22 @@ var GathervInit = proc.Proc{Name: "MPI_Gatherv_init", Large: "MPI_Gatherv_init_c
 	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
 	{Name: "info", Kind: proc.Handle, Width: proc.OfHandle, Flags: proc.In},
 	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.Out},
+}}
+
+// GetAccumulate describes MPI_Get_accumulate.
+var GetAccumulate = proc.Proc{Name: "MPI_Get_accumulate", Large: "MPI_Get_accumulate_c", Params: []proc.Param{
+	{Name: "origin_addr", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In | proc.Kept},
+	{Name: "origin_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "origin_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "result_addr", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out | proc.Kept},
+	{Name: "result_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "result_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "target_rank", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "target_disp", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In},
+	{Name: "target_count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "target_datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "op", Kind: proc.Op, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
 }}
 
 // GetCount describes MPI_Get_count.
@@ -1334,6 +1364,15 @@ var TypeContiguous = proc.Proc{Name: "MPI_Type_contiguous", Large: "MPI_Type_con
 	{Name: "newtype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
 }}
 
+// TypeCreateHindexedBlock describes MPI_Type_create_hindexed_block.
+var TypeCreateHindexedBlock = proc.Proc{Name: "MPI_Type_create_hindexed_block", Large: "MPI_Type_create_hindexed_block_c", Local: true, Params: []proc.Param{
+	{Name: "count", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "blocklength", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "array_of_displacements", Kind: proc.Displacement, Width: proc.Word, Flags: proc.In | proc.Array},
+	{Name: "oldtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "newtype", Kind: proc.Datatype, Width: proc.Word, Flags: proc.Out},
+}}
+
 // TypeCreateResized describes MPI_Type_create_resized.
 var TypeCreateResized = proc.Proc{Name: "MPI_Type_create_resized", Large: "MPI_Type_create_resized_c", Local: true, Params: []proc.Param{
 	{Name: "oldtype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
@@ -1419,6 +1458,17 @@ var TypeToint = proc.Proc{Name: "MPI_Type_toint", Local: true, Params: []proc.Pa
 	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
 }}
 
+// Unpack describes MPI_Unpack.
+var Unpack = proc.Proc{Name: "MPI_Unpack", Large: "MPI_Unpack_c", Local: true, Params: []proc.Param{
+	{Name: "inbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.In},
+	{Name: "insize", Kind: proc.Integer, Width: proc.Widening, Flags: proc.In},
+	{Name: "position", Kind: proc.Integer, Width: proc.Word, Flags: proc.In | proc.Out},
+	{Name: "outbuf", Kind: proc.Buffer, Width: proc.Word, Flags: proc.Out},
+	{Name: "outcount", Kind: proc.Count, Width: proc.Widening, Flags: proc.In},
+	{Name: "datatype", Kind: proc.Datatype, Width: proc.OfHandle, Flags: proc.In},
+	{Name: "comm", Kind: proc.Comm, Width: proc.OfHandle, Flags: proc.In},
+}}
+
 // Wait describes MPI_Wait.
 var Wait = proc.Proc{Name: "MPI_Wait", Params: []proc.Param{
 	{Name: "request", Kind: proc.Request, Width: proc.Word, Flags: proc.In | proc.Out},
@@ -1445,6 +1495,12 @@ var WinCreateErrhandler = proc.Proc{Name: "MPI_Win_create_errhandler", Local: tr
 // WinF2c describes MPI_Win_f2c.
 var WinF2c = proc.Proc{Name: "MPI_Win_f2c", Local: true, Params: []proc.Param{
 	{Name: "win", Kind: proc.Other, Width: proc.Int, Flags: proc.In},
+}}
+
+// WinFlushLocal describes MPI_Win_flush_local.
+var WinFlushLocal = proc.Proc{Name: "MPI_Win_flush_local", Params: []proc.Param{
+	{Name: "rank", Kind: proc.Destination, Width: proc.Int, Flags: proc.In},
+	{Name: "win", Kind: proc.Win, Width: proc.OfHandle, Flags: proc.In},
 }}
 
 // WinFromint describes MPI_Win_fromint.

@@ -28,7 +28,7 @@ var (
 		If:     Probe{"with `I_MPI_FABRICS=shm`", func(Library) bool { return os.Getenv("I_MPI_FABRICS") == "shm" }},
 		Hide:   []string{"MPI_Open_port"},
 		Remedy: "It gives `errors.ErrUnsupported`.",
-		Test:   "tests/misuse TestEveryProcedure",
+		Test:   "tests/misuse TestEdges//port",
 	})
 	_ = add(Row{
 		Name:   "huge-unit-aborts",
@@ -36,11 +36,18 @@ var (
 		In:     in(mvapich.from(4, 0)),
 		Advice: "A smaller unit",
 	})
-	_ = add(Row{
+	OneSidedRequestCrashes = add(Row{
 		Name:   "one-sided-request-crashes",
 		Fault:  "The request of `Rget` and its kin crashes if it reuses the memory of a persistent collective.",
 		In:     in(intelMPI),
 		Advice: "`Get` and `Flush`, or free persistent collectives last",
+	})
+	IndexedFlatCrashes = add(Row{
+		Name:   "indexed-flat-crashes",
+		Fault:  "Data of an `Indexed` datatype whose elements have no extent now and then crashes the library.",
+		In:     in(intelMPI),
+		Remedy: "It is refused; `Contiguous` describes the same data.",
+		Test:   "tests/messaging TestTypeMaps//randomDatatypes",
 	})
 	PolledAllgathervHangs = add(Row{
 		Name:   "polled-allgatherv-hangs",

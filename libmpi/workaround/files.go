@@ -19,9 +19,9 @@ var (
 	FilesDropDatatypes = add(Row{
 		Name:   "files-drop-datatypes",
 		Fault:  "A nonblocking collective file access holds no reference to its datatype.",
-		In:     in(mpich.before(5, 0)),
+		In:     in(mpich),
 		Remedy: "The request keeps a datatype that is made of it.",
-		Test:   "tests/misuse TestEdges",
+		Test:   "tests/objects TestDatatypesInEachTransfer//Iwrite",
 	})
 	BackgroundAccessBreaks = add(Row{
 		Name:   "background-access-breaks",

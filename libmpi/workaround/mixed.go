@@ -14,6 +14,13 @@ var (
 		Remedy: "The partitions that do not fit are dropped, and the receive fails with `ErrTruncate`.",
 		Test:   "tests/jobs TestTooManyPartitions",
 	})
+	PartitionsIgnoreGaps = add(Row{
+		Name:   "partitions-ignore-gaps",
+		Fault:  "Partitions are misplaced if their datatype has gaps, as a struct with padding has.",
+		In:     in(openMPI.from(5, 0)),
+		Remedy: "Such data goes through a packed copy.",
+		Test:   "tests/objects TestDatatypesInEachTransfer//PsendInit",
+	})
 	RDMACompareAndSwap = add(Row{
 		Name:   "rdma-compare-and-swap",
 		Fault:  "On one host, the rdma component crashes in `CompareAndSwap` on an allocated window.",

@@ -16,6 +16,7 @@ import (
 )
 
 func TestTypeMaps(t *testing.T) {
+	t.Setenv("MALLOC_PERTURB_", "165") // so that a read of unset memory always shows
 	run(t, 1, randomDatatypes, emptyBlocks, hollowFields)
 }
 

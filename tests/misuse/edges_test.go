@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 	"github.com/mpigen/mpigen/mpitest"
 	"github.com/mpigen/mpigen/tests/internal/expect"
 )
@@ -17,7 +18,7 @@ func TestEdges(t *testing.T) {
 			run  func(*testing.T, mpi.Comm)
 		}{
 			{"epochs", epochs}, {"reads past the end", readsPastTheEnd}, {"pairs in a file", pairsInAFile},
-			{"status of a file request", statusOfAFileRequest}, {"idle collective", idleCollective}, {"own block", ownBlock},
+			{"status of a file request", statusOfAFileRequest}, {"idle collective", idleCollective}, {"own block", ownBlock}, {"port", port},
 		} {
 			t.Run(test.name, func(t *testing.T) { test.run(t, world) })
 		}
@@ -78,6 +79,11 @@ func statusOfAFileRequest(t *testing.T, _ mpi.Comm) {
 		done, _ = expect.Must2(request.GetStatus())(t)
 	}
 	expect.Equal(t, expect.Must(mpi.CountOf[int32](expect.Must(request.Wait())(t)))(t), 5)
+}
+
+func port(t *testing.T, _ mpi.Comm) {
+	expect.SkipOn(t, workaround.NoPortsOverUCX)
+	expect.OK(t, mpi.ClosePort(expect.MustIfSupported(mpi.OpenPort(mpi.InfoNull))(t)))
 }
 
 func idleCollective(t *testing.T, world mpi.Comm) {

@@ -12,7 +12,8 @@ import (
 )
 
 func TestOneSidedResults(t *testing.T) {
-	mpitest.Run(t, 2, all(check{"unaligned", unalignedWindows}, check{"room to spare", roomToSpare}, check{"types", windowTypes},
+	mpitest.Run(t, 2, all(check{"unaligned", unalignedWindows}, check{"unaligned allocations", unalignedAllocations},
+		check{"room to spare", roomToSpare}, check{"types", windowTypes},
 		check{"two int32", twoInt32}, check{"bools", windowBools}, check{"no succeed", fenceWithNoSuccessor}))
 }
 
@@ -40,6 +41,20 @@ func unalignedWindows(t *testing.T, world mpi.Comm) {
 		epoch(t, win, func() { expect.OK(t, win.Get(mpi.Slice(got), peer, 2, 2, mpi.Int32T)) })
 		expect.Equal(t, memory, slices.Concat(make([]int32, first), []int32{1, 2, 3, 4}, make([]int32, 60-first)))
 		expect.Equal(t, got, []int32{3, 4})
+	}
+}
+
+func unalignedAllocations(t *testing.T, world mpi.Comm) {
+	for _, allocate := range []func(int, int, mpi.Info) (mpi.Memory, mpi.Win, error){world.WinAllocate, world.WinAllocateShared} {
+		for n := 1; n <= 4; n++ {
+			memory, win := expect.Must2(allocate(4*n, 4, mpi.InfoNull))(t)
+			own := expect.Must(mpi.UnsafeSlice[int32](memory))(t)
+			holds(t, scoped(win, nil)(t), mpi.WinBase, memory.Pointer())
+			holds(t, win, mpi.WinSize, 4*n)
+			sent := slices.Repeat([]int32{int32(world.Rank() + 1)}, n)
+			epoch(t, win, func() { expect.OK(t, win.Put(mpi.Slice(sent), 1-world.Rank(), 0, n, mpi.Int32T)) })
+			expect.Equal(t, own, slices.Repeat([]int32{int32(2 - world.Rank())}, n))
+		}
 	}
 }
 
