@@ -102,7 +102,8 @@ var Exceptions = []Exception{
 	except("MPI_Testall", "some libraries need a workaround", Rule{Invoke: "completion.InvokeTestall(c)"}),
 	except("MPI_Bsend_init", "some libraries need a workaround", made("", ">Request*", "completion.GotBuffered(c, @0)")),
 	except("MPI_Isendrecv", "some libraries need a workaround", Rule{Invoke: "pointtopoint.InvokeIsendrecv(c, 5, 8)"}),
-	except("MPI_Isendrecv_replace", "some libraries need a workaround", Rule{Invoke: "pointtopoint.InvokeIsendrecv(c, 0, 5)"}),
+	except("MPI_Sendrecv_replace", "some libraries need a workaround", receivedAsBytes),
+	except("MPI_Isendrecv_replace", "some libraries need a workaround", receivedAsBytes, Rule{Invoke: "pointtopoint.InvokeIsendrecv(c, 0, 5)"}),
 	except("MPI_Get_count", "some libraries need a workaround", Rule{
 		Match: "_Datatype, wide*", Out: list(result(1, 0, "int")), Put: "c.PreferLarge()\nc.Out(@1)", Get: "$1 = c.GotCount(@1, libmpi.Handle($0))",
 	}),

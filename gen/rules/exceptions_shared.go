@@ -38,6 +38,8 @@ func partitioned(sends string) Rule {
 	}
 }
 
+var receivedAsBytes = Rule{Match: "_void*", Put: "datatypes.ReceiveAsBytes(c, 2, $0)"}
+
 func allocatedWindow(invoke string) Rule {
 	return Rule{
 		Match: "Aint, wide, _Info, _Comm, void*, Win*", FortranTypes: ", , *unsafe.Pointer",

@@ -5,6 +5,7 @@ package mpi
 import (
 	"github.com/mpigen/mpigen/libmpi"
 	"github.com/mpigen/mpigen/libmpi/completion"
+	"github.com/mpigen/mpigen/libmpi/datatypes"
 	"github.com/mpigen/mpigen/libmpi/pointtopoint"
 	"github.com/mpigen/mpigen/libmpi/proc"
 )
@@ -640,6 +641,7 @@ func (comm Comm) IsendrecvReplace(buf Buffer, dest, sendtag, source, recvtag int
 	c.Source(5, source)
 	c.RecvTag(6, recvtag)
 	c.OutHandle(8, libmpi.KindRequest)
+	datatypes.ReceiveAsBytes(c, 2, libmpi.Buffer(buf))
 	if pointtopoint.InvokeIsendrecv(c, 0, 5) {
 		request = Request(c.GotRequest(8))
 	}
@@ -1277,6 +1279,7 @@ func (comm Comm) SendrecvReplace(buf Buffer, dest, sendtag, source, recvtag int)
 	c.Source(5, source)
 	c.RecvTag(6, recvtag)
 	c.OutStatus(8)
+	datatypes.ReceiveAsBytes(c, 2, libmpi.Buffer(buf))
 	c.Invoke()
 	if c.Answered() {
 		c.ReadStatus(libmpi.StatusOf(&status))

@@ -2,6 +2,7 @@ package collective
 
 import (
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/datatypes"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/topology"
@@ -119,6 +120,7 @@ func gather(c *libmpi.Call, i int, send, recv libmpi.Buffer, r role) {
 		return
 	}
 	all, _ := blocks(c, i+3, recv, c.NumPeers, matching(c, bytes))
+	datatypes.ReceiveAsBytes(c, i+5, recv)
 	if bytes > 0 {
 		c.Disjoint(send, all)
 		separate(c, i, i+2, i+3)
@@ -131,6 +133,7 @@ func Scatter(c *libmpi.Call, i int, send, recv libmpi.Buffer, root int) {
 	r := passRoot(c, i+6, root)
 	varyIfPersistent(c, i+1, &std.ScattervInit)
 	room := ownBlock(c, i+3, recv, r)
+	datatypes.ReceiveAsBytes(c, i+5, recv)
 	if !r.isRoot {
 		c.Unused(i, 0)
 		return
@@ -178,6 +181,7 @@ func Alltoall(c *libmpi.Call, i int, send, recv libmpi.Buffer) {
 	if inPlace(c, send, everyRank) {
 		c.Unused(i, libmpi.Native.InPlace)
 		blocks(c, i+3, recv, c.NumPeers, -1)
+		datatypes.ReceiveAsBytes(c, i+5, recv)
 		return
 	}
 	sent, bytes := blocks(c, i, send, c.NumPeers, -1)

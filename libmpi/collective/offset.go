@@ -8,14 +8,24 @@ import (
 	"github.com/mpigen/mpigen/libmpi/std"
 )
 
-// startAndWaitIfOffset makes a blocking reduction out of the nonblocking one and a wait, if its data does not
-// begin at the buffer's address. All ranks give the same datatype, so they decide alike.
-func startAndWaitIfOffset(c *libmpi.Call, send, recv libmpi.Buffer, nonblocking *proc.Proc) {
-	offset := func(b libmpi.Buffer) bool {
-		t := libmpi.DatatypeOf(b)
-		return b.Len() > 0 && t != nil && t.Map() != nil && t.Map().Low != 0
+// isOffset reports whether a buffer's data does not begin at its address.
+func isOffset(b libmpi.Buffer) bool {
+	t := libmpi.DatatypeOf(b)
+	return b.Len() > 0 && t != nil && t.Map() != nil && t.Map().Low != 0
+}
+
+func isOffsetOrPadded(b libmpi.Buffer) bool {
+	t := libmpi.DatatypeOf(b)
+	return isOffset(b) || b.Len() > 1 && t != nil && t.Size != t.Extent
+}
+
+// startAndWaitIf makes a blocking reduction out of the nonblocking one and a wait, if the library would
+// misplace a buffer. All ranks give the same count and datatype, so they decide alike.
+func startAndWaitIf(c *libmpi.Call, misplaces func(libmpi.Buffer) bool, send, recv libmpi.Buffer, nonblocking *proc.Proc) {
+	if libmpi.IsInPlace(send) {
+		send = recv
 	}
-	if c.Err != nil || c.Proc.Async || c.Large || libmpi.As[libmpi.Comm](c.Subject).Inter || !offset(send) && !offset(recv) {
+	if c.Err != nil || c.Proc.Async || c.Large || libmpi.As[libmpi.Comm](c.Subject).Inter || !misplaces(send) {
 		return
 	}
 	if libmpi.Library.Peers() == loader.Mixed {

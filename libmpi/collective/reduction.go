@@ -104,7 +104,7 @@ func checkedReduce(c *libmpi.Call, i int, send, recv libmpi.Buffer, op libmpi.Ha
 func Reduce(c *libmpi.Call, i int, send, recv libmpi.Buffer, op libmpi.Handle, root int) {
 	reduce(c, i, send, recv, op, passRoot(c, i+5, root))
 	if workaround.OffsetReductionsStray.On() {
-		startAndWaitIfOffset(c, send, recv, &std.Ireduce)
+		startAndWaitIf(c, isOffsetOrPadded, send, recv, &std.Ireduce)
 	}
 	if skippedIfEmpty(c, i+2) {
 		c.Arg[i+2], c.Arg[i+3], c.Arg[i+4] = 1, libmpi.ByteType.Raw, libmpi.PredefinedObject("MPI_BOR").Raw
@@ -115,7 +115,7 @@ func Reduce(c *libmpi.Call, i int, send, recv libmpi.Buffer, op libmpi.Handle, r
 func Allreduce(c *libmpi.Call, i int, send, recv libmpi.Buffer, op libmpi.Handle) {
 	reduce(c, i, send, recv, op, everyRank)
 	if workaround.OffsetReductionsStray.On() {
-		startAndWaitIfOffset(c, send, recv, &std.Iallreduce)
+		startAndWaitIf(c, isOffset, send, recv, &std.Iallreduce)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/mpigen/mpigen/libmpi"
+	"github.com/mpigen/mpigen/libmpi/datatypes"
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/topology"
 	"github.com/mpigen/mpigen/libmpi/typemap"
@@ -266,6 +267,7 @@ func alltoallv(c *libmpi.Call, i int, send libmpi.Buffer, from *Varying, recv li
 	varying(c, i+4, recv, into, c.NumPeers, l)
 	apart(c, recv, into, l)
 	if inPlace(c, send, everyRank) {
+		datatypes.ReceiveAsBytes(c, i+7, recv)
 		copy(c.Arg[i:i+4], c.Arg[i+4:])
 		c.Arg[i] = libmpi.Native.InPlace
 		return

@@ -16,6 +16,13 @@ var (
 		Remedy: "That datatype is made with no blocks, and `GetContents` says so.",
 		Test:   "tests/messaging TestTypeMaps//randomDatatypes",
 	})
+	FragmentsSplitFields = add(Row{
+		Name:   "fragments-split-fields",
+		Fault:  "Long buffers of structs with padding are cut short in `Gather`, `Scatter`, `SendrecvReplace` and all-to-alls in place, in silence if a collective is nonblocking.",
+		In:     in(mpich.from(4, 0)),
+		Remedy: "The library sees the fields as bytes.",
+		Test:   "tests/objects TestLongBuffersOfPaddedStructs",
+	})
 	NegativeExtents = add(Row{
 		Name:   "negative-extents",
 		Fault:  "Repeats of a datatype that is made from one with a negative extent are placed by another extent than it reports.",

@@ -16,7 +16,7 @@ var (
 	})
 	OffsetReductionsStray = add(Row{
 		Name:   "offset-reductions-stray",
-		Fault:  "`Reduce` and `Allreduce` write to the wrong place if a datatype's data does not begin at the buffer's address.",
+		Fault:  "`Reduce` and `Allreduce` write to the wrong place if a datatype's data does not begin at the buffer's address, and `Reduce` also if it has padding.",
 		In:     in(intelMPI),
 		Remedy: "The nonblocking form stands in. Beside a C rank, the call is refused.",
 		Test:   "tests/messaging TestMemoryAndResults//inEachForm/operationsOnLayouts",

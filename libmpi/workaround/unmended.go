@@ -146,6 +146,12 @@ var (
 		Advice: "`Init` as well",
 	})
 	_ = add(Row{
+		Name:   "packed-structs-refused",
+		Fault:  "A long message of structs with padding can fail in its receive if the sender packed it, as `Bsend` does.",
+		In:     in(mpich.from(4, 0)),
+		Advice: "`Send` or `Isend`",
+	})
+	_ = add(Row{
 		Name:   "opens-share-a-pointer",
 		Fault:  "Two opens of one file that overlap in time can share one shared file pointer.",
 		In:     in(openMPI, mpich),

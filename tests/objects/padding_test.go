@@ -3,6 +3,7 @@ package objects
 import (
 	"errors"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/mpigen/mpigen/generated/mpi"
@@ -19,7 +20,7 @@ type reading struct {
 
 func readings(n, from int) (all []reading) {
 	for k := range n {
-		all = append(all, reading{float64(from + k), int32(k)})
+		all = append(all, reading{float64(from + k), int32(from + k)})
 	}
 	return all
 }
@@ -105,4 +106,43 @@ func paddedPartitions(t *testing.T, world mpi.Comm) {
 	clear(data)
 	expect.Must2(request.GetStatus())(t)
 	expect.Equal(t, data, make([]reading, n))
+}
+
+// From four ranks, the trees of Gather and Scatter have an inner one, which forwards packed data.
+func TestLongBuffersOfPaddedStructs(t *testing.T) {
+	const ranks = 5
+	mpitest.Run(t, ranks, func(t *testing.T, world mpi.Comm) {
+		const n = 30_000
+		rank, counts := world.Rank(), slices.Repeat([]int{n}, ranks)
+		blocks := func(from func(k int) int) (all []reading) {
+			for k := range ranks {
+				all = append(all, readings(n, from(k))...)
+			}
+			return all
+		}
+		wait := func(request mpi.Request, err error) { expect.Must(expect.Must(request, err)(t).Wait())(t) }
+		expectSame := func(call string, got, want []reading) {
+			if !slices.Equal(got, want) {
+				t.Errorf("%s gave other structs", call)
+			}
+		}
+		whole, own, gathered := blocks(func(k int) int { return k }), make([]reading, n), make([]reading, ranks*n)
+		wait(world.Iscatter(mpi.Slice(whole), mpi.Slice(own), 0))
+		expectSame("Iscatter", own, readings(n, rank))
+		if wait(world.Igather(mpi.Slice(own), mpi.Slice(gathered), 0)); rank == 0 {
+			expectSame("Igather", gathered, whole)
+		}
+		rows, columns := blocks(func(k int) int { return ranks*rank + k }), blocks(func(k int) int { return ranks*k + rank })
+		exchanged := slices.Clone(rows)
+		expect.OK(t, world.Alltoall(mpi.InPlace, mpi.Slice(exchanged)))
+		expectSame("Alltoall", exchanged, columns)
+		expect.OK(t, world.Alltoallv(mpi.InPlace, nil, nil, mpi.Slice(exchanged), counts, nil))
+		expectSame("Alltoallv", exchanged, rows)
+		expect.Must(world.SendrecvReplace(mpi.Slice(own), (rank+ranks-1)%ranks, 0, (rank+1)%ranks, 0))(t)
+		expectSame("SendrecvReplace", own, readings(n, (rank+1)%ranks))
+		greatest := make([]reading, 1100) // for which Intel MPI picks a faulty algorithm
+		if expect.OK(t, world.Reduce(mpi.Slice(readings(1100, rank)), mpi.Slice(greatest), mpi.Maxloc, 1)); rank == 1 {
+			expectSame("Reduce", greatest, readings(1100, ranks-1))
+		}
+	})
 }
