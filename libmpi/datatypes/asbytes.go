@@ -13,7 +13,7 @@ func ReceiveAsBytes(c *libmpi.Call, typeAt int, b libmpi.Buffer) {
 	if !workaround.FragmentsSplitFields.On() || c.Err != nil || t == nil || c.Arg[typeAt] != t.Raw || libmpi.SizeOf(b) < oneFragment {
 		return
 	}
-	if m := t.Map(); m.Known() && !m.Gapless() && (t.Basic == nil || m.Paired) {
+	if m := t.Map(); m != nil && m.Known() && !m.Gapless() && (t.Basic == nil || m.Paired) {
 		var parts []libmpi.Part
 		m.Block(0, 1).Runs(func(low, high int) bool {
 			parts = append(parts, libmpi.Part{Offset: low, Count: high - low, Type: libmpi.ByteType})

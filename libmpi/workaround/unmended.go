@@ -148,7 +148,7 @@ var (
 	_ = add(Row{
 		Name:   "packed-structs-refused",
 		Fault:  "A long message of structs with padding can fail in its receive if the sender packed it, as `Bsend` does.",
-		In:     in(mpich.from(4, 0)),
+		In:     in(mpich.from(4, 0).before(5, 0)),
 		Advice: "`Send` or `Isend`",
 	})
 	_ = add(Row{
