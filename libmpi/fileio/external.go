@@ -7,6 +7,7 @@ import (
 	"github.com/mpigen/mpigen/libmpi/errs"
 	"github.com/mpigen/mpigen/libmpi/std"
 	"github.com/mpigen/mpigen/libmpi/typemap"
+	"github.com/mpigen/mpigen/libmpi/wait"
 	"github.com/mpigen/mpigen/libmpi/workaround"
 )
 
@@ -21,6 +22,9 @@ func (e external) invoke(c *libmpi.Call) bool {
 	if e.reads && e.ordered(c) && workaround.OrderedReadsUnconverted.On() {
 		c.Fail(std.ErrUnsupportedDatarep, "%s does not convert an ordered read; call ReadAtAll", libmpi.Library.Version)
 		return false
+	}
+	if workaround.ConversionRaces.On() {
+		defer wait.Hush()()
 	}
 	return e.atOnce(c, e.move)
 }

@@ -50,6 +50,13 @@ var (
 		Remedy: "Each access is a blocking one on a copy without gaps, and its request is complete at once.",
 		Test:   "tests/objects TestFiles//external",
 	})
+	ConversionRaces = add(Row{
+		Name:   "conversion-races",
+		Fault:  "Even a blocking access in `external32` now and then crashes another thread that is in the library.",
+		In:     in(openMPI.from(5, 0)),
+		Remedy: "Checking does not poll during such a call, and waits with a context do not for two seconds. Keep other goroutines out of MPI meanwhile.",
+		Test:   "tests/objects TestExternalAccessBesideThePoller",
+	})
 	OrderedReadsUnconverted = add(Row{
 		Name:   "ordered-reads-unconverted",
 		Fault:  "In `external32`, `ReadOrdered` leaves the bytes in the file's order.",

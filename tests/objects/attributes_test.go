@@ -30,7 +30,7 @@ func TestAttributes(t *testing.T) {
 }
 
 func plainWindow(world mpi.Comm) (mpi.Win, error) {
-	_, win, err := world.WinAllocate(8, 1, mpi.Info{})
+	_, win, err := world.WinAllocate(16, 1, mpi.Info{})
 	return win, err
 }
 

@@ -69,7 +69,7 @@ func (c peer) toC(t *testing.T, world mpi.Comm) {
 	expect.Equal(t, c.with(t, "type_size", expect.Must(mpi.TypeOf[int16]())(t)), 2)
 	expect.Equal(t, c.with(t, "type_size", scoped(mpi.Double.Contiguous(3))(t)), 24)
 	expect.Equal(t, c.with(t, "info_keys", newInfo(t, "a", "1", "b", "2")), 2)
-	expect.Equal(t, c.with(t, "window_size", scoped(plainWindow(world))(t)), 8)
+	expect.Equal(t, c.with(t, "window_size", scoped(plainWindow(world))(t)), 16)
 	expect.Equal(t, c.with(t, "apply", mpi.Prod, 6, 7), 42)
 	file := scratchFile(t, world)
 	expect.OK(t, errors.Join(file.SetSize(11), world.Barrier()))

@@ -173,6 +173,33 @@ func TestFileAccessBesideAWaitingGoroutine(t *testing.T) {
 	})
 }
 
+func TestExternalAccessBesideThePoller(t *testing.T) {
+	for name, main := range map[string]func(func(mpi.Comm) error){"multiple": mpi.Main, "serialized": mpi.MainSerialized} {
+		t.Run(name, func(t *testing.T) {
+			mpitest.Each(t, func(t *testing.T, lib mpitest.Library) {
+				call(t, lib, mpitest.Job{Ranks: 1}, func() {
+					main(func(world mpi.Comm) error {
+						file := expect.Must(world.FileOpen(filepath.Join(t.TempDir(), "data"), mpi.ModeCreate|mpi.ModeRdwr, mpi.InfoNull))(t)
+						expect.OK(t, file.SetView(0, mpi.Int32T, mpi.Int32T, "external32", mpi.InfoNull))
+						// The poller does not sleep while a long message may be on its way.
+						waiting := expect.Must(world.Irecv(mpi.Slice(make([]byte, 256<<20)), 0, 0))(t)
+						done := waiting.Done()
+						for i := range int32(5000) {
+							var got int32
+							expect.Must(file.WriteAt(0, mpi.Ptr(&i)))(t)
+							expect.Must(file.ReadAt(0, mpi.Ptr(&got)))(t)
+							expect.Equal(t, got, i)
+						}
+						expect.OK(t, world.Send(mpi.Buffer{}, 0, 0))
+						<-done
+						return errors.Join(failure(waiting.Wait()), file.Close())
+					})
+				})
+			})
+		})
+	}
+}
+
 // The file has 7 numbers, and each rank reads two at a time. A count is right, or the read fails.
 func truncatedOrderedReads(t *testing.T, world mpi.Comm) {
 	mostPins = 2
