@@ -372,12 +372,12 @@ func windowProperties(t *testing.T, world mpi.Comm) {
 }
 
 func windowOfOneRank(t *testing.T, world mpi.Comm) {
-	win, err := mpi.CommSelf.WinCreate(mpi.Slice(make([]byte, 8)), mpi.Info{})
+	win, err := mpi.CommSelf.WinCreate(mpi.Slice(make([]byte, 16)), mpi.Info{})
 	if err != nil && expect.From(identity.OpenMPI) {
 		contains(t, err.Error(), "MPI_Win_allocate")
 		win, err = plainWindow(mpi.CommSelf)
 	}
-	holds(t, scoped(win, err)(t), mpi.WinSize, 8)
+	holds(t, scoped(win, err)(t), mpi.WinSize, 16)
 	expect.Is(t, win.Post(scoped(world.Group())(t), 0), mpi.ErrGroup)
 	expect.Is(t, win.Start(scoped(world.Group())(t), 0), mpi.ErrGroup)
 	expect.OK(t, errors.Join(win.Post(mpi.GroupEmpty, 0), win.Start(mpi.GroupEmpty, 0), win.Complete(), win.Wait()))
