@@ -152,6 +152,12 @@ var (
 		Advice: "`Send` or `Isend`",
 	})
 	_ = add(Row{
+		Name:   "later-spawns-hang",
+		Fault:  "Once a spawned process has exited, the launcher now and then never answers a new one, and `Spawn` hangs.",
+		In:     in(openMPI.before(5, 0)),
+		Advice: "`EVENT_NOEPOLL=1` in the environment of `mpiexec`",
+	})
+	_ = add(Row{
 		Name:   "opens-share-a-pointer",
 		Fault:  "Two opens of one file that overlap in time can share one shared file pointer.",
 		In:     in(openMPI, mpich),
