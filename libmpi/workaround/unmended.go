@@ -151,7 +151,7 @@ var (
 		In:     in(mpich.from(4, 0).before(5, 0)),
 		Advice: "`Send` or `Isend`",
 	})
-	_ = add(Row{
+	LaterSpawnsHang = add(Row{
 		Name:   "later-spawns-hang",
 		Fault:  "Once a spawned process has exited, the launcher now and then never answers a new one, and `Spawn` hangs.",
 		In:     in(openMPI.before(5, 0)),

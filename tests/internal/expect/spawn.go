@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/mpigen/mpigen/generated/mpi"
+	"github.com/mpigen/mpigen/libmpi/workaround"
 	"github.com/mpigen/mpigen/mpitest"
 )
 
@@ -15,7 +16,9 @@ func RunConnecting(t *testing.T, ranks int, f func(t *testing.T, world mpi.Comm)
 	t.Helper()
 	mpitest.Each(t, func(t *testing.T, lib mpitest.Library) {
 		job := mpitest.Job{Ranks: ranks, Env: []string{"OMPI_MCA_btl=self,tcp", "FI_PROVIDER=tcp", "I_MPI_FABRICS=shm:ofi"}}
-		job.Env = append(job.Env, "EVENT_NOEPOLL=1") // see the row later-spawns-hang
+		if Affects(t, workaround.LaterSpawnsHang, lib) {
+			job.Env = append(job.Env, "EVENT_NOEPOLL=1")
+		}
 		// A library that is built for UCX alone aborts if it is asked for libfabric.
 		if file, _ := os.ReadFile(lib.Path); bytes.Contains(file, []byte("libfabric.so")) {
 			job.Env = append(job.Env, "MPIR_CVAR_CH4_NETMOD=ofi")
